@@ -1,0 +1,142 @@
+"""The frozen records that newsloom gives."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any
+
+from newsloom.records.blocks import Block, BlockKind, Picture, as_html, as_markdown, as_text
+
+__all__ = ["Article", "Block", "BlockKind", "Evidence", "Kind", "Links", "Picture", "Supplier", "Verdict"]
+
+
+class Kind(StrEnum):
+    NEWS = "news"
+    RECRUITMENT = "recruitment"
+    ADVERT = "advert"
+    ABOUT = "about"
+    OTHER = "other"
+
+
+class Supplier(StrEnum):
+    NETWORK = "network"
+    """A node that the page shows, chosen by the network."""
+    METADATA = "metadata"
+    """A meta tag, JSON-LD, script state or the address."""
+    CLASSIFIER = "classifier"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    supplier: Supplier
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"supplier": self.supplier.value, "confidence": round(self.confidence, 3)}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Evidence:
+        return cls(Supplier(data["supplier"]), data["confidence"])
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    kind: Kind
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    articles: tuple[str, ...]
+    sections: tuple[str, ...]
+    next_page: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    url: str | None = None
+    canonical_url: str | None = None
+    title: str | None = None
+    source: str | None = None
+    section: str | None = None
+    language: str | None = None
+    next_page: str | None = None
+    published: str | None = None
+    """ISO 8601, as exact as the page: a day, a local time, or a time with its offset."""
+    modified: str | None = None
+    authors: tuple[str, ...] = ()
+    blocks: tuple[Block, ...] = field(default=(), repr=False)
+    paywalled: bool = False
+    incomplete: bool = False
+    site: str | None = None
+    fetched_at: datetime | None = None
+    near_duplicate_of: str | None = None
+    """For a stored story: the address of an earlier one, on another site, with nearly the same text."""
+    kind: Kind = Kind.OTHER
+    evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def body(self) -> str:
+        return as_text(self.blocks)
+
+    @property
+    def day(self) -> date | None:
+        """The day of publication, as the page writes it."""
+        return date.fromisoformat(self.published[:10]) if self.published else None
+
+    @property
+    def images(self) -> tuple[Picture, ...]:
+        return tuple(block.picture for block in self.blocks if block.picture)
+
+    @property
+    def content_hash(self) -> str:
+        """SHA-256 of the headline and the body."""
+        return hashlib.sha256(f"{self.title or ''}\n\n{self.body}".encode(errors="replace")).hexdigest()
+
+    def with_blocks(self, blocks: Iterable[Block]) -> Article:
+        """A copy with this content, whose first picture is the lead."""
+        marked, lead = [], True
+        for block in blocks:
+            if block.picture:
+                block, lead = replace(block, picture=replace(block.picture, lead=lead)), False
+            marked.append(block)
+        return replace(self, blocks=tuple(marked))
+
+    def to_markdown(self) -> str:
+        """The headline and the body, with the pictures in place."""
+        return as_markdown(self._with_headline())
+
+    def to_html(self) -> str:
+        """The headline and the body, with the pictures in place, as a fragment that is safe to embed."""
+        return as_html(self._with_headline())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "canonical_url": self.canonical_url,
+            "title": self.title,
+            "source": self.source,
+            "section": self.section,
+            "language": self.language,
+            "next_page": self.next_page,
+            "published": self.published,
+            "modified": self.modified,
+            "authors": list(self.authors),
+            "body": self.body,
+            "images": [picture.to_dict() for picture in self.images],
+            "paywalled": self.paywalled,
+            "incomplete": self.incomplete,
+            "site": self.site,
+            "fetched_at": self.fetched_at and self.fetched_at.isoformat(timespec="seconds"),
+            "content_hash": self.content_hash,
+            "near_duplicate_of": self.near_duplicate_of,
+            "kind": self.kind.value,
+            "evidence": {name: evidence.to_dict() for name, evidence in self.evidence.items()},
+        }
+
+    def _with_headline(self) -> tuple[Block, ...]:
+        return (Block(BlockKind.HEADING, self.title, 1), *self.blocks) if self.title else self.blocks

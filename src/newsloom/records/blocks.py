@@ -1,0 +1,120 @@
+"""A story's content as one sequence of blocks, from which its text, HTML and Markdown are all made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import turbohtml
+
+
+class BlockKind(StrEnum):
+    PARAGRAPH = "paragraph"
+    HEADING = "heading"
+    BULLET = "bullet"
+    NUMBERED = "numbered"
+    QUOTE = "quote"
+    CODE = "code"
+    TABLE = "table"
+    PICTURE = "picture"
+
+
+_LIST_TAGS = {BlockKind.BULLET: "ul", BlockKind.NUMBERED: "ol"}
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    url: str
+    caption: str | None = None
+    alt: str | None = None
+    width: int | None = None
+    height: int | None = None
+    lead: bool = False
+    """Whether it is the picture that stands for the story."""
+    file: str | None = None
+    """Where it was saved, if it was."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: BlockKind
+    text: str = ""
+    """A table has a line for each row, and tabs between its cells."""
+    level: int = 0
+    """A heading's rank, or how many lists an item is in."""
+    picture: Picture | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        told = {
+            "kind": self.kind,
+            "text": self.text,
+            "level": self.level,
+            "picture": self.picture and self.picture.to_dict(),
+        }
+        return {key: value for key, value in told.items() if value}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Block:
+        picture = Picture(**data["picture"]) if "picture" in data else None
+        return cls(BlockKind(data["kind"]), data.get("text", ""), data.get("level", 0), picture)
+
+
+def as_text(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(block.text for block in blocks if block.text)
+
+
+def as_html(blocks: Sequence[Block]) -> str:
+    """Made of escaped text and our own tags alone, so nothing of the page's markup can get through."""
+    return "\n".join(_html_parts(blocks))
+
+
+def as_markdown(blocks: Sequence[Block]) -> str:
+    return turbohtml.parse(as_html(blocks)).to_markdown()
+
+
+def _html_parts(blocks: Sequence[Block]) -> Iterator[str]:
+    for group, run in groupby(blocks, lambda block: "list" if block.kind in _LIST_TAGS else block.kind):
+        if group == "list":
+            yield _list_html(list(run))
+        elif group is BlockKind.QUOTE:
+            yield f"<blockquote>{''.join(map(_block_html, run))}</blockquote>"
+        else:
+            yield from map(_block_html, run)
+
+
+def _block_html(block: Block) -> str:
+    text = escape(block.text, quote=False)
+    if picture := block.picture:
+        caption = f"<figcaption>{escape(picture.caption)}</figcaption>" if picture.caption else ""
+        return f'<figure><img src="{escape(picture.url)}" alt="{escape(picture.alt or "")}">{caption}</figure>'
+    if block.kind is BlockKind.HEADING:
+        return f"<h{block.level}>{text}</h{block.level}>"
+    if block.kind is BlockKind.CODE:
+        return f"<pre><code>{text}</code></pre>"
+    if block.kind is BlockKind.TABLE:
+        rows = "".join("<tr><td>" + row.replace("\t", "</td><td>") + "</td></tr>" for row in text.split("\n"))
+        return f"<table>{rows}</table>"
+    return f"<p>{text}</p>"
+
+
+def _list_html(items: Sequence[Block]) -> str:
+    parts: list[str] = []
+    open_tags: list[str] = []
+    for item in items:
+        tag, level = _LIST_TAGS[item.kind], min(max(item.level, 1), len(open_tags) + 1)
+        while len(open_tags) > level or (len(open_tags) == level and open_tags[-1] != tag):
+            parts.append(f"</li></{open_tags.pop()}>")
+        if len(open_tags) == level:
+            parts.append("</li>")
+        else:
+            open_tags.append(tag)
+            parts.append(f"<{tag}>")
+        parts.append(f"<li>{escape(item.text, quote=False)}")
+    return "".join([*parts, *(f"</li></{tag}>" for tag in reversed(open_tags))])

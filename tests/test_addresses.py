@@ -1,0 +1,88 @@
+import pytest
+
+from newsloom import InputError
+from newsloom.addresses import is_later_page, key_of, page_step, resolve, site_of, typed_address
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "http://www.courier.example/news/story/",
+        "https://m.courier.example/news/story?utm_source=feed&fbclid=1",
+        "https://courier.example/news/story/amp/",
+        "https://amp.courier.example/amp/news/story",
+        "https://courier.example/news/story?print=1",
+        "https://courier.example/news/story;jsessionid=A1B2?PHPSESSID=9",
+        "https://courier.example/news/st%6Fry/index.html",
+    ],
+)
+def test_variants_share_a_key(variant):
+    assert key_of(variant) == key_of("https://courier.example/news/story")
+
+
+@pytest.mark.parametrize(("one", "other"), [("?id=1", "?id=2"), ("?sid=1", "?sid=2"), ("%D6%D0", "%CE%C4"), ("a", "A")])
+def test_other_pages_do_not(one, other):
+    assert key_of(f"https://courier.example/{one}") != key_of(f"https://courier.example/{other}")
+
+
+@pytest.mark.parametrize(
+    ("url", "site"),
+    [
+        ("https://news.example.co.uk/a", "example.co.uk"),
+        ("http://127.0.0.1:80/", "127.0.0.1"),
+        ("http://[::1]/", "[::1]"),
+    ],
+)
+def test_site(url, site):
+    assert site_of(url) == site
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        (" Courier.Example ", "https://courier.example/"),
+        ("HTTP://新闻.example/a b#c", "http://xn--efvy88h.example/a%20b"),
+    ],
+)
+def test_typed_address(typed, url):
+    assert typed_address(typed) == url
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "ftp://courier.example/",
+        "two words",
+        "/tmp/page.html",
+        "mailto:desk@courier.example",
+        "https://desk:secret@courier.example/",
+    ],
+)
+def test_what_is_no_address_is_refused(typed):
+    with pytest.raises(InputError, match="not a web address"):
+        typed_address(typed)
+
+
+def test_only_web_addresses_resolve():
+    assert resolve("javascript:alert(1)", "https://courier.example/") is None
+
+
+@pytest.mark.parametrize(
+    ("url", "other", "step"),
+    [
+        ("c_82706.htm", "c_82706_2.htm", 1),
+        ("story/3/", "story/2/", -1),
+        ("story?id=5", "story?id=5&page=2", 1),
+        ("local/", "local/page/4/", 3),
+        ("local/index.html", "local/index_2.html", 1),
+        ("c_82706.htm", "c_82707.htm", None),
+    ],
+)
+def test_page_step(url, other, step):
+    assert page_step(f"https://courier.example/{url}", f"https://courier.example/{other}") == step
+
+
+def test_a_neighbouring_number_is_not_a_later_page():
+    assert is_later_page("https://courier.example/a/12/2", "https://courier.example/a/12")
+    assert not is_later_page("https://courier.example/a/13", "https://courier.example/a/12")
