@@ -1,0 +1,50 @@
+"""Array types, and the column operations that several parts of the page graph use."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Key = TypeVar("Key", bound=Hashable)
+
+
+def ints(values: Iterable[object]) -> Ints:
+    return np.fromiter(values, np.intp)
+
+
+def running_total(values: NDArray[Any]) -> NDArray[Any]:
+    """Prefix sums along the last axis, so that `total[end] - total[start]` sums any span."""
+    kind = values.dtype if values.dtype.kind == "f" else np.intp
+    total = np.zeros((*values.shape[:-1], values.shape[-1] + 1), kind)
+    np.add.accumulate(values, -1, kind, total[..., 1:])
+    return total
+
+
+def distinct(values: Sequence[Key]) -> tuple[list[Key], Ints]:
+    """The distinct values in their order, and for each value its place among them."""
+    first: dict[Key, int] = {}
+    firsts = ints(map(first.setdefault, values, count()))
+    return list(first), (firsts == np.arange(len(firsts))).cumsum()[firsts] - 1
+
+
+def groups_of(keys: NDArray[Any]) -> Ints:
+    """Numbers the distinct keys from 0."""
+    order = keys.argsort()
+    ordered, groups = keys[order], np.zeros(len(keys), np.intp)
+    groups[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return groups
+
+
+def signed_log(values: NDArray[Any]) -> Floats:
+    logs: Floats = np.copysign(np.log1p(np.abs(values), dtype=np.float32), values, dtype=np.float32)
+    return logs
+
+
+def where(mask: Mask) -> Ints:
+    """As `np.flatnonzero`, whose wrappers cost more than the work on arrays this small."""
+    return mask.nonzero()[0]

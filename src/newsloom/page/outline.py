@@ -1,0 +1,119 @@
+"""The DOM as columns.
+
+An *atom* is a text node that is not blank, a picture, or a link or time element with nothing in it. Every element
+covers a span of atoms, and so does every *line*: a run of text between block boundaries and `<br>`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import compress, count, repeat
+from operator import attrgetter
+from typing import cast
+
+import numpy as np
+from turbohtml import Element, Text
+
+from newsloom.page.arrays import Ints, Mask, ints, running_total, where
+from newsloom.page.tags import IS_BLOCK, IS_PICTURE, NUMBER, ROLES_OF, Role, numbers_of
+from newsloom.page.words import scramble
+
+_ELEMENT, _TEXT = 1, 2
+_TYPES: dict[type, int] = {Element: _ELEMENT, Text: _TEXT}
+_MARKED = {
+    Role.HIDDEN: '[hidden],[style*="display:none"],[style*="display: none"],[style*="DISPLAY: none"]',
+    Role.PROFILE: 'a[href*="autor"],a[href*="author"],a[href*="/profil"],a[href*="/people/"],a[href*="/staff/"],'
+    'a[href^="mailto:"]',
+}
+
+
+@dataclass(frozen=True)
+class Elements:
+    """A column for each property, in document order. The root is first, and is its own parent."""
+
+    objects: list[Element]
+    index: dict[Element, int]
+    tag: Ints
+    parent: Ints
+    start: Ints
+    end: Ints
+    depth: Ints
+    path: Ints
+    """A hash of the tags from the root down."""
+    roles: Ints
+
+
+@dataclass(frozen=True)
+class Outline:
+    elements: Elements
+    strings: list[str]
+    """The text of every text node, blank ones too."""
+    atom_text: list[str]
+    atom_string: Ints
+    """For each atom, how many of the strings come before it."""
+    atom_element: Ints
+    """The element that the atom is, or is directly in."""
+    atom_line: Ints
+    line_bounds: Ints
+    """Line `i` has the atoms from `line_bounds[i]` up to `line_bounds[i + 1]`."""
+
+    def raw_text(self, start: int, end: int) -> str:
+        """The text of these atoms with the page's own white space."""
+        last = self.atom_string.item(end - 1) + bool(self.atom_text[end - 1])
+        return "".join(self.strings[self.atom_string.item(start) : last])
+
+
+def read_outline(root: Element) -> Outline:
+    nodes = [root, *root.descendants]
+    types = ints(map(_TYPES.get, map(type, nodes), repeat(0)))
+    is_element, is_text = types == _ELEMENT, types == _TEXT
+    objects = cast(list[Element], list(compress(nodes, is_element.tolist())))
+    index = dict(zip(objects, count()))
+    holder = ints(map(index.get, map(attrgetter("parent"), nodes), repeat(0)))
+    place = where(is_element)
+    after = _last_descendants(place[holder])[place] + 1
+    tag = numbers_of(map(attrgetter("tag"), objects))
+
+    strings = list(root.strings)
+    stripped = list(map(str.strip, strings))
+    is_atom = np.zeros(len(nodes), bool)
+    is_atom[is_text] = np.fromiter(map(bool, stripped), bool)
+    is_atom[place[IS_PICTURE[tag]]] = True
+    before = running_total(is_atom)
+    is_atom[place[((tag == NUMBER["a"]) | (tag == NUMBER["time"])) & (before[place] == before[after])]] = True
+    before = running_total(is_atom)
+    start, end = before[place], before[after]
+
+    atoms = where(is_atom)
+    atom_string = running_total(is_text)[atoms]
+    stripped.append("")
+    atom_text = list(map(stripped.__getitem__, np.where(is_text[atoms], atom_string, -1).tolist()))
+    atom_element = np.where(is_text[atoms], holder[atoms], running_total(is_element)[atoms])
+    breaks: Mask = np.zeros(len(atoms) + 1, bool)
+    breaks[start[IS_BLOCK[tag]]] = breaks[end[IS_BLOCK[tag]]] = True
+
+    roles = ROLES_OF[tag]
+    for role, selector in _MARKED.items():
+        roles[ints(map(index.__getitem__, root.select(selector)))] |= role.value
+    parent = holder[place]
+    elements = Elements(objects, index, tag, parent, start, end, *_inherit(parent, after, place, tag, roles))
+    return Outline(elements, strings, atom_text, atom_string, atom_element, breaks[:-1].cumsum() - 1, where(breaks))
+
+
+def _last_descendants(parent: Ints) -> Ints:
+    last = np.arange(len(parent))
+    np.maximum.at(last, parent, last.copy())
+    while ((further := last[last]) != last).any():
+        last = further
+    return last
+
+
+def _inherit(parent: Ints, after: Ints, place: Ints, tag: Ints, roles: Ints) -> tuple[Ints, Ints, Ints]:
+    """Depth, path and roles from the root down. Each round doubles the reach, so nesting costs little."""
+    depth = np.arange(len(place)) - np.sort(after).searchsorted(place, "right")
+    path = scramble(tag + depth * 256).astype(np.int64)
+    path[0] = 0
+    above = parent
+    for _ in range(int(depth.max()).bit_length()):
+        path, roles, above = path + path[above], roles | roles[above], above[above]
+    return depth, path, roles

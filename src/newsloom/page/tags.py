@@ -1,0 +1,86 @@
+"""What the graph knows about HTML's tags."""
+
+from collections.abc import Iterable
+from enum import IntFlag, auto
+from itertools import repeat
+
+import numpy as np
+
+from newsloom.page.arrays import Ints, ints
+
+FACTS, FACT = "newsloom-facts", "newsloom-fact"
+
+
+class Role(IntFlag):
+    """What an element is. Everything inside it inherits these."""
+
+    LINK = auto()
+    H1 = auto()
+    HEADING = auto()
+    PARAGRAPH = auto()
+    ITEM = auto()
+    CELL = auto()
+    QUOTE = auto()
+    CODE = auto()
+    STRONG = auto()
+    EMPHASIS = auto()
+    FIGURE = auto()
+    CAPTION = auto()
+    ARTICLE = auto()
+    MAIN = auto()
+    NAV = auto()
+    HEADER = auto()
+    FOOTER = auto()
+    ASIDE = auto()
+    FORM = auto()
+    CONTROL = auto()
+    NOSCRIPT = auto()
+    TIME = auto()
+    FACT = auto()
+    HIDDEN = auto()
+    PROFILE = auto()
+    """A link to a person's page."""
+
+
+_ROLES = {
+    Role.LINK: "a",
+    Role.H1: "h1",
+    Role.HEADING: "h1 h2 h3 h4 h5 h6",
+    Role.PARAGRAPH: "p",
+    Role.ITEM: "li dd dt",
+    Role.CELL: "td th",
+    Role.QUOTE: "blockquote",
+    Role.CODE: "pre",
+    Role.STRONG: "b strong",
+    Role.EMPHASIS: "i em small",
+    Role.FIGURE: "figure",
+    Role.CAPTION: "figcaption",
+    Role.ARTICLE: "article",
+    Role.MAIN: "main",
+    Role.NAV: "nav menu",
+    Role.HEADER: "header",
+    Role.FOOTER: "footer",
+    Role.ASIDE: "aside",
+    Role.FORM: "form",
+    Role.CONTROL: "button label dialog video audio",
+    Role.NOSCRIPT: "noscript",
+    Role.TIME: "time",
+    Role.FACT: FACTS,
+}
+_BLOCKS = (
+    "address article aside blockquote body br button caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main marquee menu nav noscript ol p pre "
+    f"section summary table tbody td tfoot th thead tr ul {FACTS} {FACT}"
+).split()
+_INLINE = "a abbr amp-img audio b cite code em font i img input label picture small span strong sup time u video"
+
+NAMES = ("", *_BLOCKS, *_INLINE.split())
+"""A tag's number is its place here; 0 stands for every other tag."""
+NUMBER = {name: number for number, name in enumerate(NAMES)}
+IS_BLOCK = np.isin(NAMES, _BLOCKS)
+IS_PICTURE = np.isin(NAMES, ["img", "amp-img"])
+ROLES_OF = ints(sum(role for role, tags in _ROLES.items() if name in tags.split()) for name in NAMES)
+
+
+def numbers_of(names: Iterable[str]) -> Ints:
+    return ints(map(NUMBER.get, names, repeat(0)))
