@@ -1,0 +1,110 @@
+"""The articles table: rows from and to articles, and which stored story a new one is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+
+from newsloom.addresses import is_home, key_of
+from newsloom.records import Article, Block, Evidence, Kind
+from newsloom.store.entries import in_utc
+from newsloom.store.likeness import bands_of, likeness
+from newsloom.store.schema import articles, fingerprints, pages
+
+_SAME_STORY = 0.8
+_SAME_WIRE_STORY = 0.6
+_MOST_CANDIDATES = 20
+
+_PLAIN = (
+    *("site", "url", "canonical_url", "title", "source", "section", "language", "next_page", "published", "modified"),
+    *("paywalled", "incomplete", "near_duplicate_of"),
+)
+_SHARING_BANDS = (
+    select(fingerprints.c.article_id)
+    .where(fingerprints.c.band.in_(bindparam("bands", expanding=True)))
+    .group_by(fingerprints.c.article_id)
+    .order_by(func.count().desc(), fingerprints.c.article_id.desc())
+    .limit(_MOST_CANDIDATES)
+)
+_CANDIDATES = (
+    select(*articles.c["id", "site", "url", "canonical_url", "title", "published", "body", "near_duplicate_of"])
+    .where(
+        or_(
+            articles.c.id.in_(_SHARING_BANDS),
+            articles.c.id.in_(select(pages.c.article_id).where(pages.c.key == bindparam("canonical"))),
+            (articles.c.site == bindparam("site")) & (articles.c.content_hash == bindparam("hash")),
+        )
+    )
+    .order_by(articles.c.id)
+)
+
+
+def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
+    """The story's id, and the story as stored; or None if its site has it already."""
+    body, row = article.body, _row_of(article)
+    bands, canonical = bands_of(body), key_of(article.canonical_url) if article.canonical_url else None
+    wanted = {"bands": bands, "canonical": canonical, "site": article.site, "hash": row["content_hash"]}
+    for other in connection.execute(_CANDIDATES, wanted).all():
+        if other.site == article.site and _is_same_story(article, other):
+            return other.id, None
+        if (
+            other.site != article.site
+            and not row["near_duplicate_of"]
+            and likeness(body, other.body) >= _SAME_WIRE_STORY
+        ):
+            row["near_duplicate_of"] = other.near_duplicate_of or other.url
+    article_id: int = connection.execute(insert(articles).returning(articles.c.id), row).scalar_one()
+    _fingerprint(connection, article_id, bands)
+    return article_id, _article_of(row)
+
+
+def complete(connection: Connection, article_id: int, article: Article) -> None:
+    """Replaces an incomplete story with a fuller reading."""
+    row = {name: value for name, value in _row_of(article).items() if name != "near_duplicate_of"}
+    connection.execute(update(articles).where(articles.c.id == article_id), row)
+    connection.execute(delete(fingerprints).where(fingerprints.c.article_id == article_id))
+    _fingerprint(connection, article_id, bands_of(article.body))
+
+
+def read(connection: Connection, site: str | None) -> Iterator[Article]:
+    query = select(articles).order_by(articles.c.id).execution_options(yield_per=200)
+    for row in connection.execute(query.where(articles.c.site == site) if site else query).mappings():
+        yield _article_of(row)
+
+
+def _fingerprint(connection: Connection, article_id: int, bands: list[int]) -> None:
+    if bands:
+        connection.execute(insert(fingerprints), [{"band": band, "article_id": article_id} for band in bands])
+
+
+def _is_same_story(article: Article, other: Any) -> bool:
+    """Addresses alone never decide, since some sites give every page the same canonical link."""
+    own = {key_of(url) for url in (article.url, article.canonical_url) if url and not is_home(url)}
+    same_title = article.title == other.title
+    # A daily notice may repeat its headline and nearly all its words, but not its date.
+    same_day = not (article.published and other.published) or article.published[:10] == other.published[:10]
+    if not own.isdisjoint(key_of(url) for url in (other.url, other.canonical_url) if url):
+        return (same_title and same_day) or (
+            (same_title or same_day) and likeness(article.body, other.body) >= _SAME_STORY
+        )
+    return same_title and same_day and likeness(article.body, other.body) >= _SAME_STORY
+
+
+def _row_of(article: Article) -> dict[str, Any]:
+    return {name: getattr(article, name) for name in (*_PLAIN, "authors", "body", "fetched_at", "content_hash")} | {
+        "blocks": [block.to_dict() for block in article.blocks],
+        "evidence": {name: evidence.to_dict() for name, evidence in article.evidence.items()},
+    }
+
+
+def _article_of(row: Any) -> Article:
+    return Article(
+        **{name: row[name] for name in _PLAIN},
+        authors=tuple(row["authors"]),
+        blocks=tuple(map(Block.from_dict, row["blocks"])),
+        fetched_at=in_utc(row["fetched_at"]),
+        kind=Kind.NEWS,
+        evidence={name: Evidence.from_dict(evidence) for name, evidence in row["evidence"].items()},
+    )

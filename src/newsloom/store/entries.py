@@ -1,0 +1,71 @@
+"""The store's records of addresses and fetched pages."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    STORY = "story"
+    LIST = "list"
+    FEED = "feed"
+    SITEMAP = "sitemap"
+
+
+class NamedBy(StrEnum):
+    USER = "user"
+    LIST = "list"
+    FEED = "feed"
+    SITEMAP = "sitemap"
+    GUESS = "guess"
+    """A usual address of a feed or sitemap, or a link that the network passed over."""
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    READ = "read"
+    """A list, feed or sitemap whose links were taken."""
+    STORED = "stored"
+    INCOMPLETE = "incomplete"
+    DUPLICATE = "duplicate"
+    """Another address, or a later page, of a stored story."""
+    DROPPED = "dropped"
+    OUT_OF_RANGE = "out of range"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An address that a crawl has met."""
+
+    key: str
+    url: str
+    site: str
+    start: str
+    """The key of the start address of the crawl that met it."""
+    role: Role
+    named_by: NamedBy
+    depth: int = 0
+    """How many lists lie between the start and the list that it is, or is on."""
+    page_number: int = 1
+    day: date | None = None
+    state: State = State.WAITING
+    reason: str | None = None
+    attempts: int = 0
+    checked_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    url: str
+    content_type: str | None
+    fetched_at: datetime
+    html: bytes
+
+
+def in_utc(moment: datetime) -> datetime:
+    """SQLite keeps no zone, and everything is stored in UTC."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,94 @@
+"""The tables as they are today. A change here needs a migration, and a test checks that the two agree."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("rendered", Boolean, nullable=False),
+)
+
+articles = Table(
+    "articles",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("canonical_url", Text),
+    Column("title", Text),
+    Column("source", Text),
+    Column("section", Text),
+    Column("language", Text),
+    Column("next_page", Text),
+    Column("published", Text),
+    Column("modified", Text),
+    Column("authors", JSON, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("blocks", JSON, nullable=False),
+    Column("paywalled", Boolean, nullable=False),
+    Column("incomplete", Boolean, nullable=False),
+    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("content_hash", Text, nullable=False),
+    Column("near_duplicate_of", Text),
+    Column("evidence", JSON, nullable=False),
+    Index("articles_by_site", "site", "content_hash"),
+)
+
+# Every address that a crawl has met: the frontier, and the record of what became of each.
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("start", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("named_by", Text, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("page_number", Integer, nullable=False),
+    Column("day", Date),
+    Column("state", Text, nullable=False),
+    Column("reason", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("checked_at", DateTime(timezone=True)),
+    Column("article_id", ForeignKey("articles.id")),
+    Index("pages_by_key", "key", unique=True),
+    Index("pages_by_site", "site", "state"),
+)
+
+# The HTML of each story and dropped page, compressed with zlib; a row for each of its pages.
+documents = Table(
+    "documents",
+    metadata,
+    Column("page_id", ForeignKey("pages.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("content_type", Text),
+    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("html", LargeBinary, nullable=False),
+)
+
+fingerprints = Table(
+    "fingerprints",
+    metadata,
+    Column("band", BigInteger, primary_key=True),
+    Column("article_id", ForeignKey("articles.id"), primary_key=True),
+)
