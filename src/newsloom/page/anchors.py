@@ -11,9 +11,9 @@ import numpy as np
 from newsloom.addresses import host_of, page_step, resolve, shape_of, site_of
 from newsloom.page.arrays import Floats, Ints, Mask, distinct, ints
 from newsloom.page.document import Source
-from newsloom.page.features import bucket
 from newsloom.page.graph import Graph
 from newsloom.page.tags import NUMBER
+from newsloom.page.tokens import bucket
 from newsloom.page.words import Char, split_words
 
 ADDRESS_SLOTS = 10

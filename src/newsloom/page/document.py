@@ -18,7 +18,7 @@ from newsloom.page.tags import FACT, FACTS
 
 MAX_PAGE_BYTES = 20_000_000
 
-_UNSHOWN = "head,script,style,template,svg,select,textarea,iframe,noframes,noembed,datalist,title,rp,rt"
+_UNSHOWN = f"{FACTS},{FACT},head,script,style,template,svg,select,textarea,iframe,noframes,noembed,datalist,title,rp,rt"
 _SIGNATURES = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or an office document",

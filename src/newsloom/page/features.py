@@ -3,41 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
-from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
-from turbohtml import Element
 
-from newsloom.languages import CUES, every_language
-from newsloom.page.arrays import Floats, Ints, distinct, groups_of, running_total, signed_log, where
+from newsloom.languages import CUES
+from newsloom.page.arrays import Floats, Ints, groups_of, running_total, signed_log
 from newsloom.page.graph import Graph
-from newsloom.page.metadata import Topic
-from newsloom.page.pictures import declared_size, picture_address
-from newsloom.page.tags import FACT, NUMBER, Role
-from newsloom.page.words import Char, Hashes, Words, scramble, split_words
+from newsloom.page.marks import ECHOES, MARKS, count_marks
+from newsloom.page.pictures import declared_size
+from newsloom.page.tags import Role
+from newsloom.page.tokens import node_tokens, read_markup
+from newsloom.page.words import Char, Words, scramble, split_words
 
 FEATURE_VERSION = 1
 """Raised whenever features change, so that weights trained on others are refused."""
 
-TOKEN_BUCKETS = 2**20
-"""Token 0 is the empty slot, and the next ones are the tags."""
-MARKUP_SLOTS = 12
-_TEXT_PLACES, _TEXT_SALTS = np.array([0, 1, 2, 3, -2, -1]), np.array([1, 2, 2, 2, 3, 3], np.uint32)
-_WORDS_AN_ELEMENT = 6
-_MARKUP_CHARS = 60
-_SET_BUCKETS = 2**18
-_SET_MASK = _SET_BUCKETS - 1
-_ECHOED: dict[str | None, int] = {
-    Topic.TITLE.value: 1,
-    Topic.AUTHOR.value: 2,
-    Topic.SITE.value: 4,
-    Topic.SUMMARY.value: 8,
-}
-_ECHOES = 5
-"""Words of a title, an author and the site's name; pairs of words of the summary and of a title."""
-_MARKS = _ECHOES + len(CUES) + 3
 _CHAR_ROWS = 6
 _MARK_ROWS = _CHAR_ROWS + Char.SPACE - Char.UPPER
 _ROLE_BITS = 1 << np.arange(len(Role))[:, None]
@@ -70,20 +50,16 @@ class Features:
     """Nodes with the same words share a number."""
 
 
-def bucket(hashes: Hashes) -> Ints:
-    return (hashes & TOKEN_BUCKETS - 1).view(np.int32)
-
-
 def describe_nodes(graph: Graph) -> Features:
     outline = graph.outline
     words = split_words(outline.atom_text)
-    marks, title_words = _marks(graph, words)
+    marks, title_words = count_marks(graph, words)
     totals = running_total(_count_in_atoms(graph, words, marks))
     counts = np.maximum(totals.take(graph.end, axis=1) - totals.take(graph.start, axis=1), 0)
     node_words, length, prose, _, _, linked = counts[:_CHAR_ROWS]
-    shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + _ECHOES] / np.maximum(node_words, 1), 2)
-    relevance = shares[-_ECHOES]
-    names, name_of = _markup(graph)
+    shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + ECHOES] / np.maximum(node_words, 1), 2)
+    relevance = shares[-ECHOES]
+    names, name_of = read_markup(graph)
     peers = _peers(graph, name_of[0])
     sums = running_total(words.hashes)
     same_text = groups_of(sums[words.offsets[graph.end]] - sums[words.offsets[graph.start]])
@@ -98,13 +74,13 @@ def describe_nodes(graph: Graph) -> Features:
     ]
     return Features(
         numbers=np.concatenate(rows, dtype=np.float32).T,
-        tokens=np.concatenate([_markup_tokens(graph, names, name_of), _text_tokens(graph, words)], axis=1),
+        tokens=node_tokens(graph, words, names, name_of),
         peers=peers,
         length=length,
         linked=linked,
         relevance=relevance,
         furniture=shares[Char.FURNITURE],
-        cues=dict(zip(CUES, counts[_MARK_ROWS + _ECHOES :], strict=False)),
+        cues=dict(zip(CUES, counts[_MARK_ROWS + ECHOES :], strict=False)),
         digits=counts[_CHAR_ROWS - 1 + Char.DIGIT],
         same_text=same_text,
     )
@@ -114,7 +90,7 @@ def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:
     """A column for each atom. The rows: words, length, prose, lines, pictures, link words; `Char`s; marks."""
     outline, chars = graph.outline, words.count_chars()
     roles, line = outline.elements.roles[outline.atom_element], outline.atom_line
-    rows = np.zeros((_MARK_ROWS + _MARKS, len(line)), np.float32)
+    rows = np.zeros((_MARK_ROWS + MARKS, len(line)), np.float32)
     rows[0] = words.counts
     rows[1] = length = words.counts - (1 - _WORDS_A_HAN_CHARACTER) * chars[Char.UNSPACED]
     unlinked = length * (roles & _NO_PROSE == 0)
@@ -125,48 +101,6 @@ def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:
     rows[_CHAR_ROWS:_MARK_ROWS] = chars[Char.UPPER : Char.SPACE]
     rows[_MARK_ROWS:] = marks
     return rows
-
-
-@cache
-def _cue_table() -> NDArray[np.uint16]:
-    """A bit for each kind of cue, at the hash of its word or of its first two words. The last bit is for surnames."""
-    table, known = np.zeros(_SET_BUCKETS, np.uint16), every_language()
-    # Alone, the 文 that signs a story is also in any sentence.
-    lists = [[term for term in getattr(known, cue) if len(term) > 1 or cue == "outlets"] for cue in CUES]
-    for bit, terms in enumerate([*lists, list("".join(known.surnames))]):
-        words = split_words(terms)
-        first = words.offsets[:-1]
-        keys = np.where(words.counts == 1, words.at(first), words.pairs.take(first, mode="clip"))
-        table[keys & _SET_MASK] |= 1 << bit
-    return table
-
-
-def _marks(graph: Graph, words: Words) -> tuple[Ints, int]:
-    """For each atom, how many of its words the metadata echoes, are cues, are years, and begin a credit.
-
-    Also gives the length of the shortest title.
-    """
-    elements = graph.outline.elements
-    topics = np.zeros(len(words.lengths), np.uint8)
-    facts = where(elements.tag == NUMBER[FACT])
-    topics[elements.start[facts]] = [_ECHOED.get(elements.objects[fact].attr("id"), 0) for fact in facts.tolist()]
-    singles, pairs = (words.hashes & _SET_MASK).astype(np.intp), (words.pairs & _SET_MASK).astype(np.intp)
-    told = words.offsets[elements.start[facts[0]]] if len(facts) else len(singles)
-    flags, echoes, cues = topics[words.owners[told:]], np.zeros(_SET_BUCKETS, np.uint8), _cue_table()
-    np.bitwise_or.at(echoes, singles[told:], flags & 0b0111)
-    np.bitwise_or.at(echoes, pairs[told:], flags & 0b1000 | (flags & 1) << 4)
-    cued = cues.take(singles) | cues.take(pairs)
-    # A credit is a cue, or an opening bracket, and then a name: "By Nell Ashcombe", 记者谭穗, （谭穗）.
-    surname, capital = cued >> len(CUES) != 0, words.kinds.take(words.starts) == Char.UPPER.value
-    credit = surname & (words.kinds.take(words.starts - 1) == Char.BRACKET.value)
-    credit[:-2] |= (cued[:-2] & 1 != 0) & (surname[2:] | (capital[1:-1] & capital[2:]))
-    bits = (echoes.take(singles) & 0b00111 | echoes.take(pairs) & 0b11000) | cued.astype(np.uint32) << _ECHOES
-    bits[words.years()] |= 1 << _MARKS - 2
-    bits[credit] |= 1 << _MARKS - 1
-    marked = where(bits != 0)
-    which, bit = np.divmod(where(np.unpackbits(bits[marked].view(np.uint8), bitorder="little").view(bool)), 32)
-    counts = np.bincount(bit * len(topics) + words.owners[marked[which]], minlength=_MARKS * len(topics))
-    return counts.reshape(_MARKS, -1), max(1, min(words.counts[topics == 1].tolist(), default=1))
 
 
 def _position(graph: Graph, title_match: Floats, prose_before: Floats) -> Floats:
@@ -244,52 +178,9 @@ def _picture_sizes(graph: Graph) -> Floats:
     return rows
 
 
-def _markup(graph: Graph) -> tuple[list[str], Ints]:
-    """The distinct descriptions that the members' attributes give, and which one each member has.
-
-    The first rows of the result are the members' classes, the last rows their other attributes.
-    """
-    elements = graph.outline.elements
-    members = list(map(elements.objects.__getitem__, graph.members.tolist()))
-    classes = list(map(Element.attr, members, repeat("class"), repeat("")))
-    others = list(map(Element.attr, members, repeat("id"), repeat("")))
-    place = np.full(len(elements.tag), -1)
-    place[graph.members] = np.arange(len(members))
-    for element in elements.objects[0].select('[itemprop],a[rel~="author"],a[rel~="next"],a[rel~="tag"]'):
-        if (member := place[elements.index[element]]) >= 0:
-            others[member] = element.attr("itemprop") or element.attr("rel")
-    for member in place[graph.pictures].tolist():
-        others[member] = picture_address(members[member]).partition("?")[0][-28:]
-    names, name_of = distinct(classes + others)
-    return [(name or "")[:_MARKUP_CHARS] for name in names], name_of.reshape(2, -1)
-
-
 def _peers(graph: Graph, class_of: Ints) -> Ints:
     elements = graph.outline.elements
     outermost = np.minimum(graph.member_bounds[:-1], len(graph.members) - 1)
     own = elements.path[graph.members[outermost]] + scramble(class_of[outermost])
     loose_text = -elements.path[graph.outline.atom_element[graph.start]] - 1
     return groups_of(np.where(graph.is_loose_text, loose_text, own))
-
-
-def _markup_tokens(graph: Graph, names: list[str], name_of: Ints) -> Ints:
-    """The tags and attribute words of each node's elements; the innermost are kept where there are too many."""
-    hashes, filled = split_words(names, camel_case=True).first(_WORDS_AN_ELEMENT)
-    table = bucket(hashes) * filled
-    tags = graph.outline.elements.tag[graph.members]
-    grid = np.concatenate([table.take(name_of[0], 0), table.take(name_of[1], 0), tags[:, None] + 1], 1, dtype=np.int32)
-    used = where(grid.ravel() != 0)
-    node = graph.element_node[graph.members][used // grid.shape[1]]
-    slot = np.bincount(node).cumsum()[node] - np.arange(1, len(node) + 1)
-    fits = slot < MARKUP_SLOTS
-    tokens = np.zeros((len(graph), MARKUP_SLOTS), np.int32)
-    tokens[node[fits], slot[fits]] = grid.ravel()[used[fits]]
-    return tokens
-
-
-def _text_tokens(graph: Graph, words: Words) -> Ints:
-    """The first four and the last two words. The salt keeps them apart from class words, and the ends apart."""
-    first, after = words.offsets[graph.start, None], words.offsets[graph.end, None]
-    places = np.where(_TEXT_PLACES < 0, after, first) + _TEXT_PLACES
-    tokens: Ints = bucket(words.at(places) + _TEXT_SALTS) * ((places >= first) & (places < after))
-    return tokens

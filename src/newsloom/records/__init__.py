@@ -106,6 +106,14 @@ class Article:
             marked.append(block)
         return replace(self, blocks=tuple(marked))
 
+    def as_news(self) -> Article:
+        """A copy that is news whatever the classifier said, and so without the classifier's evidence against it."""
+        if self.kind is Kind.NEWS:
+            return self
+        return replace(
+            self, kind=Kind.NEWS, evidence={name: each for name, each in self.evidence.items() if name != "kind"}
+        )
+
     def to_markdown(self) -> str:
         """The headline and the body, with the pictures in place."""
         return as_markdown(self._with_headline())

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from newsroom import story, story_page
+
+import newsloom
+from newsloom.page import Page
+from newsloom.page.document import MAX_PAGE_BYTES, decode
+from newsloom.page.words import split_words
+
+URL = "https://courier.example/local/story.html"
+TAGS = ["div", "p", "a href='/x'", "b", "li", "ul", "table", "td", "pre", "h1", "time", "figure", "noscript", "svg"]
+soup = st.lists(
+    st.one_of(
+        st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{tag.split()[0]}>" for tag in TAGS]),
+        st.sampled_from(
+            ["<br>", "<img src=a.jpg>", " ", "By Nell Ashcombe", "2024-05-14", "记者 谭穗", "</html>", "<frameset>", "<newsloom-facts>"]
+        ),
+        st.text(max_size=12),
+    ),
+    max_size=60,
+).map(lambda parts: "<body>" + "".join(parts))
+
+
+def test_wrappers_are_one_node_and_edges_are_typed():
+    graph = Page.parse("<div><div><p>One</p></div></div><p>Two<br>Three</p>").graph
+    node = {graph.text(each): each for each in range(len(graph))}
+
+    assert [element.tag for element in graph.elements_of(node["One"])] == ["div", "div", "p"]
+    assert graph.parent[node["Two"]] == graph.parent[node["Three"]] == node["Two Three"]
+    assert graph.following[node["One"]] == node["Two Three"]
+    assert graph.previous[node["Three"]] == node["Two"]
+
+
+@given(soup)
+def test_every_graph_is_a_tree_of_nested_spans(html):
+    try:
+        page = Page.parse(html)
+    except newsloom.InputError:
+        return
+    graph = page.graph
+
+    assert (graph.parent[1:] < np.arange(1, len(graph))).all()
+    assert (graph.start[graph.parent] <= graph.start).all()
+    assert (graph.end <= graph.end[graph.parent]).all()
+    assert np.isfinite(page.features.numbers).all()
+
+
+@given(soup, st.integers(0, 1500), st.integers(0, 300))
+def test_a_damaged_page_gives_a_result_or_our_own_error(insert, place, cut):
+    html = story_page(story(1))
+    damaged = html[:place] + insert + html[place + cut :]
+    try:
+        article, links = newsloom.extract(damaged, URL), newsloom.find_links(damaged, URL)
+    except newsloom.InputError:
+        return
+
+    assert "<script" not in article.to_html()
+    assert article.to_dict()["body"] == article.body
+    assert all(url.startswith("https://courier.example/") for url in links.articles)
+
+
+def test_words_ignore_case_and_split_han_by_character():
+    words = split_words(["Sea WALL", "", "sea-wall 新闻"])
+
+    assert words.offsets.tolist() == [0, 2, 2, 6]
+    assert words.hashes[:2].tolist() == words.hashes[2:4].tolist()
+    assert len(set(words.hashes.tolist())) == 4
+
+
+@pytest.mark.parametrize(
+    ("data", "content_type", "text"),
+    [
+        ("<p>Мост</p>".encode("koi8-r"), "text/html; charset=KOI8-R", "Мост"),
+        ("<meta charset=latin1><p>håb</p>".encode(), None, "håb"),
+        ("<meta charset=gbk><p>大桥封闭".encode("gbk") + b"\xb4</p>", None, "大桥封闭"),
+        ("<p>大桥</p>".encode("utf-16"), None, "<p>大桥"),
+        (b"<p>\x93Yes\x94</p>", "text/html; charset=iso-8859-1", "“Yes”"),
+        (b"<p>plain</p>", "text/html; charset=nonsense", "plain"),
+    ],
+)
+def test_decoding(data, content_type, text):
+    assert text in decode(data, content_type)
+
+
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        (b"", "empty"),
+        (" \n", "empty"),
+        (b"%PDF-1.7 ...", "PDF"),
+        (bytes(range(256)) * 4, "binary"),
+        (None, "bytes or str"),
+        pytest.param(b"a" * (MAX_PAGE_BYTES + 1), "limit", id="huge"),
+    ],
+)
+def test_what_is_no_page_is_refused_with_the_cause(html, cause):
+    with pytest.raises(newsloom.InputError, match=cause):
+        newsloom.extract(html)
