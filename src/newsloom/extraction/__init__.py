@@ -1,0 +1,46 @@
+"""From a page to records. Nothing here does any I/O, beyond reading the shipped models once."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from newsloom.addresses import typed_address
+from newsloom.errors import InputError
+from newsloom.extraction.kinds import judge_text
+from newsloom.extraction.links import sort_links, weigh_links
+from newsloom.extraction.story import read_article
+from newsloom.models import Models
+from newsloom.page import Page
+from newsloom.records import Article, Links, Verdict
+
+
+def extract(
+    html: bytes | str,
+    url: str | None = None,
+    *,
+    fetched_at: datetime | None = None,
+    content_type: str | None = None,
+) -> Article:
+    """Reads the story in a page. Every page gives an article; its `kind` says whether it is news.
+
+    `url` resolves the addresses of pictures and further pages. `fetched_at` lets times such as "3 hours ago" be
+    read; without a zone it is taken as UTC. `content_type` is the HTTP header, for the encoding of bytes.
+    """
+    if fetched_at is not None and not isinstance(fetched_at, datetime):
+        raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
+    if fetched_at and not fetched_at.tzinfo:
+        fetched_at = fetched_at.replace(tzinfo=UTC)
+    return read_article(Page.parse(html, typed_address(url) if url else None, content_type), Models(), fetched_at)
+
+
+def find_links(html: bytes | str, url: str) -> Links:
+    """Finds the stories, the sections and the next page that a home or section page links to on its own site."""
+    url = typed_address(url)
+    return sort_links(url, weigh_links(Page.parse(html, url), url, Models()))
+
+
+def classify(text: str, title: str | None = None) -> Verdict:
+    """Tells news from job adverts, other adverts, texts about a site, and other noise."""
+    if not isinstance(text, str):
+        raise InputError(f"the text must be a str, not {type(text).__name__}")
+    return judge_text(text, title, Models())
