@@ -1,0 +1,96 @@
+"""Collects sites and fetches single stories."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Generator, Sequence
+from datetime import date, datetime
+from pathlib import Path
+
+from newsloom.addresses import site_of, typed_address
+from newsloom.crawl.bridge import results_of
+from newsloom.crawl.options import Options, Period, Summary
+from newsloom.crawl.reader import open_reader
+from newsloom.crawl.site import Emit, crawl_site
+from newsloom.defaults import DB, DELAY_SECONDS
+from newsloom.errors import CollectError, InputError
+from newsloom.records import Article
+from newsloom.store import Store
+
+_SITES_AT_ONCE = 16
+
+
+def fetch_article(url: str, *, pictures: str | Path | None = None) -> Article:
+    """Fetches a story, renders it if it needs that, and merges its pages.
+
+    With `pictures`, a folder, the story's pictures are fetched, measured and saved there.
+    """
+    address = typed_address(url)
+
+    async def job(emit: Emit) -> None:
+        async with open_reader(0, Path(pictures) if pictures else None) as reader:
+            await emit(await reader.story_at(address))
+
+    [article] = results_of(job)
+    return article
+
+
+def collect(
+    url: str,
+    db: str | Path = DB,
+    *,
+    delay: float = DELAY_SECONDS,
+    limit: int | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    pictures: str | Path | None = None,
+) -> Generator[Article, None, None]:
+    """Collects a site into the database, and yields each new story once it is stored.
+
+    `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
+    cannot be reached, or has yielded no story at all.
+    """
+    summary = Summary(typed_address(url))
+    options = Options(delay, limit, Period(as_day(since), as_day(until)), Path(pictures) if pictures else None)
+    yield from collect_sites([summary], db, options)
+    if summary.error:
+        raise CollectError(f"{summary.url}: {summary.error}")
+
+
+def collect_sites(summaries: Sequence[Summary], db: str | Path, options: Options) -> Generator[Article, None, None]:
+    """Collects each summary's address, several sites at once, and keeps the summaries current."""
+    by_site: dict[str, list[Summary]] = {}
+    for summary in summaries:
+        by_site.setdefault(site_of(summary.url), []).append(summary)
+
+    async def job(emit: Emit) -> None:
+        pending = iter(by_site.values())
+
+        async def work() -> None:
+            for summary in (summary for site in pending for summary in site):
+                await crawl_site(reader, store, options, summary, emit)
+
+        async with open_reader(options.delay_seconds, options.pictures) as reader:
+            with Store(db, create=True) as store:
+                try:
+                    async with asyncio.TaskGroup() as workers:
+                        for _ in range(_SITES_AT_ONCE):
+                            workers.create_task(work())
+                except ExceptionGroup as errors:
+                    raise errors.exceptions[0] from None
+
+    return results_of(job)
+
+
+def as_day(value: date | str | None) -> date | None:
+    if isinstance(value, datetime):
+        return value.date()
+    if value is None or isinstance(value, date):
+        return value
+    try:
+        year, month, day = value.strip().replace("/", "-").replace(".", "-").partition("T")[0].split("-")
+        if len(year) == 4:
+            return date(int(year), int(month), int(day))
+    except ValueError:
+        pass
+    raise InputError(f"{value!r} is not a date; write the year first, as in 2024-05-14")

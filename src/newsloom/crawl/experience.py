@@ -1,0 +1,83 @@
+"""What a site's links turned out to be, as evidence about other links of their shape."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from newsloom.addresses import shape_of
+from newsloom.store.entries import Entry, NamedBy, Role, State
+
+_GIVE_UP_AFTER = 15
+_RECHECK_EVERY = 25
+_PROVEN_STORIES, _PROVEN_SHARE = 2, 0.8
+_TRIALS_A_SHAPE, _TRIALS_A_RUN = 2, 12
+_BARREN_LISTS_A_SHAPE, _BARREN_LISTS = 12, 60
+_NEWS = {State.STORED, State.INCOMPLETE, State.OUT_OF_RANGE}
+
+
+@dataclass
+class _Shape:
+    news: int = 0
+    noise: int = 0
+    refused: int = 0
+    trials: int = 0
+    held: list[Entry] = field(default_factory=list)
+    """Links that the network passed over, until their shape proves itself."""
+
+
+class Experience:
+    def __init__(self, earlier: Iterable[Entry]) -> None:
+        self._shapes: dict[str, _Shape] = defaultdict(_Shape)
+        self._trials = 0
+        self._barren: Counter[str | None] = Counter()
+        for entry in earlier:
+            self.learn(entry)
+
+    def learn(self, entry: Entry) -> list[Entry]:
+        """Takes note of what a link was. Gives the held links that this has made worth fetching."""
+        if entry.role is not Role.STORY or not entry.checked_at or entry.state is State.WAITING:
+            return []
+        shape = self._shapes[shape_of(entry.url)]
+        shape.news += entry.state in _NEWS
+        shape.noise += entry.state in {State.DROPPED, State.DUPLICATE}
+        shape.trials += entry.named_by is NamedBy.GUESS
+        released, shape.held = (shape.held, []) if self._is_proven(shape) else ([], shape.held)
+        return released
+
+    def is_hopeless(self, url: str) -> bool:
+        shape = self._shapes[shape_of(url)]
+        return shape.noise >= _GIVE_UP_AFTER and not shape.news
+
+    def refuses(self, url: str) -> bool:
+        """Whether to leave a story link unfetched. Now and then one goes through, so that a shape can recover."""
+        if not self.is_hopeless(url):
+            return False
+        shape = self._shapes[shape_of(url)]
+        shape.refused += 1
+        return shape.refused % _RECHECK_EVERY != 0
+
+    def worth_trying(self, entry: Entry) -> bool:
+        """For a link that the network passed over: yes if its shape is proven, or to find out."""
+        shape = self._shapes[shape_of(entry.url)]
+        if self._is_proven(shape):
+            return True
+        if shape.trials < _TRIALS_A_SHAPE and self._trials < _TRIALS_A_RUN and not shape.noise:
+            shape.trials += 1
+            self._trials += 1
+            return True
+        shape.held.append(entry)
+        return False
+
+    def learn_list(self, url: str, *, fruitful: bool) -> None:
+        for counted in (shape_of(url), None):
+            self._barren[counted] = 0 if fruitful else self._barren[counted] + 1
+
+    def is_barren(self, url: str) -> bool:
+        """Calendars, tags and facets are endless lists that name nothing which other lists have not."""
+        return self._barren[shape_of(url)] >= _BARREN_LISTS_A_SHAPE or self._barren[None] >= _BARREN_LISTS
+
+    @staticmethod
+    def _is_proven(shape: _Shape) -> bool:
+        return shape.news >= _PROVEN_STORIES and shape.news >= _PROVEN_SHARE * (shape.news + shape.noise)

@@ -1,0 +1,55 @@
+"""What a crawl is told, and what it reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from newsloom.errors import InputError
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days are included; None leaves that side open."""
+
+    since: date | None = None
+    until: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise InputError(f"the first day, {self.since}, is after the last, {self.until}")
+
+    def is_before(self, day: date | None, margin_days: int = 0) -> bool:
+        return bool(day and self.since and self.since - day > timedelta(margin_days))
+
+    def is_after(self, day: date | None, margin_days: int = 0) -> bool:
+        return bool(day and self.until and day - self.until > timedelta(margin_days))
+
+
+@dataclass(frozen=True)
+class Options:
+    delay_seconds: float
+    limit: int | None = None
+    """The most new stories for each start address."""
+    period: Period = Period()
+    pictures: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"the limit must be 1 or more, not {self.limit}")
+
+
+@dataclass
+class Summary:
+    """One start address's counts. The crawl keeps them current, so they also show its progress."""
+
+    url: str
+    new: int = 0
+    known: int = 0
+    dropped: int = 0
+    failed: int = 0
+    out_of_range: int = 0
+    waiting: int = 0
+    error: str | None = None
+    """Why the site could not be collected, or has no story at all."""

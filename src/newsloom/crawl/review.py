@@ -1,0 +1,63 @@
+"""What a crawl left out: the dropped pages, and a site's coverage."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from newsloom.addresses import key_of
+from newsloom.errors import InputError
+from newsloom.extraction import extract
+from newsloom.records import Article
+from newsloom.store import Store
+from newsloom.store.entries import Document, NamedBy, Role, State
+
+_GAPS = {State.WAITING: "not fetched yet", State.OUT_OF_RANGE: "outside the dates asked for"}
+_HELD = {State.STORED, State.INCOMPLETE}
+
+
+@dataclass(frozen=True)
+class DayCoverage:
+    day: date | None
+    named: int
+    """Stories that the site's lists, feeds and sitemaps name, each counted once."""
+    stored: int
+    gaps: dict[str, int]
+    """How many are missing, for each reason."""
+
+
+def coverage(store: Store, site: str) -> list[DayCoverage]:
+    """The newest day first, and last the stories whose day is unknown."""
+    days: dict[date | None, Counter[str | None]] = {}
+    for entry in store.entries(site=site):
+        is_named = entry.named_by is not NamedBy.GUESS or entry.state in _HELD
+        if entry.role is Role.STORY and entry.state is not State.DUPLICATE and is_named:
+            gap = None if entry.state in _HELD else _GAPS.get(entry.state) or f"{entry.state}: {entry.reason}"
+            days.setdefault(entry.day, Counter())[gap] += 1
+    if not days:
+        raise InputError(f"no story of {site} has been met; collect the site first")
+    return [
+        DayCoverage(day, counts.total(), counts[None], {gap: count for gap, count in counts.most_common() if gap})
+        for day, counts in sorted(days.items(), key=lambda pair: pair[0] or date.min, reverse=True)
+    ]
+
+
+def dropped_articles(store: Store, site: str | None) -> Iterator[Article]:
+    for entry in store.entries(site=site, state=State.DROPPED):
+        yield from map(_read, store.documents(entry.key))
+
+
+def restore(store: Store, url: str) -> Article:
+    """Stores a dropped page as news after all, from the HTML that was kept."""
+    entries, kept = list(store.entries(key=key_of(url), state=State.DROPPED)), store.documents(key_of(url))
+    if not entries or not kept:
+        raise InputError(f"{url} is not among the dropped pages that can be restored; 'newsloom dropped' lists them")
+    article = _read(kept[0]).as_news()
+    store.add_story(replace(entries[0], day=article.day or entries[0].day), article, kept)
+    return article
+
+
+def _read(document: Document) -> Article:
+    return extract(document.html, document.url, fetched_at=document.fetched_at, content_type=document.content_type)
