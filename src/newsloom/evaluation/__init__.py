@@ -1,0 +1,40 @@
+"""Measures accuracy on labelled pages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from newsloom.errors import InputError
+from newsloom.evaluation.corpus import Row
+from newsloom.evaluation.metrics import Score, score
+from newsloom.extraction.kinds import judge_text
+from newsloom.extraction.links import sort_links, weigh_links
+from newsloom.extraction.story import read_article
+from newsloom.models import Models
+from newsloom.page import Page
+from newsloom.records import Article, Links
+
+
+def predict(row: Row, models: Models) -> dict[str, Any]:
+    """What newsloom makes of the row, under the names of its labels."""
+    if "text" in row.labels:
+        return {"class": judge_text(row.labels["text"], row.labels.get("title"), models).kind.value}
+    html = row.html()
+    try:
+        page = Page.parse(html, row.url)
+    except InputError:
+        return {}
+    if "article_links" in row.labels and page.source.url:
+        return fields_of(sort_links(page.source.url, weigh_links(page, page.source.url, models)))
+    return fields_of(read_article(page, models))
+
+
+def fields_of(found: Article | Links) -> dict[str, Any]:
+    if isinstance(found, Links):
+        return {"article_links": found.articles, "section_links": found.sections, "next_page": found.next_page}
+    return found.to_dict() | {"images": [picture.url for picture in found.images], "class": found.kind.value}
+
+
+def evaluate(rows: Sequence[Row], models: Models) -> dict[str, Score]:
+    return score([(row.labels, predict(row, models)) for row in rows])

@@ -1,0 +1,223 @@
+"""Makes new pages from labelled ones, for what the labelled pages seldom show.
+
+Almost every labelled story is long, dated, signed and rich in metadata. A network trained on those
+alone invents a date or an author where there is none, and takes the legal notice under a one-line brief for its text.
+
+Bodies are not cut into sibling boxes here: that taught the network to take comments too, and cost 0.007 of F1 on dev.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from random import Random
+from string import ascii_letters
+
+import numpy as np
+from turbohtml import Element, Text
+
+from newsloom.evaluation.corpus import Row
+from newsloom.models.content import CHOICES, Head
+from newsloom.page import Page
+from newsloom.page.arrays import Floats, Ints, Mask, running_total, where
+from newsloom.page.tags import FACT, FACTS, Role
+from newsloom.training.written import link_texts, notices
+
+_CASELESS = str.maketrans(ascii_letters, "".join(chr(0x5D0 + letter) for letter in range(26)) * 2)
+_NO_BOXES = {"html", "body", "td", "tr", "th", "tbody", "table", "li", "ul", "ol"}
+
+
+def furniture_of(page: Page, targets: Floats) -> list[str]:
+    """The markup of some small blocks of prose that are known not to be part of the story."""
+    graph, features = page.graph, page.features
+    if targets[:, Head.BODY].max() < 1:
+        return []
+    wordy = (features.length > 15) & (features.length < 200) & (features.linked < features.length / 3)
+    # Plain prose set under a body would teach that a story's last paragraphs are suspect.
+    wordy &= sum(features.cues[cue] for cue in ("credits", "promotion", "paywall")) >= 2
+    boxes = [
+        elements[0] for node in _outermost(page, _free(page, targets) & wordy) if (elements := graph.elements_of(node))
+    ]
+    blocks = (
+        f'<div class="note">{box.html}</div>' if box.tag == "p" else box.html
+        for box in boxes
+        if box.tag not in _NO_BOXES
+    )
+    return [block for block in blocks if len(block) < 3000 and not block.startswith("<span")]
+
+
+def in_unknown_script(page: Page) -> Page:
+    """The same nodes in a script without capitals or known words, so that only markup and position are left."""
+    for text in Editor(page).texts:
+        text.data = text.data.translate(_CASELESS)
+    return Page.build(page.source)
+
+
+class Editor:
+    """Changes a page's document in place, by the nodes of its graph."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.texts = [node for node in page.source.root.descendants if isinstance(node, Text)]
+
+    def write(self, node: int, text: str) -> None:
+        """Replaces all that the node holds, and takes the links, times and pictures that this leaves empty."""
+        graph, outline = self.page.graph, self.page.graph.outline
+        for atom in range(graph.start[node], min(graph.end[node], graph.end[0] - 1)):
+            holder = outline.elements.objects[outline.atom_element[atom]]
+            if outline.atom_text[atom]:
+                self.texts[outline.atom_string[atom]].data, text = text, ""
+            for element in filter(None, (holder, holder.closest("a"), holder.closest("time"))):
+                if element.tag in {"a", "time", "img"} and not element.text.strip():
+                    element.extract()
+
+    def erase(self, nodes: Iterable[int]) -> None:
+        for node in nodes:
+            self.write(node, "")
+
+    def erase_innermost(self, nodes: Ints) -> None:
+        self.erase(np.setdiff1d(nodes, self.page.graph.parent[nodes]))
+
+    def remove_facts(self, *topics: str) -> None:
+        self.page.source.root.remove(",".join(f"{FACT}#{topic}" for topic in topics))
+
+
+class Alteration(Editor):
+    """One random set of changes, with the labels that go with them."""
+
+    def __init__(self, page: Page, row: Row, targets: Floats, furniture: list[str], random: Random) -> None:
+        super().__init__(page)
+        self._row, self._targets, self._furniture, self._random = row, targets, furniture, random
+        self._labels = dict(row.labels)
+        lines = page.graph.line_nodes
+        self._body = lines[targets[lines, Head.BODY] == 1] if row.labels.get("body") else lines[:0]
+
+    def apply(self) -> tuple[Page, Row]:
+        def at(chance: float) -> bool:
+            return self._random.random() < chance
+
+        if len(self._body) > 3 and at(0.07) and (entry := self._story_box()):
+            self._make_roll(entry)
+            return Page.build(self.page.source), replace(self._row, labels={}, kind="section")
+        is_notice = len(self._body) > 0 and at(0.04)
+        if is_notice or at(0.15):
+            self._leave_out(Head.PUBLISHED, "published", "published", "modified")
+        elif at(0.06):
+            self._make_time_relative()
+        if is_notice or at(0.15):
+            self._leave_out(Head.AUTHOR, "authors", "author")
+        if is_notice:
+            self._make_notice()
+        elif at(0.04):
+            self.erase(self._shown(Head.TITLE))
+        if len(self._body) > 3 and not is_notice:
+            is_short = at(0.25)
+            if is_short:
+                self._shorten()
+            if self._furniture and at(0.35 if is_short else 0.1):
+                self._add_furniture()
+        if (len(self._body) and at(0.3)) or self._row.kind != "article":
+            self._thin_out()
+        if is_notice or at(0.5):
+            self.page.source.root.remove(f'{FACT}:not([class^="head"],[class^="host"])')
+        row = replace(self._row, labels={}, kind="other") if is_notice else replace(self._row, labels=self._labels)
+        return Page.build(self.page.source), row
+
+    def _shown(self, head: Head) -> Ints:
+        return where((self._targets[:, head] == 1) & ~self.page.graph.has(Role.FACT) & (self.page.graph.depth > 0))
+
+    def _leave_out(self, head: Head, label: str, *topics: str) -> None:
+        graph = self.page.graph
+        in_body = np.isin(graph.line_nodes[graph.outline.atom_line[graph.start]], self._body)
+        if self._targets[1:, head].max() == 1 and not in_body[self._shown(head)].any():
+            nodes = where((self._targets[:, head] != 0) & ~in_body & (graph.depth > 0))
+            self.erase_innermost(nodes)
+            self.remove_facts(*topics)
+            self._labels[label] = None
+
+    def _make_time_relative(self) -> None:
+        """As on a fresh story: "3 hours ago", with the time itself in a tooltip."""
+        graph, nodes = self.page.graph, self._shown(Head.PUBLISHED)
+        wording = {"en": "{} hours ago", "de": "vor {} Stunden", "zh": "{}小时前"}.get(self._row.language or "")
+        own = [node for node in np.setdiff1d(nodes, graph.parent[nodes]) if graph.elements_of(node)]
+        if wording and own and self.page.features.length[own].max() < 12:
+            for node in own:
+                self.write(node, wording.format(self._random.choice([2, 3, 5, 11])))
+                graph.elements_of(node)[-1].attrs["title"] = self._labels["published"]
+            self.remove_facts("published", "modified")
+
+    def _make_notice(self) -> None:
+        title, text = self._random.choice(notices())
+        self.erase(np.setdiff1d(where(self._targets[:, [Head.BODY, Head.PICTURE]].max(axis=1) == 1), self._body[:1]))
+        self.write(self._body[0], text)
+        for node in where(self._targets[:, Head.TITLE] == 1):
+            self.write(node, title)
+
+    def _story_box(self) -> Element | None:
+        """The element that holds the headline and the body, if it holds little else."""
+        graph, titles, node = self.page.graph, self._shown(Head.TITLE), int(self._body[-1])
+        above = titles[titles < self._body[0]]
+        while len(above) and node > above[-1]:
+            node = int(graph.parent[node])
+        is_tight = len(above) and self.page.features.length[node] < 2 * self.page.features.length[self._body].sum()
+        boxes = graph.elements_of(node) if is_tight else []
+        return boxes[-1] if boxes and boxes[-1].tag not in _NO_BOXES else None
+
+    def _make_roll(self, entry: Element) -> None:
+        """Makes the page a list of several such stories, whole or cut short, under linked headlines."""
+        random, graph = self._random, self.page.graph
+        if random.random() < 0.6 or self.page.features.length[self._body].sum() > 600:
+            self._shorten()
+        for title in self._shown(Head.TITLE):
+            text = self.texts[graph.outline.atom_string[graph.start[title]]]
+            if isinstance(text.parent, Element) and not text.parent.closest("a"):
+                text.wrap(Element("a", {"href": "/story"}))
+        for heading in entry.select("h1") if random.random() < 0.8 else ():
+            heading.tag = "h2"
+        words = re.findall(r"\w{2,9}", graph.text(self._body[0])) or [""]
+        for _ in range(random.choice([2, 4, 6])):
+            # The copies must not be known by their words being the same.
+            copy = re.sub(r"(?<=[^>\s]{3})</", lambda _: f" {random.choice(words)}</", entry.html)
+            entry.insert_adjacent_html("afterend", copy)
+        self.remove_facts("title", "author", "summary", *(["published", "modified", "type"] * (random.random() < 0.7)))
+        name = Text(random.choice(sorted(link_texts("sections"))))
+        self.page.source.root.select(FACTS)[-1].insert(0, Element(FACT, {"class": "head", "id": "title"}, [name]))
+
+    def _shorten(self) -> None:
+        graph, body = self.page.graph, self._body
+        kept = body[: int(np.argmax(self.page.features.length[body] > 15)) + self._random.choice([1, 1, 2, 3, 4])]
+        self._labels["body"] = "\n".join(map(graph.text, kept))
+        self._labels.pop("images", None)
+        self.erase(graph.line_nodes[(graph.line_nodes > kept[-1]) & (graph.line_nodes <= body[-1])])
+        self._body = kept
+
+    def _add_furniture(self) -> None:
+        """Under the body: inside its container, or beside it."""
+        graph, last = self.page.graph, int(self._body[-1])
+        node = last if self._random.random() < 0.4 else int(graph.parent[last])
+        for element in graph.elements_of(node)[-1:]:
+            if element.parent is not None and element.tag not in _NO_BOXES:
+                element.insert_adjacent_html("afterend", self._random.choice(self._furniture))
+
+    def _thin_out(self) -> None:
+        """Takes boxes away, since the corpus has few plain pages."""
+        graph, share = self.page.graph, self._random.uniform(0.3, 0.95)
+        free = _free(self.page, self._targets)
+        if self._row.kind != "article":
+            free &= graph.end - graph.start < graph.end[0] / 8
+        self.erase(node for node in _outermost(self.page, free) if self._random.random() < share)
+
+
+def _free(page: Page, targets: Floats) -> Mask:
+    """Which shown nodes hold, and are in, nothing that is labelled as part of the story."""
+    graph = page.graph
+    needed = (targets[:, [Head.BODY, Head.PICTURE, *CHOICES]] == 1).any(axis=1) & (graph.depth > 0)
+    atoms = graph.end[0] + 1
+    open_spans = np.bincount(graph.start[needed], minlength=atoms) - np.bincount(graph.end[needed], minlength=atoms)
+    before = running_total(np.cumsum(open_spans) > 0)
+    return np.asarray((before[graph.end] == before[graph.start]) & ~graph.has(Role.FACT))
+
+
+def _outermost(page: Page, chosen: Mask) -> Ints:
+    return where(chosen & ~chosen[page.graph.parent])

@@ -1,0 +1,103 @@
+"""Fine-tunes a pretrained text encoder as a noise classifier, measures it beside the small model, and distils it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from newsloom.errors import InputError
+from newsloom.models.network import Weights
+from newsloom.models.noise import KINDS, kind_chances
+from newsloom.page.arrays import Floats
+from newsloom.records import Kind
+from newsloom.training import markup
+from newsloom.training.noise import Text, draw, excerpt, fit_noise, labelled_texts
+
+log = logging.getLogger(__name__)
+
+# Sized for two cores and a quarter of an hour.
+_TOKENS = 64
+_TUNED_LAYERS = 3
+_MOST_TEXTS = 5000
+_MOST_TAUGHT = 2500
+_BATCH = 16
+_NEWS_KEPT = 0.99
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        try:
+            self._tokenizer, self._model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+        self._head = torch.nn.Linear(self._model.config.hidden_size, len(KINDS))
+
+    def tune(self, texts: Sequence[Text], random: Random) -> None:
+        layers = self._model.config.num_hidden_layers
+        top = [f".{layer}." for layer in range(max(0, layers - _TUNED_LAYERS), layers)]
+        for name, parameter in self._model.named_parameters():
+            parameter.requires_grad = any(layer in name for layer in top)
+        tuned = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
+        optimiser = torch.optim.AdamW([{"params": tuned, "lr": 1e-4}, {"params": self._head.parameters(), "lr": 3e-3}])
+        drawn = draw(texts, min(_MOST_TEXTS, 3 * len(texts)), random)
+        decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // _BATCH + 1)
+        for start in range(0, len(drawn), _BATCH):
+            batch = drawn[start : start + _BATCH]
+            logits = self._logits([excerpt(text, random) for text in batch])
+            optimiser.zero_grad()
+            torch.autograd.backward(torch.nn.functional.cross_entropy(logits, torch.tensor([t.target for t in batch])))
+            optimiser.step()
+            decay.step()
+            if start % (50 * _BATCH) == 0:
+                log.info("tuning the encoder: %d of %d texts", start, len(drawn))
+
+    def chances(self, texts: Sequence[Text]) -> Floats:
+        pairs = [(text.text, text.title) for text in texts]
+        with torch.no_grad():
+            logits = [self._logits(pairs[start : start + _BATCH]) for start in range(0, len(pairs), _BATCH)]
+        return torch.cat(logits).softmax(dim=1).numpy()
+
+    def _logits(self, pairs: Sequence[tuple[str, str | None]]) -> torch.Tensor:
+        joined = [f"{title or ''}\n{text[:600]}" for text, title in pairs]
+        tokens = self._tokenizer(joined, truncation=True, max_length=_TOKENS, padding=True, return_tensors="pt")
+        mask = tokens["attention_mask"][:, :, None]
+        logits: torch.Tensor = self._head((self._model(**tokens).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1))
+        return logits
+
+
+def _measure(name: str, chances: Floats, texts: Sequence[Text]) -> float:
+    """The share of noise dropped at the threshold that keeps 99% of the news, which lets models be compared."""
+    news, is_news = chances[:, KINDS.index(Kind.NEWS)], np.array([text.kind is Kind.NEWS for text in texts])
+    dropped = float((news[~is_news] < np.quantile(news[is_news], 1 - _NEWS_KEPT)).mean())
+    recalls = (news[is_news] >= 0.5).mean(), (news[~is_news] < 0.5).mean()
+    log.info("%s: keeps %.3f of news and drops %.3f of noise; keeping 0.99, it drops %.3f", name, *recalls, dropped)
+    return dropped
+
+
+def train(corpus: Path, seed: int, encoder_name: str) -> Weights:
+    """Compares on dev, whose sources train lacks. Gives the small model, taught by the encoder if that did better."""
+    torch.manual_seed(seed)
+    random, encoder = Random(seed), Encoder(encoder_name)
+    texts, held_out = labelled_texts(corpus, ["train"]), labelled_texts(corpus, ["dev"])
+    encoder.tune(texts, random)
+    _measure("the encoder", encoder.chances(held_out), held_out)
+    asked = draw(texts, min(_MOST_TAUGHT, len(texts)), random)
+    taught = [
+        replace(text, source=f"taught {text.source}", taught=tuple(chances))
+        for text, chances in zip(asked, encoder.chances(asked).tolist(), strict=True)
+    ]
+
+    def measured(name: str, extra: list[Text]) -> float:
+        weights = fit_noise(texts + extra, seed)
+        return _measure(name, np.array([kind_chances(weights, text.text, text.title) for text in held_out]), held_out)
+
+    helps = measured("the small model", []) < measured("the small model, distilled", taught)
+    log.info("fitting the small model on train and dev, %s the encoder's teaching", "with" if helps else "without")
+    return {**fit_noise(texts + held_out + (taught if helps else []), seed), **markup.train(corpus)}

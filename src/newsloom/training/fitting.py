@@ -1,0 +1,168 @@
+"""What the training of both graph networks shares: the PyTorch backend, batches and the loop."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from newsloom.models.network import WIDTH, Inputs, Shapes, Weights
+from newsloom.page.arrays import Floats, Ints, ints
+from newsloom.page.tags import NAMES
+from newsloom.page.tokens import MARKUP_SLOTS, TOKEN_BUCKETS
+
+log = logging.getLogger(__name__)
+
+_SITES_A_TOKEN = 25
+"""Rarer tokens let a network learn pages by heart: with all of them, body F1 was 0.99 on train and 0.94 on dev."""
+
+
+class Example(Protocol):
+    @property
+    def inputs(self) -> Inputs: ...
+    @property
+    def site(self) -> str: ...
+
+
+E = TypeVar("E", bound=Example)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    pages_a_batch: int
+    learning_rate: float
+    weight_decay: float
+    token_decay: float
+    dropout: float
+    token_dropout: float
+    number_dropout: float
+
+
+@dataclass(frozen=True)
+class TorchBackend:
+    dropout: float
+
+    def tensor(self, array: Floats) -> torch.Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array, np.float32))
+
+    def array(self, tensor: torch.Tensor) -> Floats:
+        return tensor.detach().numpy()
+
+    def rows(self, table: torch.Tensor, places: Ints) -> torch.Tensor:
+        return table.index_select(0, _places(places.ravel())).reshape(*places.shape, -1)
+
+    def row_sums(self, table: torch.Tensor, places: Ints) -> torch.Tensor:
+        node, slot = np.nonzero(places)
+        return table.new_zeros(len(places), table.shape[1]).index_add(
+            0, _places(node), table.index_select(0, _places(places[node, slot]))
+        )
+
+    def group_sums(self, values: torch.Tensor, inputs: Inputs, column: int) -> torch.Tensor:
+        return torch.zeros_like(values).index_add(0, _places(inputs.groups[:, column]), values)
+
+    def join(self, parts: Sequence[torch.Tensor]) -> torch.Tensor:
+        return torch.cat(list(parts), dim=1)
+
+    def activate(self, values: torch.Tensor) -> torch.Tensor:
+        # Whole channels drop out: a draw for every node would take as long as the rest of the step.
+        return values.relu() * functional.dropout(torch.ones(values.shape[1]), self.dropout)
+
+
+def _places(places: Ints) -> torch.Tensor:
+    return torch.from_numpy(places.astype(np.int64))
+
+
+def compact(inputs: Inputs) -> Inputs:
+    """The same in a third of the memory."""
+    edges = (each.astype(np.int32) for each in (inputs.neighbours, inputs.groups))
+    return Inputs(np.ascontiguousarray(inputs.numbers, np.float16), inputs.tokens, *edges)
+
+
+def side_by_side(pages: Sequence[Inputs]) -> Inputs:
+    starts = np.cumsum([0, *(len(page.tokens) for page in pages)])
+    return Inputs(
+        np.vstack([page.numbers for page in pages]),
+        np.vstack([page.tokens for page in pages]),
+        np.vstack([page.neighbours + start for page, start in zip(pages, starts, strict=False)]),
+        np.vstack([page.groups + start for page, start in zip(pages, starts, strict=False)]),
+    )
+
+
+def page_choice_loss(logits: torch.Tensor, right: torch.Tensor, page: torch.Tensor) -> torch.Tensor:
+    """For each page, the negative log of the chance that a softmax over its nodes gives to the right ones."""
+    shape = (int(page[-1]) + 1, *logits.shape[1:])
+    raised = logits.clamp(-40, 40).double().exp()
+    total, chosen = (raised.new_zeros(shape).index_add(0, page, each) for each in (raised, raised * right))
+    return torch.where(chosen > 0, total.log() - chosen.clamp(min=1e-30).log(), 0).float()
+
+
+def _initial(name: str, shape: tuple[int, ...]) -> torch.Tensor:
+    if name.endswith(".bias"):
+        return torch.zeros(shape)
+    return torch.randn(shape) * float(shape[0] ** -0.5) * (0.4 if name.endswith(".out") else 1)
+
+
+def vocabulary_of(pages: Iterable[tuple[str, Ints]]) -> Ints:
+    """For pages given as their site and tokens: each token's row, or 0 if too few sites have it."""
+    by_site: dict[str, set[int]] = {}
+    for site, tokens in pages:
+        by_site.setdefault(site, set()).update(np.unique(tokens).tolist())
+    sites = np.bincount(ints(token for tokens in by_site.values() for token in tokens), minlength=TOKEN_BUCKETS)
+    known = sites >= _SITES_A_TOKEN
+    known[0] = False
+    return (np.cumsum(known) * known).astype(np.uint16)
+
+
+def _blurred(inputs: Inputs, rate: float, random: np.random.Generator) -> Inputs:
+    """Hides some of the page's tokens, or all its class names, as on a site that words them otherwise."""
+    hidden = (random.random(1024) < rate)[inputs.tokens % 1024]
+    hidden[:, :MARKUP_SLOTS] |= random.random() < 0.1
+    return replace(inputs, tokens=np.where(hidden & (inputs.tokens > len(NAMES)), 0, inputs.tokens))
+
+
+def fit(
+    shapes: Shapes,
+    examples: Sequence[E],
+    draw: Callable[[np.random.Generator], Sequence[E]],
+    loss_of: Callable[[TorchBackend, Weights, Inputs, Sequence[E], float], torch.Tensor],
+    schedule: Schedule,
+    seed: int,
+) -> Weights:
+    """`draw` gives one epoch's examples. `loss_of` is also told how far training has come, from 0 to 1."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)  # a second thread gains little on graphs this small, and results would vary with it
+    random, backend = np.random.default_rng(seed), TorchBackend(schedule.dropout)
+    vocabulary = vocabulary_of((example.site, example.inputs.tokens) for example in examples)
+    tokens = torch.zeros(int(vocabulary.max()) + 1, WIDTH, requires_grad=True)
+    layers = {name: _initial(name, shape).requires_grad_() for name, shape in shapes.items()}
+    weights: Weights = {"vocabulary": vocabulary, "tokens": tokens, **layers}
+    groups: list[dict[str, Any]] = [
+        {"params": [tokens], "weight_decay": schedule.token_decay},
+        {"params": list(layers.values())},
+    ]
+    optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    for epoch in range(schedule.epochs):
+        drawn, losses = draw(random), []
+        order = random.permutation(len(drawn))
+        for start in range(0, len(order), schedule.pages_a_batch):
+            progress = (epoch + start / len(order)) / schedule.epochs
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.learning_rate * min(progress / 0.03 + 0.01, 1 - progress)
+            batch = [drawn[place] for place in order[start : start + schedule.pages_a_batch]]
+            inputs = side_by_side([_blurred(each.inputs, schedule.token_dropout, random) for each in batch])
+            keep = (random.random(inputs.numbers.shape[1]) > schedule.number_dropout) / (1 - schedule.number_dropout)
+            inputs = replace(inputs, numbers=inputs.numbers * np.asarray(keep, np.float32))
+            loss = loss_of(backend, weights, inputs, batch, progress)
+            optimiser.zero_grad()
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_([tokens, *layers.values()], 1.0)
+            optimiser.step()
+            losses.append(loss.item())
+        log.info("epoch %d of %d: loss %.3f", epoch + 1, schedule.epochs, np.mean(losses))
+    return {name: each if name == "vocabulary" else backend.array(each) for name, each in weights.items()}

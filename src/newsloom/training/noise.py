@@ -1,0 +1,128 @@
+"""Trains the noise classifier."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from newsloom.evaluation.corpus import Row, read_sets
+from newsloom.models.network import Weights
+from newsloom.models.noise import KINDS, READ_CHARS, known_rows, scale, text_features
+from newsloom.page.words import Hashes
+from newsloom.records import Kind
+from newsloom.training import markup
+from newsloom.training.written import notices, page_titles
+
+LEAN = 0.7
+"""Added to the logit of news, since losing news is worse than keeping noise. Chosen on held-out halves of dev."""
+_PRIOR = 2.0
+"""The logit of news before any evidence, which outweighs the four other kinds together."""
+_LEAST_SIGHTINGS = 5
+_EPOCHS = 16
+_BATCH = 64
+_HIDDEN_SHARE = 0.3
+_NOT_NEWSROOMS = {"wcxb_dev", "readability", "magic_html"}
+"""These sets' articles are largely company blogs and guides, which read like adverts and texts about a site."""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    title: str | None
+    kind: Kind
+    source: str
+    language: str | None
+    taught: tuple[float, ...] | None = None
+    """A teacher's chance for each of `KINDS`, which then stands in for `kind`."""
+
+    @property
+    def target(self) -> Sequence[float]:
+        return self.taught or [float(kind is self.kind) for kind in KINDS]
+
+
+def labelled_texts(corpus: Path, splits: Sequence[str]) -> list[Text]:
+    """The noise set's texts and, for breadth of news in train, the stories that the set does not have."""
+    rows = read_sets(corpus, ["noise"], splits)
+    known = {row.id.removesuffix("-text") for row in rows}
+    has_stories = "train" in splits and (corpus / "articles").exists()
+    stories = read_sets(corpus, ["articles", "sites"], ["train"]) if has_stories else []
+    written = [Text(text, title, Kind.OTHER, "notices", None) for title, text in notices() if "train" in splits]
+    return (
+        [_text(row, "text", row.labels["class"]) for row in rows]
+        + written
+        + [
+            _text(row, "body", "news")
+            for row in stories
+            if row.kind == "article"
+            and row.labels.get("body")
+            and row.id not in known
+            and row.source not in _NOT_NEWSROOMS
+        ]
+    )
+
+
+def _text(row: Row, key: str, label: str) -> Text:
+    kind = Kind.OTHER if label == "other_noise" else Kind(label)
+    return Text(row.labels[key], row.labels.get("title"), kind, row.source or "", row.language)
+
+
+def draw(texts: Sequence[Text], count: int, random: Random) -> list[Text]:
+    """Large sources count for less than their size, so that no house style rules its class."""
+    sizes = Counter((text.source, text.kind) for text in texts)
+    chances = [sizes[text.source, text.kind] ** -0.5 * (0.7 if text.kind is Kind.NEWS else 1) for text in texts]
+    return random.choices(texts, chances, k=count)
+
+
+def excerpt(text: Text, random: Random) -> tuple[str, str | None]:
+    """Sources differ in length and in having titles, and neither may give the class away."""
+    length = random.choice([60, 120, 250, 500, 1000, READ_CHARS]) * (1 if text.language == "zh" else 2)
+    start = 0 if random.random() < 0.6 else random.randrange(max(1, min(len(text.text), 4000) - length))
+    title = text.title if random.random() < 0.5 else None
+    # The sources title a text with its company or job, where a site's own page says "About us" or "Careers".
+    if random.random() < 0.15 and (usual := page_titles(text.kind, text.language)):
+        title = random.choice(usual)
+    return text.text[start : start + length], title
+
+
+def _vocabulary(texts: Sequence[Text], random: Random) -> Hashes:
+    seen = [text_features(text.text, text.title) for text in texts]
+    features, counts = np.unique(
+        np.concatenate([*seen, *(text_features(*excerpt(t, random)) for t in texts)]), return_counts=True
+    )
+    return features[counts >= _LEAST_SIGHTINGS]
+
+
+def fit_noise(texts: Sequence[Text], seed: int) -> Weights:
+    torch.set_num_threads(1)
+    random, hiding = Random(seed), np.random.default_rng(seed)
+    vocabulary, is_news = _vocabulary(texts, random), np.array([kind is Kind.NEWS for kind in KINDS], np.float32)
+    table = torch.zeros(len(vocabulary), len(KINDS), requires_grad=True)
+    optimiser = torch.optim.Adagrad([table], lr=0.3, initial_accumulator_value=1e-5)
+    drawn = draw(texts, _EPOCHS * len(texts), random)
+    for start in range(0, len(drawn), _BATCH):
+        batch = drawn[start : start + _BATCH]
+        features = [text_features(*excerpt(text, random)) for text in batch]
+        features = [each[hiding.random(len(each)) > _HIDDEN_SHARE] for each in features]
+        rows = [known_rows(vocabulary, each) for each in features]
+        counts = torch.tensor([len(each) for each in rows])
+        sums = functional.embedding_bag(
+            torch.from_numpy(np.concatenate(rows)), table, counts.cumsum(0) - counts, mode="sum", sparse=True
+        )
+        logits = sums * torch.tensor([[scale(len(each))] for each in features]) + torch.from_numpy(_PRIOR * is_news)
+        optimiser.zero_grad()
+        torch.autograd.backward(functional.cross_entropy(logits, torch.tensor([text.target for text in batch])))
+        with torch.sparse.check_sparse_tensor_invariants(enable=False):  # type: ignore[no-untyped-call]
+            optimiser.step()
+    return {"vocabulary": vocabulary, "features": table.detach().numpy(), "lean": (_PRIOR + LEAN) * is_news}
+
+
+def train(corpus: Path, seed: int) -> Weights:
+    """The sources are few, so dev is used too."""
+    return {**fit_noise(labelled_texts(corpus, ["train", "dev"]), seed), **markup.train(corpus)}
