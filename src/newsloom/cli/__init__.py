@@ -1,0 +1,83 @@
+"""The `newsloom` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from newsloom import __version__
+from newsloom.cli import collecting, extracting, modelling, stored
+from newsloom.cli.terminal import complain
+from newsloom.errors import InputError, NewsloomError
+
+_SETTINGS_FILE = Path("newsloom.toml")
+_SETTINGS = {"db", "delay", "picture_folder"}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+COMMANDS = (
+    collecting.collect,
+    extracting.extract,
+    stored.export,
+    stored.coverage,
+    stored.dropped,
+    stored.restore,
+    modelling.evaluate,
+    modelling.train,
+)
+for _command in COMMANDS:
+    app.command()(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"newsloom {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    context: typer.Context,
+    settings: Annotated[
+        Path | None, typer.Option(envvar="NEWSLOOM_SETTINGS", help="A TOML file of settings.  [default: newsloom.toml]")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Collect a news site from nothing but its address."""
+    if settings or _SETTINGS_FILE.is_file():
+        context.default_map = dict.fromkeys(
+            (each.__name__ for each in COMMANDS), _read_settings(settings or _SETTINGS_FILE)
+        )
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    from newsloom.page.document import decode
+
+    try:
+        values = tomllib.loads(decode(path.read_bytes()))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    if unknown := sorted(values.keys() - _SETTINGS):
+        raise InputError(
+            f"{path} has an unknown setting, {unknown[0]!r}; the settings are {', '.join(sorted(_SETTINGS))}"
+        )
+    return {name: str(value) for name, value in values.items()}
+
+
+def main() -> None:
+    try:
+        app()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except NewsloomError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

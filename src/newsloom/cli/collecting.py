@@ -1,0 +1,91 @@
+"""`newsloom collect`."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsloom.cli.terminal import AsJson, Db, Delay, PictureFolder, Pictures, complain, tell, write_json
+from newsloom.defaults import DB, DELAY_SECONDS, PICTURE_FOLDER
+
+if TYPE_CHECKING:
+    from newsloom.crawl.options import Summary
+
+_LOG_EVERY_SECONDS = 10
+
+
+def collect(
+    urls: Annotated[list[str], typer.Argument(metavar="URL", help="Home pages, sections, feeds or sitemaps.")],
+    db: Db = DB,
+    delay: Delay = DELAY_SECONDS,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Stop each address after N new stories.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")] = None,
+    pictures: Pictures = False,
+    picture_folder: PictureFolder = Path(PICTURE_FOLDER),
+    as_json: AsJson = False,
+) -> None:
+    """Find the stories of each site and store the new ones."""
+    from newsloom.addresses import typed_address
+    from newsloom.crawl import as_day, collect_sites
+    from newsloom.crawl.options import Options, Period, Summary
+
+    options = Options(delay, limit, Period(as_day(since), as_day(until)), picture_folder if pictures else None)
+    summaries = [Summary(url) for url in dict.fromkeys(map(typed_address, urls))]
+    interrupted = False
+    try:
+        with _progress(summaries), closing(collect_sites(summaries, db, options)) as stories:
+            for _ in stories:
+                pass
+    except KeyboardInterrupt:
+        interrupted = True
+    for summary in summaries:
+        if as_json:
+            write_json(asdict(summary))
+        if summary.error:
+            complain(f"{summary.url}: {summary.error}")
+        else:
+            tell(_line(summary))
+    raise typer.Exit(130 if interrupted else int(any(summary.error for summary in summaries)))
+
+
+def _line(summary: Summary) -> str:
+    counts = f"{summary.new} new, {summary.known} known, {summary.dropped} dropped, {summary.failed} failed"
+    others = ((summary.out_of_range, "outside the dates"), (summary.waiting, "waiting"))
+    return f"{summary.url}: {counts}" + "".join(f", {count} {what}" for count, what in others if count)
+
+
+@contextmanager
+def _progress(summaries: Sequence[Summary]) -> Iterator[None]:
+    """Live lines on a terminal; in a log, a line now and then."""
+
+    def lines() -> list[str]:
+        return [_line(summary) for summary in summaries if summary.waiting or len(summaries) == 1]
+
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.live import Live
+        from rich.text import Text
+
+        with Live(console=Console(stderr=True), transient=True, get_renderable=lambda: Text("\n".join(lines()))):
+            yield
+        return
+    done = threading.Event()
+
+    def report() -> None:
+        while not done.wait(_LOG_EVERY_SECONDS):
+            for line in lines():
+                tell(line)
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,91 @@
+"""The commands that read the store."""
+
+from __future__ import annotations
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from newsloom.cli.terminal import AsJson, Db, tell, write_json, write_table
+from newsloom.defaults import DB
+
+Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+
+
+def export(
+    db: Db = DB,
+    format: Annotated[Format, typer.Option(help="A JSON object on each line.")] = Format.JSONL,
+    site: Site = None,
+    dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead.")] = False,
+) -> None:
+    """Write the stored stories to standard output."""
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        if dropped:
+            from newsloom.crawl.review import dropped_articles
+
+            articles = dropped_articles(store, _site_named(site))
+        else:
+            articles = store.articles(_site_named(site))
+        for article in articles:
+            write_json(article.to_dict())
+
+
+def coverage(
+    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")],
+    db: Db = DB,
+    as_json: AsJson = False,
+) -> None:
+    """Compare, day by day, the stories that a site names with those that are stored."""
+    from newsloom.crawl import review
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        days = review.coverage(store, _site_named(site) or "")
+    if as_json or not sys.stdout.isatty():
+        for day in days:
+            write_json(day)
+    else:
+        gaps = ("; ".join(f"{count} {reason}" for reason, count in day.gaps.items()) for day in days)
+        rows = ([day.day or "unknown", day.named, day.stored, gap] for day, gap in zip(days, gaps, strict=True))
+        write_table(["day", "named", "stored", "missing"], rows)
+
+
+def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
+    """List the pages that were fetched and are not news, with the reason."""
+    from newsloom.store import Store
+    from newsloom.store.entries import State
+
+    with Store(db) as store:
+        entries = store.entries(site=_site_named(site), state=State.DROPPED)
+        if as_json or not sys.stdout.isatty():
+            for entry in entries:
+                write_json(
+                    {"url": entry.url, "site": entry.site, "reason": entry.reason, "fetched_at": entry.checked_at}
+                )
+        else:
+            write_table(["reason", "url"], ([entry.reason, entry.url] for entry in entries))
+
+
+def restore(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")], db: Db = DB) -> None:
+    """Store dropped pages as news after all."""
+    from newsloom.addresses import typed_address
+    from newsloom.crawl import review
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        for url in urls:
+            tell(f"restored {review.restore(store, typed_address(url)).url}")
+
+
+def _site_named(name: str | None) -> str | None:
+    from newsloom.addresses import site_of, typed_address
+
+    return site_of(typed_address(name)) if name else None

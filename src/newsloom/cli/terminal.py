@@ -1,0 +1,53 @@
+"""What the commands share: their common options, and how they write data and messages."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+import typer
+
+Db = Annotated[str, typer.Option(envvar="NEWSLOOM_DB", metavar="FILE", help="The SQLite database.")]
+Delay = Annotated[
+    float, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests to a host.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+Pictures = Annotated[bool, typer.Option("--pictures", help="Fetch and measure the pictures, and save the kept ones.")]
+PictureFolder = Annotated[
+    Path, typer.Option(envvar="NEWSLOOM_PICTURE_FOLDER", metavar="FOLDER", help="Where --pictures saves them.")
+]
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """A page's text must not reach a terminal as escape sequences."""
+    return _CONTROLS.sub("", text)
+
+
+def write_json(value: object) -> None:
+    """One line, in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def write_text(text: str) -> None:
+    sys.stdout.buffer.write(f"{printable(text)}\n".encode(errors="replace"))
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(header), *([" ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        write_text("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def tell(message: str) -> None:
+    print(printable(" ".join(message.split())), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    tell(f"error: {message}")
