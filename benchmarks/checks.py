@@ -1,0 +1,95 @@
+"""The figures that no single F1 shows: what is invented, what confidence means, kinds of page, and measured pictures.
+
+python benchmarks/checks.py CORPUS [--split dev|test]
+"""
+
+import argparse
+import asyncio
+import tempfile
+from pathlib import Path
+from statistics import fmean
+from urllib.parse import unquote
+
+import numpy as np
+from tables import print_table
+
+import newsloom
+from newsloom.errors import FetchError
+from newsloom.evaluation import fields_of
+from newsloom.evaluation.corpus import read_sets
+from newsloom.evaluation.metrics import calendar_days, score
+from newsloom.extraction.story import read_article
+from newsloom.extraction.values import ValueReader
+from newsloom.fetch.pictures import with_measured_pictures
+from newsloom.models import Models
+from newsloom.page import Page
+from newsloom.training.augment import Editor
+
+NEWSPAPERS = ("fundus", "news424", "world_news", "zh_")
+
+
+def without_own_date(row):
+    """The page less its dated metadata, and less every node that gives its day of publication or of update."""
+    page = Page.parse(row.html(), row.url)
+    days = calendar_days(row.labels["published"]) | calendar_days(read_article(page, Models()).modified)
+    values, graph = ValueReader(page, row.language), page.graph
+    dated = [n for n in range(1, len(graph)) if any(days & set(map(str, stamp.days)) for stamp in values.stamps(n))]
+    editor = Editor(page)
+    editor.erase_innermost(np.array(dated, int))
+    editor.remove_facts("published", "modified")
+    return Page.build(page.source)
+
+
+def with_real_files(row, folder):
+    async def load(url):
+        file = row.path.with_suffix("") / unquote(url.rpartition("/")[2])
+        if not file.is_file():
+            raise FetchError("not saved")
+        return file.read_bytes()
+
+    return asyncio.run(with_measured_pictures(newsloom.extract(row.html(), row.url), load, folder))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--split", default="dev")
+    arguments = parser.parse_args()
+
+    def read(name):
+        return [
+            (row, newsloom.extract(row.html(), row.url))
+            for row in read_sets(arguments.corpus, [name], [arguments.split])
+        ]
+
+    stories = read("articles")
+    sure = [(row, a) for row, a in stories if "body" in row.labels and a.body and a.evidence["body"].confidence >= 0.9]
+    shares = {
+        "stories given a date after their own is removed": [
+            bool(read_article(without_own_date(row), Models()).published)
+            for row, _ in stories
+            if row.labels.get("published")
+        ],
+        "stories labelled as single pages given a next page": [
+            bool(article.next_page) for row, article in stories if row.labels.get("next_page", "unknown") is None
+        ],
+        "all stories given a next page, rightly or not": [bool(article.next_page) for _, article in stories],
+        "bodies of confidence 0.9 or more with F1 0.9 or more": [
+            score([(row.labels, {"body": article.body})])["body"].f1 >= 0.9 for row, article in sure
+        ],
+        "newspaper stories kept as news": [a.kind == "news" for row, a in stories if row.source.startswith(NEWSPAPERS)],
+        "other pages not called news": [article.kind != "news" for _, article in read("others")],
+    }
+    lines = [[name, fmean(values), len(values)] for name, values in shares.items()]
+    with tempfile.TemporaryDirectory() as folder:
+        saved = read_sets(arguments.corpus, ["saved"], [arguments.split])
+        pictures = score([(row.labels, fields_of(with_real_files(row, Path(folder)))) for row in saved])["images"]
+    print_table(
+        arguments.split,
+        ["", "figure", "pages"],
+        [*lines, ["F1 of pictures, from their files", pictures.f1, pictures.pages]],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Accuracy and speed beside the peers, in one run. Prints Markdown tables.
+
+pip install -r benchmarks/peers.txt
+python benchmarks/compare.py CORPUS [--split dev|test] [--only TOOL ...]
+"""
+
+import argparse
+import logging
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import peers
+from tables import print_table
+
+import newsloom
+from newsloom.evaluation import evaluate, fields_of
+from newsloom.evaluation.corpus import read_sets
+from newsloom.evaluation.metrics import score
+from newsloom.models import Models
+
+
+def newsloom_story(html, row):
+    return fields_of(newsloom.extract(html, row.url))
+
+
+def newsloom_links(html, row):
+    return fields_of(newsloom.find_links(html, row.url))
+
+
+def run(tool, rows):
+    """Each row's prediction and processor time. The first page is read once before, so that imports are not timed."""
+    found, milliseconds = [], []
+    for row in [rows[0], *rows]:
+        html, start = row.html(), time.process_time()
+        try:
+            found.append(tool(html, row))
+        except Exception:  # a peer may raise anything; the page then counts as empty
+            found.append({})
+        milliseconds.append((time.process_time() - start) * 1000)
+    return found[1:], np.array(milliseconds[1:])
+
+
+def compare(title, tools, rows, metrics):
+    results = {name: run(tool, rows) for name, tool in tools.items()}
+    for subset, places in (
+        ("all", range(len(rows))),
+        ("Chinese", [n for n, r in enumerate(rows) if r.language == "zh"]),
+    ):
+        lines = []
+        for name, (found, milliseconds) in results.items():
+            scores, times = score([(rows[n].labels, found[n]) for n in places]), milliseconds[list(places)]
+            f1s = [scores[metric].f1 if metric in scores else None for metric in metrics]
+            lines.append([name, *f1s, f"{times.mean():.1f}", f"{np.percentile(times, 99):.0f}"])
+        print_table(f"{title}, {subset} ({len(places)} pages)", ["F1", *metrics, "mean ms", "99% ms"], lines)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--split", default="dev")
+    parser.add_argument("--only", nargs="*", help="the peers to run; all that are installed by default")
+    arguments = parser.parse_args()
+    logging.disable()
+    warnings.simplefilter("ignore")
+
+    def rows(name):
+        return read_sets(arguments.corpus, [name], [arguments.split])
+
+    def chosen(tools):
+        return {name: tool for name, tool in tools.items() if arguments.only is None or name in arguments.only}
+
+    fields = ["body", "title", "published", "authors", "source", "images"]
+    compare("Stories", {"newsloom": newsloom_story, **chosen(peers.FOR_STORIES)}, rows("articles"), fields)
+    tools = {"newsloom": newsloom_links, **chosen(peers.FOR_LISTS)}
+    compare("Lists", tools, rows("listings"), ["article_links", "section_links"])
+    scores = evaluate(rows("noise"), Models())
+    print_table(
+        "Texts", ["recall", "news kept", "noise dropped"], [["newsloom", scores["news"].recall, scores["noise"].recall]]
+    )
+
+
+if __name__ == "__main__":
+    main()

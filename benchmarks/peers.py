@@ -1,0 +1,83 @@
+"""The tools that newsloom is compared with. Each takes a page's bytes and its row, and gives fields by label name."""
+
+from importlib.util import find_spec
+from urllib.parse import urljoin
+
+from newsloom.addresses import site_of
+from newsloom.page.document import decode
+
+
+def _iso(moment):
+    return moment.isoformat() if moment else None
+
+
+def trafilatura(html, row):
+    import trafilatura as tool
+
+    story = tool.bare_extraction(decode(html), url=row.url, with_metadata=True, include_comments=False)
+    return {
+        "title": story.title,
+        "body": story.text.removeprefix(story.title or ""),
+        "published": story.date,
+        "authors": story.author and story.author.split("; "),
+        "images": story.image and [story.image],
+    }
+
+
+def newspaper4k(html, row):
+    import newspaper
+
+    language = {"language": "zh"} if row.language == "zh" else {}
+    story = newspaper.Article(row.url or "http://news.example/story", fetch_images=False, **language)
+    story.download(input_html=decode(html), ignore_read_more=True)
+    story.parse()
+    return {
+        "title": story.title,
+        "body": story.text,
+        "published": _iso(story.publish_date),
+        "authors": story.authors,
+        "images": story.top_image and [story.top_image],
+    }
+
+
+def news_please(html, row):
+    from newsplease import NewsPlease
+
+    story = NewsPlease.from_html(decode(html), url=row.url, fetch_images=False)
+    return {
+        "title": story.title,
+        "body": story.maintext,
+        "published": _iso(story.date_publish),
+        "authors": story.authors,
+    }
+
+
+def resiliparse(html, row):
+    from resiliparse.extract.html2text import extract_plain_text
+
+    return {"body": extract_plain_text(decode(html), main_content=True, alt_texts=False, list_bullets=False)}
+
+
+def newspaper4k_links(html, row):
+    import newspaper
+    from newspaper.extractors import ContentExtractor
+
+    document = newspaper.parsers.fromstring(decode(html))
+    urls = {urljoin(row.url, href.strip()) for href in document.xpath("//a/@href") if "[" not in href}
+    return {
+        "article_links": [url for url in urls if site_of(row.url) in url and newspaper.urls.valid_url(url)],
+        "section_links": ContentExtractor(newspaper.Config()).get_category_urls(row.url, document),
+    }
+
+
+def _installed(*peers):
+    return {name: tool for name, module, tool in peers if find_spec(module)}
+
+
+FOR_STORIES = _installed(
+    ("trafilatura", "trafilatura", trafilatura),
+    ("newspaper4k", "newspaper", newspaper4k),
+    ("news-please", "newsplease", news_please),
+    ("Resiliparse", "resiliparse", resiliparse),
+)
+FOR_LISTS = _installed(("newspaper4k", "newspaper", newspaper4k_links))
