@@ -37,7 +37,7 @@ def without_own_date(row):
     editor = Editor(page)
     editor.erase_innermost(np.array(dated, int))
     editor.remove_facts("published", "modified")
-    return Page.build(page.source)
+    return Page(page.source)
 
 
 def with_real_files(row, folder):

@@ -4,9 +4,7 @@ python benchmarks/parts.py CORPUS [--edgeless WEIGHTS]
 """
 
 import argparse
-import re
 from dataclasses import replace
-from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -15,23 +13,15 @@ from tables import print_table
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import score
 from newsloom.extraction.clusters import decode_body
+from newsloom.extraction.density import densest_text
 from newsloom.models import Models, content, load_weights, network, save_weights
 from newsloom.models.content import Head, read_content
 from newsloom.page import Page
 from newsloom.page.tags import Role
 
-SEPARATORS_APART = 4
-
 
 def text_of(page, lines):
     return "\n".join(page.graph.text(node) for node in page.graph.line_nodes[lines])
-
-
-def density(page):
-    """Tags become separators, blocks fewer than four apart are merged, and the longest is the body."""
-    inner = re.sub(r"</?(?:a|b|i|em|strong|span|font)\b[^>]*>", "", page.source.root.html.partition("<newsloom-")[0])
-    blocks = re.split(rf"(?:<[^>]*>\s*){{{SEPARATORS_APART},}}", inner)
-    return unescape(max((" ".join(re.sub(r"<[^>]*>", " ", block).split()) for block in blocks), key=len))
 
 
 def clusters_alone(page):
@@ -79,7 +69,7 @@ def main():
         page = Page.parse(row.html(), row.url)
         chances = read_content(Models().content, page).chances[Head.BODY]
         bodies = {
-            "text density alone": density(page),
+            "text density alone": densest_text(page.source),
             "clusters alone": clusters_alone(page),
             "the network without edges": network_alone(page, edgeless_chances(page, edgeless)),
             "the network": network_alone(page, chances),

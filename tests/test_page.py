@@ -15,7 +15,17 @@ soup = st.lists(
     st.one_of(
         st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{tag.split()[0]}>" for tag in TAGS]),
         st.sampled_from(
-            ["<br>", "<img src=a.jpg>", " ", "By Nell Ashcombe", "2024-05-14", "记者 谭穗", "</html>", "<frameset>", "<newsloom-facts>"]
+            [
+                "<br>",
+                "<img src=a.jpg>",
+                " ",
+                "By Nell Ashcombe",
+                "2024-05-14",
+                "记者 谭穗",
+                "</html>",
+                "<frameset>",
+                "<newsloom-facts>",
+            ]
         ),
         st.text(max_size=12),
     ),

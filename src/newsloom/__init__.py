@@ -5,12 +5,22 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from newsloom.errors import CollectError, FetchError, InputError, MissingExtraError, NewsloomError, StoreError
+from newsloom.errors import (
+    CollectError,
+    FetchError,
+    InputError,
+    MissingExtraError,
+    NewsloomError,
+    StoreError,
+    TemplateError,
+)
 
 if TYPE_CHECKING:
     from newsloom.crawl import collect, fetch_article
     from newsloom.extraction import classify, extract, find_links
+    from newsloom.learning import learn_template
     from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
+    from newsloom.templates import Template
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,20 +35,24 @@ __all__ = [
     "NewsloomError",
     "Picture",
     "StoreError",
+    "Template",
+    "TemplateError",
     "Verdict",
     "classify",
     "collect",
     "extract",
     "fetch_article",
     "find_links",
+    "learn_template",
 ]
+_PACKAGES = {"collect": "crawl", "fetch_article": "crawl", "learn_template": "learning", "Template": "templates"}
 
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that a program which only extracts never loads the HTTP client or the store."""
     if name not in __all__:
         raise AttributeError(f"module 'newsloom' has no attribute {name!r}")
-    package = "records" if name[0].isupper() else "crawl" if name in {"collect", "fetch_article"} else "extraction"
+    package = _PACKAGES.get(name, "records" if name[0].isupper() else "extraction")
     globals()[name] = getattr(import_module(f"newsloom.{package}"), name)
     return globals()[name]
 

@@ -26,6 +26,10 @@ class CollectError(NewsloomError):
     """A site could not be reached, or has yielded no story at all."""
 
 
+class TemplateError(NewsloomError):
+    """No template can be learned from the pages, or the site has no such template."""
+
+
 class MissingExtraError(NewsloomError):
     """An optional part of newsloom is needed and is not installed."""
 

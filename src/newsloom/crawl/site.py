@@ -32,7 +32,8 @@ Emit = Callable[[Article], Awaitable[None]]
 
 _PAGES_AT_ONCE = 4
 _SURE_STORY = 0.9
-_SURE_NOISE = 0.95
+_SURE_NOISE = 0.98
+_SURE_BODY = 0.5
 _DROPPED_AS = {
     Kind.RECRUITMENT: "a job advert",
     Kind.ADVERT: "an advert",
@@ -180,7 +181,7 @@ class _Crawl:
     async def _take_story(self, entry: Entry, opened: Opened) -> None:
         article, period = opened.article, self._options.period
         entry = replace(entry, day=article.day or entry.day)
-        if not _is_news(entry, article) or is_home(opened.document.url):
+        if not _is_news(entry, opened) or is_home(opened.document.url):
             reason = "it leads to the home page" if is_home(opened.document.url) else _DROPPED_AS[article.kind]
             dropped = replace(entry, state=State.DROPPED, reason=reason, attempts=entry.attempts + 1)
             if article.kind is Kind.OTHER and self._is_section(entry, opened):
@@ -234,10 +235,15 @@ class _Crawl:
         return f"no story was found; its pages were passed over: {told}" if told else "no link to a story was found"
 
 
-def _is_news(entry: Entry, article: Article) -> bool:
-    """A dated page that a list or feed names as a story has the benefit of the doubt."""
-    vouched = entry.named_by in {NamedBy.LIST, NamedBy.FEED} and article.published and article.body
-    return article.kind is Kind.NEWS or bool(vouched and article.evidence["kind"].confidence < _SURE_NOISE)
+def _is_news(entry: Entry, opened: Opened) -> bool:
+    """A dated page that a list or feed names as a story has the benefit of the doubt, unless it is a list itself."""
+    article = opened.article
+    if article.kind is Kind.NEWS:
+        return True
+    is_vouched = entry.named_by in {NamedBy.LIST, NamedBy.FEED} and article.published and article.body
+    if not is_vouched or article.evidence["kind"].confidence >= _SURE_NOISE:
+        return False
+    return article.evidence["body"].confidence >= _SURE_BODY or not opened.is_mostly_story_links
 
 
 def _is_surely_story(opened: Opened) -> bool:

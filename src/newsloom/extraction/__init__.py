@@ -9,15 +9,18 @@ from newsloom.errors import InputError
 from newsloom.extraction.kinds import judge_text
 from newsloom.extraction.links import sort_links, weigh_links
 from newsloom.extraction.story import read_article
+from newsloom.extraction.templated import read_with_template
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Article, Links, Verdict
+from newsloom.templates import Template
 
 
 def extract(
     html: bytes | str,
     url: str | None = None,
     *,
+    template: Template | None = None,
     fetched_at: datetime | None = None,
     content_type: str | None = None,
 ) -> Article:
@@ -25,12 +28,18 @@ def extract(
 
     `url` resolves the addresses of pictures and further pages. `fetched_at` lets times such as "3 hours ago" be
     read; without a zone it is taken as UTC. `content_type` is the HTTP header, for the encoding of bytes.
+    `template` is the site's; a page that does not fit it is read by the network.
     """
+    if template is not None and not isinstance(template, Template):
+        raise InputError(f"template must be a Template, not {type(template).__name__}; Template.load reads a file")
     if fetched_at is not None and not isinstance(fetched_at, datetime):
         raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
     if fetched_at and not fetched_at.tzinfo:
         fetched_at = fetched_at.replace(tzinfo=UTC)
-    return read_article(Page.parse(html, typed_address(url) if url else None, content_type), Models(), fetched_at)
+    page = Page.parse(html, typed_address(url) if url else None, content_type)
+    if template:
+        return read_with_template(page, template, Models(), fetched_at).article
+    return read_article(page, Models(), fetched_at)
 
 
 def find_links(html: bytes | str, url: str) -> Links:

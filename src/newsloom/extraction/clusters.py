@@ -36,8 +36,7 @@ def decode_body(page: Page, node_chances: Floats) -> Body:
     graph, features = page.graph, page.features
     nodes = graph.line_nodes
     length = features.length[nodes]
-    valid = ~graph.has(Role.FACT | Role.CAPTION)[nodes] & ((length > 0) | graph.has(Role.CODE | Role.CELL)[nodes])
-    chances = _by_unit(page, node_chances[nodes], length + 1) * valid
+    chances = _by_unit(page, node_chances[nodes], length + 1) * may_be_body(page)
     information = chances * length * (1 + features.relevance[nodes]) / (1 + 4 * features.furniture[nodes])
     if not information.any():
         return Body(np.zeros(0, int), 0.0)
@@ -59,6 +58,13 @@ def decode_body(page: Page, node_chances: Floats) -> Body:
         kept[:] = False
     _drop_copies(page, kept, on_path)
     return Body(where(kept), _confidence(chances, length, kept))
+
+
+def may_be_body(page: Page) -> Mask:
+    """The lines that have words, or are code or cells, and are neither metadata nor a caption."""
+    graph = page.graph
+    valid: Mask = ~graph.has(Role.FACT | Role.CAPTION) & ((page.features.length > 0) | graph.has(Role.CODE | Role.CELL))
+    return valid[graph.line_nodes]
 
 
 def _by_unit(page: Page, chances: Floats, weights: Floats) -> Floats:

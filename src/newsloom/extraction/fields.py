@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
+from itertools import starmap
 from typing import Generic, TypeVar
 
 from newsloom.extraction.bylines import plain
@@ -39,7 +40,6 @@ class FieldReader:
     page: Page
     reading: Reading
     values: ValueReader
-    now: datetime | None
 
     def title(self) -> Choice[str] | None:
         return self._vote(Head.TITLE, self._offers(Head.TITLE, self.page.graph.text), plain)
@@ -52,13 +52,14 @@ class FieldReader:
         best = self._vote(Head.AUTHOR, offers, lambda names: frozenset(map(plain, names)))
         if best is None:
             return None
-        graph, peers = self.page.graph, self.page.features.peers
+        graph, features = self.page.graph, self.page.features
         line = graph.outline.atom_line[graph.start[best.node]]
         # Writers who have a box each are marked up alike and stand together. Other names are other stories'.
         alike = [
             node
             for node, _ in self.reading.best(Head.COAUTHOR, _COAUTHOR, most=16)
-            if peers[node] == peers[best.node]
+            if node != best.node
+            and features.peers[node] == features.peers[best.node]
             and abs(graph.outline.atom_line[graph.start[node]] - line) <= _COAUTHOR_LINES
         ]
         bylines = [best.value if node == best.node else self.values.names(node) for node in sorted({best.node, *alike})]
@@ -85,7 +86,9 @@ class FieldReader:
                 best = self._vote(Head.PUBLISHED, earlier, lambda stamp: stamp.day) or best
         agreeing = [stamp for stamp, _, _ in offers if not stamp.is_update] + declared
         finer = (stamp for stamp in agreeing if _refines(stamp, best.value))
-        return replace(best, value=max([best.value, *finer], key=lambda stamp: stamp.exactness))
+        stamp = max([best.value, *finer], key=lambda stamp: stamp.exactness)
+        pairs = (pair for other in agreeing for pair in ((stamp, other), (other, stamp)))
+        return replace(best, value=next(filter(None, starmap(_across_midnight, pairs)), stamp))
 
     def modified(self, published: Choice[Stamp] | None) -> Choice[Stamp] | None:
         found = [Choice(stamp, 0, Evidence(Supplier.METADATA, 1.0)) for stamp in self._declared(Topic.MODIFIED)]
@@ -105,8 +108,8 @@ class FieldReader:
         return [stamp for value in self.page.source.metadata.values(topic)[:3] for stamp in self.values.times_in(value)]
 
     def _plausible_stamp(self, node: int) -> Stamp | None:
-        stamp = self.values.stamp(node)
-        return None if stamp and self.now and stamp.day > self.now.date() + _FUTURE_TOLERANCE else stamp
+        stamp, now = self.values.stamp(node), self.values.now
+        return None if stamp and now and stamp.day > now.date() + _FUTURE_TOLERANCE else stamp
 
     def _offers(
         self, head: Head, read: Callable[[int], V | None], enough: float = _ENOUGH
@@ -152,6 +155,21 @@ def _settled(stamp: Stamp, certain: set[date]) -> Stamp:
         swapped = stamp.day.replace(month=stamp.day.day, day=stamp.day.month)
         return replace(stamp, day=swapped) if swapped in certain else stamp
     return stamp
+
+
+def _across_midnight(local: Stamp, utc: Stamp) -> Stamp | None:
+    """A page may show a local time, and declare that same minute in UTC, on another day. Together they give its zone."""
+    if (
+        local.day == utc.day
+        or not (local.clock and utc.clock)
+        or local.clock.tzinfo
+        or utc.clock.utcoffset() != timedelta()
+    ):
+        return None
+    clock = local.clock.replace(second=utc.clock.second)
+    shift = datetime.combine(local.day, clock) - datetime.combine(utc.day, utc.clock.replace(tzinfo=None))
+    is_zone = not shift % timedelta(minutes=30) and abs(shift) <= timedelta(hours=14) and not _is_bare_midnight(utc)
+    return replace(local, clock=clock.replace(tzinfo=timezone(shift))) if is_zone else None
 
 
 def _is_bare_midnight(stamp: Stamp) -> bool:

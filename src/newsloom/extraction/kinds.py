@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from newsloom.addresses import key_of, resolve, site_of
 from newsloom.models import Models
-from newsloom.models.noise import KINDS, kind_chances, story_logit
+from newsloom.models.noise import KINDS, kind_chances
 from newsloom.page import Page
-from newsloom.page.arrays import Ints
+from newsloom.page.arrays import Ints, running_total, where
 from newsloom.page.tags import Role
 from newsloom.records import Article, Kind, Verdict
 
 _NEWS = KINDS.index(Kind.NEWS)
 _HEADING_LINES = 8
 _ROLL_ENTRIES = 3
+_ENTRY_WORDS = 12
+_UNSURE_BODY = 0.65
 # Chosen on dev.
-_TEXT_WEIGHT, _DATED, _MOST_FOR, _NEWS_LOGIT = 0.6, 1.5, 2.0, 3.0
+_TEXT_WEIGHT, _DATED, _MOST_FOR, _NEWS_LOGIT = 0.6, 1.5, 2.0, 4.0
 
 
 def judge_text(text: str, title: str | None, models: Models) -> Verdict:
@@ -27,12 +31,24 @@ def judge_text(text: str, title: str | None, models: Models) -> Verdict:
     return Verdict(KINDS[best], float(chances[best]))
 
 
-def is_roll(page: Page, body_lines: Ints) -> bool:
-    """Whether the text is one of several on a list, as on a blog's front: its heading links away, and has peers."""
+def is_roll(page: Page, body_lines: Ints, confidence: float) -> bool:
+    """Whether the page lists stories with their texts or their teasers, as a blog's front does."""
+    if not len(body_lines):
+        return False
+    return (confidence < _UNSURE_BODY and _has_teasers(page, body_lines)) or _is_one_of_several(page, body_lines)
+
+
+def _has_teasers(page: Page, body_lines: Ints) -> bool:
+    """Whether headlines that are links, all marked up alike, stand among the text."""
+    features, nodes = page.features, page.graph.line_nodes[max(0, body_lines[0] - 3) : body_lines[-1] + 1]
+    headlines = nodes[(features.linked[nodes] >= 0.9 * features.length[nodes]) & (features.length[nodes] >= 4)]
+    return len(headlines) >= _ROLL_ENTRIES and np.bincount(features.peers[headlines]).max() >= _ROLL_ENTRIES
+
+
+def _is_one_of_several(page: Page, body_lines: Ints) -> bool:
+    """Whether the text's heading links away, and has peers with texts of their own."""
     graph, url = page.graph, page.source.url
-    above = (
-        graph.line_nodes[max(0, body_lines[0] - _HEADING_LINES) : body_lines[0] + 1] if len(body_lines) else body_lines
-    )
+    above = graph.line_nodes[max(0, body_lines[0] - _HEADING_LINES) : body_lines[0] + 1]
     headings = above[graph.roles[above] & Role.HEADING.value != 0]
     if url is None or not len(headings) or not graph.roles[heading := headings[-1]] & Role.LINK.value:
         return False
@@ -42,12 +58,16 @@ def is_roll(page: Page, body_lines: Ints) -> bool:
     if target is None or key_of(target) in own or site_of(target) != site_of(url):
         return False
     # A short one is a story's link to its section.
-    peers = page.features.peers == page.features.peers[heading]
-    return bool(peers.sum() >= _ROLL_ENTRIES and page.features.length[peers].mean() > 3)
+    features, lines = page.features, graph.line_nodes
+    peers = where(features.peers[lines] == features.peers[heading])
+    if len(peers) < _ROLL_ENTRIES or features.length[lines[peers]].mean() <= 3:
+        return False
+    prose = running_total((features.length - features.linked)[lines])
+    return bool(np.median(np.diff(prose[peers])) >= _ENTRY_WORDS)
 
 
-def judge_page(page: Page, article: Article, story_chance: float, models: Models) -> Verdict:
-    """Adds up the logits of three witnesses, the text, the markup and the content network, and counts a date."""
+def judge_page(article: Article, story_chance: float, markup_logit: float, models: Models) -> Verdict:
+    """Adds up the logits of three witnesses, the page's build, its markup and its text, and counts a date."""
     if not (body := article.body):
         return Verdict(Kind.OTHER, 1.0)
     chances = kind_chances(models.noise, body, article.title).tolist()
@@ -55,7 +75,7 @@ def judge_page(page: Page, article: Article, story_chance: float, models: Models
     # A blog's lists have the markup and the words of its stories, so those two can do more against a page than for it.
     logit = (
         _logit(story_chance)
-        + min(story_logit(models.noise, page.features.tokens), _MOST_FOR)
+        + min(markup_logit, _MOST_FOR)
         + min(_TEXT_WEIGHT * _logit(text_chance), _MOST_FOR)
         + _DATED * bool(article.published)
         - _NEWS_LOGIT

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsloom.addresses import has_page_number, is_later_page, key_of, page_step, resolve
+from newsloom.addresses import has_page_number, is_later_page, key_of, origin_of, page_step, resolve
 from newsloom.languages import any_of, every_language
 from newsloom.models import Models
 from newsloom.models.links import Target, read_links
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Ints, running_total, where
+from newsloom.page.document import Source
 from newsloom.page.tags import Role
 from newsloom.records import Links
 
@@ -21,6 +22,8 @@ STORY, SECTION, NEXT_PAGE = 0.5, 0.3, 0.3
 _PAGER, _SURE = 0.005, 0.7
 """A link to the page's own address with the next number needs little from the network, and its rivals need much."""
 _COMMENT_WORDS = 15
+_PAGER_CHARS = 25
+_NAME = re.compile(r"[A-Za-z0-9]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +35,13 @@ class Link:
 
 
 def weigh_links(page: Page, url: str, models: Models) -> list[Link]:
-    """The page's links to other pages of its site, in order, with the network's chances."""
+    """The page's links within its site, less itself and its home page, in order, with the network's chances."""
     anchors = page.anchors
     if not anchors.urls:
         return []
     reading = read_links(models.links, page, url)
     chances = np.column_stack([reading.targets[:, [Target.STORY, Target.SECTION]], reading.next_page]).tolist()
-    own = {url.partition("://")[2].rstrip("/")}
+    own = {each.partition("://")[2].rstrip("/") for each in (url, origin_of(url))}
     return [
         Link(target, *each)
         for target, on_site, each in zip(anchors.urls, anchors.on_site.tolist(), chances, strict=True)
@@ -62,6 +65,16 @@ def sort_links(url: str, links: list[Link]) -> Links:
         tuple(link.url for link in links if link.section >= SECTION and link.story < STORY and link.url != next_page),
         next_page,
     )
+
+
+def may_have_pages(source: Source) -> bool:
+    """A quick look, without the graph: whether a short link leads to the page's address with another number."""
+    if (url := source.url) is None:
+        return False
+    name = _NAME.search(url.partition("?")[0].rstrip("/").rpartition("/")[2])
+    links = source.root.select(f'a[href*="{name[0] if name else "?"}"],a[href^="?"],a[href^="2"],a[rel="next"]')
+    targets = {resolve(link.attr("href") or "", source.base) for link in links if len(link.text.strip()) < _PAGER_CHARS}
+    return has_page_number(url) or any(page_step(url, each) for each in {*targets, source.metadata.next_page} if each)
 
 
 def find_next_page(page: Page, models: Models, *, body_lines: Ints | None) -> str | None:

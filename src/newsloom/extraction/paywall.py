@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from newsloom.languages import any_of, vocabulary
 from newsloom.page import Page
 from newsloom.page.arrays import Ints, where
 from newsloom.page.tags import Role
+from newsloom.records import Article
 
 TEASER_WORDS = 300
 _OFFER_LINES = 12
@@ -19,6 +21,11 @@ _BESIDE = Role.NAV | Role.ASIDE | Role.FACT | Role.HIDDEN
 @lru_cache(maxsize=64)
 def _offer_words(language: str | None) -> re.Pattern[str]:
     return re.compile(any_of(vocabulary(language).paywall), re.IGNORECASE)
+
+
+def may_be_teaser(article: Article, texts_after: Iterable[str]) -> bool:
+    """A quick look, for when only the story's own part of the page has been read."""
+    return len(article.body) < 8 * TEASER_WORDS and any(map(_offer_words(article.language).search, texts_after))
 
 
 def cut_at_paywall(page: Page, lines: Ints, language: str | None) -> tuple[Ints, bool]:

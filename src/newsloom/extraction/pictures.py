@@ -46,7 +46,10 @@ def choose_pictures(page: Page, chances: Floats, body_lines: Ints) -> dict[int, 
     is_container = np.zeros(len(graph), bool)
     is_container[graph.parent[graph.line_nodes[body_lines]]] = True
     nodes = graph.element_node[pictures]
-    amid = is_container[graph.parent[graph.line_nodes[graph.outline.atom_line[graph.start[nodes]]]]]
+    boxes = graph.line_nodes[graph.outline.atom_line[graph.start[nodes]]]
+    while (is_bare := (page.features.length[graph.parent[boxes]] == 0) & (boxes > 0)).any():
+        boxes = np.where(is_bare, graph.parent[boxes], boxes)
+    amid = is_container[graph.parent[boxes]]
     for place in pictures[chances[nodes] >= np.where(amid & ~graph.has(Role.LINK)[nodes], _KEEP_AMID, _KEEP)].tolist():
         element = elements.objects[place]
         addresses, (width, height) = picture_addresses(element), declared_size(element)

@@ -20,14 +20,21 @@ class ValueReader:
     def __init__(self, page: Page, language: str | None, now: datetime | None = None) -> None:
         metadata, url = page.source.metadata, page.source.url
         self._graph = page.graph
-        self._now = now
+        self.now = now
         self._outlets = metadata.values(Topic.SITE)
         self._read: dict[str, list[Stamp]] = {}
         self._times = time_reader(language, region_of(metadata.language, host_of(url) if url else ""))
-        self._language = language
+        self.language = language
 
     def is_fact(self, node: int) -> bool:
         return bool(self._graph.roles[node] & Role.FACT.value)
+
+    def value(self, field: str, node: int) -> str | Stamp | list[str] | None:
+        if field == "title":
+            return self._graph.text(node)
+        return (
+            self.stamp(node) if field == "published" else self.names(node) if field == "authors" else self.source(node)
+        )
 
     def stamp(self, node: int) -> Stamp | None:
         """The time of publication in the node or, failing that, of an update."""
@@ -42,7 +49,7 @@ class ValueReader:
         attributes = (value for element in elements for value in map(element.attr, _TIME_ATTRIBUTES) if value)
         marked = next(filter(None, (self.times_in(value[:BYLINE_CHARS]) for value in attributes)), None)
         if marked is None:
-            return shown or self._times.read(text, self._now)
+            return shown or self._times.read(text, self.now)
         # An attribute is exact where the text is rounded, relative or ambiguous. But the text says what time it is.
         close = [stamp for stamp in shown if stamp.ambiguous or abs(stamp.day - marked[0].day) <= timedelta(1)]
         exact = replace(marked[0], is_update=self._times.says_updated(text) if not close else close[0].is_update)
@@ -54,11 +61,11 @@ class ValueReader:
         return self._read[text]
 
     def names(self, node: int) -> list[str]:
-        return read_names(self._marked(node), self._language, self._outlets)
+        return read_names(self._marked(node), self.language, self._outlets)
 
     def source(self, node: int) -> str | None:
         cued = self.is_fact(node) and self._graph.elements_of(node)[-1].attr("id") == Topic.SOURCE.value
-        return read_source(self._marked(node), self._language, cued=cued)
+        return read_source(self._marked(node), self.language, cued=cued)
 
     def _marked(self, node: int) -> str:
         return "|".join(self._graph.pieces(node))

@@ -40,6 +40,8 @@ class Source:
     """What relative addresses are resolved against."""
     metadata: Metadata
     scripts: tuple[Element, ...]
+    facts: Element
+    """Holds the facts' elements, in the order of `metadata.facts`."""
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:
@@ -62,8 +64,8 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
         Element(FACT, {"class": fact.name, "id": fact.topic.value}, [turbohtml.Text(fact.value)])
         for fact in metadata.facts
     ]
-    root.append(Element(FACTS, None, [*facts, Element("img")]))
-    return Source(root, url or metadata.canonical_url, base or metadata.canonical_url, metadata, scripts)
+    root.append(holder := Element(FACTS, None, [*facts, Element("img")]))
+    return Source(root, url or metadata.canonical_url, base or metadata.canonical_url, metadata, scripts, holder)
 
 
 def _checked(html: bytes | str, content_type: str | None) -> str:

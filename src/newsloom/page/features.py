@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,63 +27,61 @@ _PROSE_WORDS = 9
 _WORDS_A_HAN_CHARACTER = 0.6
 
 
-@dataclass(frozen=True)
 class Features:
-    numbers: Floats
-    """A row for each node."""
-    tokens: Ints
-    """A row for each node: the markup's slots, then the text's."""
-    peers: Ints
-    """Nodes with the same DOM path and class share a number."""
-    length: Floats
-    """In words, with Han characters counted as a part of one."""
-    linked: Floats
-    """The length of the part that is in links."""
-    relevance: Floats
-    """The share of the node's words that are in the page's titles."""
-    furniture: Floats
-    """Characters such as | » © for each word."""
-    cues: dict[str, Floats]
-    """How many words of each kind of cue the node has."""
-    digits: Floats
-    same_text: Ints
-    """Nodes with the same words share a number."""
+    """A value, or a row, for each node. What only the networks read is made when they ask for it."""
 
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._words = graph, split_words(graph.outline.atom_text)
+        marks, self._title_words = count_marks(graph, self._words)
+        self._totals = totals = running_total(_count_in_atoms(graph, self._words, marks))
+        self._counts = counts = np.maximum(totals.take(graph.end, axis=1) - totals.take(graph.start, axis=1), 0)
+        self._shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + ECHOES] / np.maximum(counts[0], 1), 2)
+        self.length: Floats = counts[1]
+        """In words, with Han characters counted as a part of one."""
+        self.linked: Floats = counts[5]
+        """The length of the part that is in links."""
+        self.relevance: Floats = self._shares[-ECHOES]
+        """The share of the node's words that are in the page's titles."""
+        self.furniture: Floats = self._shares[Char.FURNITURE]
+        """Characters such as | » © for each word."""
+        self.cues: dict[str, Floats] = dict(zip(CUES, counts[_MARK_ROWS + ECHOES :], strict=False))
+        """How many words of each kind of cue the node has."""
+        self.digits: Floats = counts[_CHAR_ROWS - 1 + Char.DIGIT]
 
-def describe_nodes(graph: Graph) -> Features:
-    outline = graph.outline
-    words = split_words(outline.atom_text)
-    marks, title_words = count_marks(graph, words)
-    totals = running_total(_count_in_atoms(graph, words, marks))
-    counts = np.maximum(totals.take(graph.end, axis=1) - totals.take(graph.start, axis=1), 0)
-    node_words, length, prose, _, _, linked = counts[:_CHAR_ROWS]
-    shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + ECHOES] / np.maximum(node_words, 1), 2)
-    relevance = shares[-ECHOES]
-    names, name_of = read_markup(graph)
-    peers = _peers(graph, name_of[0])
-    sums = running_total(words.hashes)
-    same_text = groups_of(sums[words.offsets[graph.end]] - sums[words.offsets[graph.start]])
-    rows = [
-        np.log1p(counts) * 0.4,
-        shares,
-        _position(graph, np.minimum(counts[_MARK_ROWS] / title_words, 1) * relevance, totals[2]),
-        _kin(graph, peers, prose, length),
-        _line_shape(graph, words, length, same_text),
-        _picture_sizes(graph),
-        graph.roles & _ROLE_BITS != 0,
-    ]
-    return Features(
-        numbers=np.concatenate(rows, dtype=np.float32).T,
-        tokens=node_tokens(graph, words, names, name_of),
-        peers=peers,
-        length=length,
-        linked=linked,
-        relevance=relevance,
-        furniture=shares[Char.FURNITURE],
-        cues=dict(zip(CUES, counts[_MARK_ROWS + ECHOES :], strict=False)),
-        digits=counts[_CHAR_ROWS - 1 + Char.DIGIT],
-        same_text=same_text,
-    )
+    @cached_property
+    def _markup(self) -> tuple[list[str], Ints]:
+        return read_markup(self._graph)
+
+    @cached_property
+    def peers(self) -> Ints:
+        """Nodes with the same DOM path and class share a number."""
+        return _peers(self._graph, self._markup[1][0])
+
+    @cached_property
+    def same_text(self) -> Ints:
+        """Nodes with the same words share a number."""
+        sums, offsets = running_total(self._words.hashes), self._words.offsets
+        return groups_of(sums[offsets[self._graph.end]] - sums[offsets[self._graph.start]])
+
+    @cached_property
+    def tokens(self) -> Ints:
+        """The markup's slots, then the text's."""
+        return node_tokens(self._graph, self._words, *self._markup)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        graph, counts = self._graph, self._counts
+        title_match = np.minimum(counts[_MARK_ROWS] / self._title_words, 1) * self.relevance
+        rows = [
+            np.log1p(counts) * 0.4,
+            self._shares,
+            _position(graph, title_match, self._totals[2]),
+            _kin(graph, self.peers, counts[2], self.length),
+            _line_shape(graph, self._words, self.length, self.same_text),
+            _picture_sizes(graph),
+            graph.roles & _ROLE_BITS != 0,
+        ]
+        return np.concatenate(rows, dtype=np.float32).T
 
 
 def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:

@@ -7,6 +7,7 @@ first.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -58,6 +59,14 @@ class Graph:
         members = self.members[self.member_bounds[node] : self.member_bounds[node + 1]]
         return [self.outline.elements.objects[member] for member in members.tolist()]
 
+    def node_of(self, element: Element) -> int:
+        """The element's node; for a piece of a long line, that line's; for an empty element, the root's."""
+        elements = self.outline.elements
+        place = elements.index[element]
+        if (node := self.element_node.item(place)) >= 0 or elements.start[place] == elements.end[place]:
+            return max(int(node), 0)
+        return int(self.line_nodes[self.outline.atom_line[elements.start[place]]])
+
     @cached_property
     def pictures(self) -> Ints:
         """The picture elements, less the one that closes the facts."""
@@ -80,8 +89,8 @@ def _collapsed(stripped: str) -> str:
     return stripped if stripped.isprintable() and "  " not in stripped else " ".join(stripped.split())
 
 
-def build_graph(root: Element) -> Graph:
-    outline = read_outline(root)
+def build_graph(root: Element, parts: Sequence[Element] | None = None) -> Graph:
+    outline = read_outline(root, parts)
     elements, bounds, atom_line = outline.elements, outline.line_bounds, outline.atom_line
     atoms = len(atom_line)
     chars = ints(map(len, outline.atom_text))

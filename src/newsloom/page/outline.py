@@ -6,13 +6,15 @@ covers a span of atoms, and so does every *line*: a run of text between block bo
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, count, repeat
+from functools import cached_property
+from itertools import chain, compress, count, repeat
 from operator import attrgetter
 from typing import cast
 
 import numpy as np
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from newsloom.page.arrays import Ints, Mask, ints, running_total, where
 from newsloom.page.tags import IS_BLOCK, IS_PICTURE, NUMBER, ROLES_OF, Role, numbers_of
@@ -57,14 +59,28 @@ class Outline:
     line_bounds: Ints
     """Line `i` has the atoms from `line_bounds[i]` up to `line_bounds[i + 1]`."""
 
+    @cached_property
+    def has_text(self) -> Mask:
+        return np.fromiter(map(bool, self.atom_text), bool)
+
+    def erase(self, atoms: Ints) -> None:
+        """Blanks these atoms' text, for all that is read afterwards."""
+        for atom in atoms[self.has_text[atoms]].tolist():
+            self.atom_text[atom] = self.strings[self.atom_string.item(atom)] = ""
+
     def raw_text(self, start: int, end: int) -> str:
         """The text of these atoms with the page's own white space."""
         last = self.atom_string.item(end - 1) + bool(self.atom_text[end - 1])
         return "".join(self.strings[self.atom_string.item(start) : last])
 
 
-def read_outline(root: Element) -> Outline:
-    nodes = [root, *root.descendants]
+def read_outline(root: Element, parts: Sequence[Element] | None = None) -> Outline:
+    """With `parts`, those elements stand as the root's only children."""
+    tops = [root] if parts is None else _outermost(root, parts)
+    nodes: list[Node] = [] if tops == [root] else [root]
+    for top in tops:
+        nodes.append(top)
+        nodes += top.descendants
     types = ints(map(_TYPES.get, map(type, nodes), repeat(0)))
     is_element, is_text = types == _ELEMENT, types == _TEXT
     objects = cast(list[Element], list(compress(nodes, is_element.tolist())))
@@ -74,7 +90,7 @@ def read_outline(root: Element) -> Outline:
     after = _last_descendants(place[holder])[place] + 1
     tag = numbers_of(map(attrgetter("tag"), objects))
 
-    strings = list(root.strings)
+    strings = list(chain.from_iterable(top.strings for top in tops))
     stripped = list(map(str.strip, strings))
     is_atom = np.zeros(len(nodes), bool)
     is_atom[is_text] = np.fromiter(map(bool, stripped), bool)
@@ -90,14 +106,24 @@ def read_outline(root: Element) -> Outline:
     atom_text = list(map(stripped.__getitem__, np.where(is_text[atoms], atom_string, -1).tolist()))
     atom_element = np.where(is_text[atoms], holder[atoms], running_total(is_element)[atoms])
     breaks: Mask = np.zeros(len(atoms) + 1, bool)
-    breaks[start[IS_BLOCK[tag]]] = breaks[end[IS_BLOCK[tag]]] = True
+    parent = holder[place]
+    is_block = IS_BLOCK[tag] | (parent == 0)
+    breaks[start[is_block]] = breaks[end[is_block]] = True
 
     roles = ROLES_OF[tag]
     for role, selector in _MARKED.items():
-        roles[ints(map(index.__getitem__, root.select(selector)))] |= role.value
-    parent = holder[place]
+        roles[ints(index[each] for each in root.select(selector) if each in index)] |= role.value
     elements = Elements(objects, index, tag, parent, start, end, *_inherit(parent, after, place, tag, roles))
     return Outline(elements, strings, atom_text, atom_string, atom_element, breaks[:-1].cumsum() - 1, where(breaks))
+
+
+def _outermost(root: Element, parts: Sequence[Element]) -> list[Element]:
+    """The parts that are in no other, in document order."""
+    given = set(parts)
+    tops = {part for part in given if given.isdisjoint(part.ancestors)}
+    if root in tops:
+        return [root]
+    return list(filter(tops.__contains__, root.iter_elements(tuple({top.tag for top in tops}))))
 
 
 def _last_descendants(parent: Ints) -> Ints:

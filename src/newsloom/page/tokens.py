@@ -36,7 +36,7 @@ def read_markup(graph: Graph) -> tuple[list[str], Ints]:
     place = np.full(len(elements.tag), -1)
     place[graph.members] = np.arange(len(members))
     for element in elements.objects[0].select('[itemprop],a[rel~="author"],a[rel~="next"],a[rel~="tag"]'):
-        if (member := place[elements.index[element]]) >= 0:
+        if element in elements.index and (member := place[elements.index[element]]) >= 0:
             others[member] = element.attr("itemprop") or element.attr("rel")
     for member in place[graph.pictures].tolist():
         others[member] = picture_address(members[member]).partition("?")[0][-28:]

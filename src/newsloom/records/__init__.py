@@ -23,6 +23,7 @@ class Kind(StrEnum):
 
 
 class Supplier(StrEnum):
+    TEMPLATE = "template"
     NETWORK = "network"
     """A node that the page shows, chosen by the network."""
     METADATA = "metadata"

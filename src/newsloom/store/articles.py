@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
 from newsloom.addresses import is_home, key_of
+from newsloom.extraction.likeness import bands_of, likeness
 from newsloom.records import Article, Block, Evidence, Kind
 from newsloom.store.entries import in_utc
-from newsloom.store.likeness import bands_of, likeness
 from newsloom.store.schema import articles, fingerprints, pages
 
 _SAME_STORY = 0.8

@@ -51,7 +51,7 @@ def in_unknown_script(page: Page) -> Page:
     """The same nodes in a script without capitals or known words, so that only markup and position are left."""
     for text in Editor(page).texts:
         text.data = text.data.translate(_CASELESS)
-    return Page.build(page.source)
+    return Page(page.source)
 
 
 class Editor:
@@ -99,7 +99,7 @@ class Alteration(Editor):
 
         if len(self._body) > 3 and at(0.07) and (entry := self._story_box()):
             self._make_roll(entry)
-            return Page.build(self.page.source), replace(self._row, labels={}, kind="section")
+            return Page(self.page.source), replace(self._row, labels={}, kind="section")
         is_notice = len(self._body) > 0 and at(0.04)
         if is_notice or at(0.15):
             self._leave_out(Head.PUBLISHED, "published", "published", "modified")
@@ -122,7 +122,7 @@ class Alteration(Editor):
         if is_notice or at(0.5):
             self.page.source.root.remove(f'{FACT}:not([class^="head"],[class^="host"])')
         row = replace(self._row, labels={}, kind="other") if is_notice else replace(self._row, labels=self._labels)
-        return Page.build(self.page.source), row
+        return Page(self.page.source), row
 
     def _shown(self, head: Head) -> Ints:
         return where((self._targets[:, head] == 1) & ~self.page.graph.has(Role.FACT) & (self.page.graph.depth > 0))

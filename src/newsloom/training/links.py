@@ -90,7 +90,7 @@ def _cut(page: Page, random: Random) -> Page:
     for node in np.flatnonzero((size <= limit) & (size[graph.parent] > limit) & (graph.end < graph.end[0])).tolist():
         for element in graph.elements_of(node)[:1] if random.random() < share else ():
             element.extract()
-    return Page.build(page.source)
+    return Page(page.source)
 
 
 def _example(page: Page, url: str, row: Row) -> Example:

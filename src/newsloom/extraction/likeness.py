@@ -32,6 +32,12 @@ def likeness(one: str, other: str) -> float:
     return len(first & second) / len(first | second) if first or second else float(one == other)
 
 
+def share_in(part: str, whole: str) -> float:
+    """The share of the first text's runs of four words that the second has too."""
+    own = _shingles(part)
+    return len(own & _shingles(whole)) / len(own) if own else float(part in whole)
+
+
 def _shingles(text: str) -> set[tuple[str, ...]]:
     words = _TOKEN.findall(text[:_READ_CHARS].casefold())
     return set(zip(words, words[1:], words[2:], words[3:], strict=False))

@@ -1,0 +1,127 @@
+"""Reads a page with its site's template, checks the result, and turns to the network where it does not hold."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum, auto
+from itertools import islice
+
+from turbohtml import Element
+
+from newsloom.extraction.bylines import plain
+from newsloom.extraction.density import densest_text
+from newsloom.extraction.kinds import judge_page
+from newsloom.extraction.likeness import likeness, share_in
+from newsloom.extraction.links import may_have_pages
+from newsloom.extraction.paywall import may_be_teaser
+from newsloom.extraction.selecting import select_article, selected, unknown_boxes
+from newsloom.extraction.story import read_article
+from newsloom.models import Models
+from newsloom.page import Page
+from newsloom.page.document import Source
+from newsloom.page.metadata import Topic
+from newsloom.records import Article, Evidence, Kind, Supplier
+from newsloom.templates import Layout, Template
+from newsloom.templates.frames import frame_share
+
+SAMPLE_EVERY = 20
+_LEAST_FRAME_SHARE = 0.7
+_STRANGER_CHARS = 300
+_SAME_BODY = 0.7
+_SURE = 0.8
+_STORY_CHANCE = 0.99
+"""That a page which fits is built like a story. Its text may still be a job advert's."""
+
+
+class Fit(Enum):
+    FITS = auto()
+    CONFIRMED = auto()
+    """It fits, and the network has read the page too."""
+    MISFIT = auto()
+    CONTRADICTED = auto()
+    """It seemed to fit, and the network and text density say otherwise."""
+
+
+@dataclass(frozen=True)
+class Templated:
+    article: Article
+    fit: Fit
+
+
+def read_with_template(
+    page: Page, template: Template, models: Models, fetched_at: datetime | None = None, *, compare: bool = False
+) -> Templated:
+    """`compare` has the network read the page even if nothing is in doubt and it is not in the sample."""
+    source = page.source
+    layout, article = first_fit(source, template, models, fetched_at)
+    if layout is None or article is None:
+        return Templated(read_article(page, models, fetched_at), Fit.MISFIT)
+    verdict = judge_page(article, _STORY_CHANCE, 0, models)
+    if verdict.kind is Kind.NEWS:
+        evidence = {**article.evidence, "kind": Evidence(Supplier.CLASSIFIER, verdict.confidence)}
+        article = replace(article, kind=Kind.NEWS, evidence=evidence)
+        if not (compare or _is_sampled(article) or _is_in_doubt(source, layout, article)):
+            return Templated(article, Fit.FITS)
+    other = read_article(page, models, fetched_at)
+    # A template that a person wrote has no learned checks, and its word stands.
+    if layout.known_parts is not None and contradicts(source, other, article):
+        return Templated(other, Fit.CONTRADICTED)
+    if article.kind is not Kind.NEWS:
+        article = replace(article, kind=other.kind, evidence={**article.evidence, "kind": other.evidence["kind"]})
+    incomplete = article.kind is Kind.NEWS and other.next_page is not None
+    paywalled = article.paywalled or other.paywalled
+    article = replace(article, next_page=other.next_page, incomplete=incomplete, paywalled=paywalled)
+    return Templated(article, Fit.CONFIRMED)
+
+
+def first_fit(
+    source: Source, template: Template, models: Models, fetched_at: datetime | None
+) -> tuple[Layout, Article] | tuple[None, None]:
+    """The page's frame picks the layout."""
+    shares = [(frame_share(layout.frame, source.root), layout) for layout in template.layouts]
+    for share, layout in sorted(shares, key=lambda pair: -pair[0]):
+        if share >= _LEAST_FRAME_SHARE and (article := select_article(source, layout, models, fetched_at)):
+            return layout, article
+    return None, None
+
+
+def contradicts(source: Source, network: Article, templated: Article) -> bool:
+    """The network alone cannot overrule a template, since the template is there to mend the network's mistakes."""
+
+    def is_sure(name: str) -> bool:
+        return name in network.evidence and network.evidence[name].confidence >= _SURE
+
+    def is_declared(title: str | None) -> bool:
+        return bool(title) and any(plain(title or "") in plain(each) for each in source.metadata.values(Topic.TITLE))
+
+    if is_sure("title") and is_declared(network.title) and not is_declared(templated.title):
+        own, other = plain(templated.title or ""), plain(network.title or "")
+        if own not in other and other not in own:
+            return True
+    if not is_sure("body") or likeness(network.body, templated.body) >= _SAME_BODY:
+        return False
+    dense = densest_text(source)
+    if share_in(dense, network.body) < 0.5:
+        return False
+    # Either it misses the story, or it has much that neither of the others has.
+    is_cut = share_in(dense, templated.body) < 0.5 or share_in(network.body, templated.body) < _SAME_BODY
+    return is_cut or share_in(templated.body, network.body) < 0.5
+
+
+def _is_sampled(article: Article) -> bool:
+    """By its text, so that a page is always read the same way."""
+    return zlib.crc32(article.body[:200].encode(errors="replace")) % SAMPLE_EVERY == 0
+
+
+def _is_in_doubt(source: Source, layout: Layout, article: Article) -> bool:
+    """Whether the story may go on elsewhere: on another page, behind a paywall, or in a new box beside the body."""
+    boxes = selected(source.root, layout.body)
+    holder = boxes[-1].parent
+    if may_have_pages(source) or not isinstance(holder, Element):
+        return True
+    strangers = [] if layout.known_parts is None else unknown_boxes(holder, layout.known_parts, children_only=True)
+    prose = (sum(len(p.text) for p in each.iter_elements("p")) for each in strangers if each not in boxes)
+    after = (sibling.text[:500] for each in (boxes[-1], holder) for sibling in islice(each.next_siblings, 6))
+    return any(chars > _STRANGER_CHARS for chars in prose) or may_be_teaser(article, after)

@@ -1,0 +1,65 @@
+"""Tries a layout on pages that it was not learned from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from newsloom.extraction.density import densest_text
+from newsloom.extraction.likeness import likeness, share_in
+from newsloom.extraction.templated import first_fit
+from newsloom.learning.fields import agrees
+from newsloom.learning.lessons import Lesson
+from newsloom.models import Models
+from newsloom.records import Article
+from newsloom.templates import FIELDS, Layout, Template
+
+_HOLDS_ON = 0.7
+_SAME_BODY = 0.7
+_FIELD_HOLDS_ON = 0.7
+_SEES_ENOUGH = 0.85
+_BRIEF_CHARS = 400
+
+
+def reading_by(layout: Layout, lesson: Lesson, models: Models) -> Article | None:
+    return first_fit(lesson.page.source, Template((layout,)), models, lesson.values.now)[1]
+
+
+def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout | None:
+    """The layout less the fields that did not hold; None if its body did not."""
+    pairs = [(lesson, article) for lesson in lessons if (article := reading_by(layout, lesson, models))]
+    held = sum(_body_holds(lesson, article) for lesson, article in pairs)
+    if held < _HOLDS_ON * len(lessons) or len({article.body for _, article in pairs}) < _HOLDS_ON * len(pairs):
+        return None
+    fields = {name: each for name, each in layout.fields.items() if _agreement(name, pairs) >= _FIELD_HOLDS_ON}
+    return replace(
+        layout,
+        fields=fields,
+        required=tuple(name for name in layout.required if name in fields),
+        context=layout.context if len(fields) == len(layout.fields) else ("body",),
+        confidence=round(min(0.99, (held + 9) / (len(pairs) + 9)), 2),
+    )
+
+
+def with_enough_context(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout:
+    """Shows the network the whole page, if the story's own parts are too little to find the fields left to it."""
+    if not (left := [name for name in FIELDS if name not in layout.fields]):
+        return layout
+    pairs = [(lesson, article) for lesson in lessons if (article := reading_by(layout, lesson, models))]
+    return (
+        layout if all(_agreement(name, pairs) >= _SEES_ENOUGH for name in left) else replace(layout, context=("body",))
+    )
+
+
+def _agreement(name: str, pairs: Sequence[tuple[Lesson, Article]]) -> float:
+    same = (agrees(name, getattr(lesson.draft.article, name), getattr(article, name)) for lesson, article in pairs)
+    return sum(same) / max(len(pairs), 1)
+
+
+def _body_holds(lesson: Lesson, article: Article) -> bool:
+    """Either witness will do. The network may have left short lines out, and on a brief have taken others in."""
+    taught, own = lesson.draft.article.body, article.body
+    found, wanted = share_in(taught, own), share_in(own, taught)
+    if (found >= 0.8 and wanted >= 0.5) or (wanted >= 0.9 and len(own) < _BRIEF_CHARS):
+        return True
+    return likeness(densest_text(lesson.page.source), own) >= _SAME_BODY
