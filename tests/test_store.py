@@ -35,6 +35,9 @@ def test_a_database_of_every_released_format_opens_whole(dump):
         assert (article.title, article.authors) == ("Harwick footbridge to reopen after repairs", ("Nell Ashcombe",))
         assert article.images[0].url == "http://courier.example/bridge.jpg"
         assert article.title.encode() in store.documents(entry.key)[0].html
+        if dump.stem >= "0002":
+            assert store.templates.find(entry.site).template.layouts[0].body == ("div.story-body",)
+            assert [event.change for event in store.templates.events(entry.site)] == ["learned"]
 
 
 @pytest.mark.parametrize(

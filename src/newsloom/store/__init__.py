@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, Select, bindparam, case, delete, func, insert, select
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from newsloom.addresses import key_of
@@ -17,9 +17,7 @@ from newsloom.store import articles, schema
 from newsloom.store.database import Database
 from newsloom.store.entries import Document, Entry, NamedBy, Role, State, in_utc
 from newsloom.store.schema import documents, pages, sites
-
-_COMPRESSION_LEVEL = 3
-"""A tenth larger than zlib's default, in under half the time."""
+from newsloom.store.templates import Templates
 
 _ENTRY_FIELDS = [field.name for field in fields(Entry)]
 _UPSERT = upsert(pages)
@@ -32,11 +30,17 @@ _UPSERT = _UPSERT.on_conflict_do_update(
     | (_UPSERT.excluded.state == State.INCOMPLETE.value),
 )
 _PAGE = select(pages.c.id, pages.c.state, pages.c.article_id).where(pages.c.key == bindparam("key"))
+_STORIES = (
+    select(schema.articles, *(pages.c[name].label(f"page_{name}") for name in _ENTRY_FIELDS))
+    .join_from(schema.articles, pages)
+    .where(pages.c.state.in_([State.STORED.value, State.INCOMPLETE.value]))
+)
 
 
 class Store:
     def __init__(self, db: str | Path, *, create: bool = False) -> None:
         self._database = Database(db, create=create)
+        self.templates = Templates(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -64,8 +68,32 @@ class Store:
         """The HTML that was kept of a story or a dropped page."""
         query = select(documents).join(pages).where(pages.c.key == key).order_by(documents.c.position)
         with self._database.reading() as connection:
-            rows = connection.execute(query).all()
-        return [Document(row.url, row.content_type, in_utc(row.fetched_at), zlib.decompress(row.html)) for row in rows]
+            return list(map(Document.from_row, connection.execute(query)))
+
+    def story(self, key: str) -> tuple[Entry, Article] | None:
+        """The story that this address holds or is a variant of, with its own entry."""
+        held = select(pages.c.article_id).where(pages.c.key == key).scalar_subquery()
+        return next(iter(self._stories(_STORIES.where(pages.c.article_id == held))), None)
+
+    def recent_stories(
+        self, site: str, most: int, first: tuple[datetime, datetime] | None = None
+    ) -> list[tuple[Entry, Article]]:
+        """The newest first, or before them those that were fetched in the span `first`."""
+        order = [case((schema.articles.c.fetched_at.between(*first), 0), else_=1)] if first else []
+        newest = [*order, schema.articles.c.published.desc().nulls_last(), schema.articles.c.id.desc()]
+        ids = select(schema.articles.c.id).where(schema.articles.c.site == site).order_by(*newest).limit(most)
+        return self._stories(_STORIES.where(pages.c.article_id.in_(ids)).order_by(*newest))
+
+    def _stories(self, query: Select[Any]) -> list[tuple[Entry, Article]]:
+        with self._database.reading() as connection:
+            rows = connection.execute(query).mappings().all()
+        entries = (_entry_of({name: row[f"page_{name}"] for name in _ENTRY_FIELDS}) for row in rows)
+        return list(zip(entries, map(articles.article_of, rows), strict=True))
+
+    def read_again(self, key: str, article: Article) -> None:
+        """Replaces a story with a better reading of the same pages."""
+        with self._database.writing() as connection:
+            articles.rewrite(connection, connection.execute(_PAGE, {"key": key}).one().article_id, article)
 
     def record(self, entries: Sequence[Entry], kept: Sequence[Document] = ()) -> None:
         """Writes the entries in one transaction. `kept` is the HTML of the first."""
@@ -86,7 +114,7 @@ class Store:
                 had = connection.execute(select(func.count()).where(documents.c.page_id == page.id)).scalar_one()
                 if page.state != State.INCOMPLETE or len(kept) < had:
                     return replace(entry, state=State(page.state)), None
-                articles.complete(connection, article_id, article)
+                articles.rewrite(connection, article_id, article)
             else:
                 article_id, new = articles.add(connection, article)
                 if new is None:
@@ -110,17 +138,7 @@ class Store:
 
 
 def _keep(connection: Connection, page_id: int, kept: Sequence[Document]) -> None:
-    rows = [
-        {
-            "page_id": page_id,
-            "position": position,
-            "url": each.url,
-            "content_type": each.content_type,
-            "fetched_at": each.fetched_at,
-            "html": zlib.compress(each.html, _COMPRESSION_LEVEL),
-        }
-        for position, each in enumerate(kept)
-    ]
+    rows = [{"page_id": page_id, "position": position, **each.to_row()} for position, each in enumerate(kept)]
     connection.execute(delete(documents).where(documents.c.page_id == page_id))
     connection.execute(insert(documents), rows)
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import timedelta
+from itertools import permutations
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
 from newsloom.addresses import is_home, key_of
-from newsloom.extraction.likeness import bands_of, likeness
+from newsloom.extraction.likeness import bands_of, likeness, share_in
 from newsloom.records import Article, Block, Evidence, Kind
 from newsloom.store.entries import in_utc
 from newsloom.store.schema import articles, fingerprints, pages
@@ -35,6 +37,9 @@ _CANDIDATES = (
             articles.c.id.in_(_SHARING_BANDS),
             articles.c.id.in_(select(pages.c.article_id).where(pages.c.key == bindparam("canonical"))),
             (articles.c.site == bindparam("site")) & (articles.c.content_hash == bindparam("hash")),
+            (articles.c.site == bindparam("site"))
+            & articles.c.published.between(bindparam("day"), bindparam("next_day"))
+            & (articles.c.title == bindparam("title")),
         )
     )
     .order_by(articles.c.id)
@@ -46,6 +51,8 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
     body, row = article.body, _row_of(article)
     bands, canonical = bands_of(body), key_of(article.canonical_url) if article.canonical_url else None
     wanted = {"bands": bands, "canonical": canonical, "site": article.site, "hash": row["content_hash"]}
+    day = article.day
+    wanted |= {"title": article.title, "day": day and str(day), "next_day": day and str(day + timedelta(1))}
     for other in connection.execute(_CANDIDATES, wanted).all():
         if other.site == article.site and _is_same_story(article, other):
             return other.id, None
@@ -57,11 +64,11 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
             row["near_duplicate_of"] = other.near_duplicate_of or other.url
     article_id: int = connection.execute(insert(articles).returning(articles.c.id), row).scalar_one()
     _fingerprint(connection, article_id, bands)
-    return article_id, _article_of(row)
+    return article_id, article_of(row)
 
 
-def complete(connection: Connection, article_id: int, article: Article) -> None:
-    """Replaces an incomplete story with a fuller reading."""
+def rewrite(connection: Connection, article_id: int, article: Article) -> None:
+    """Replaces a story with a fuller or better reading."""
     row = {name: value for name, value in _row_of(article).items() if name != "near_duplicate_of"}
     connection.execute(update(articles).where(articles.c.id == article_id), row)
     connection.execute(delete(fingerprints).where(fingerprints.c.article_id == article_id))
@@ -71,7 +78,7 @@ def complete(connection: Connection, article_id: int, article: Article) -> None:
 def read(connection: Connection, site: str | None) -> Iterator[Article]:
     query = select(articles).order_by(articles.c.id).execution_options(yield_per=200)
     for row in connection.execute(query.where(articles.c.site == site) if site else query).mappings():
-        yield _article_of(row)
+        yield article_of(row)
 
 
 def _fingerprint(connection: Connection, article_id: int, bands: list[int]) -> None:
@@ -89,7 +96,9 @@ def _is_same_story(article: Article, other: Any) -> bool:
         return (same_title and same_day) or (
             (same_title or same_day) and likeness(article.body, other.body) >= _SAME_STORY
         )
-    return same_title and same_day and likeness(article.body, other.body) >= _SAME_STORY
+    # After a redesign, the same story may be read with a few lines more or less.
+    shares = (share_in(one, two) for one, two in permutations([article.body, other.body]))
+    return same_title and same_day and max(shares) >= _SAME_STORY
 
 
 def _row_of(article: Article) -> dict[str, Any]:
@@ -99,7 +108,7 @@ def _row_of(article: Article) -> dict[str, Any]:
     }
 
 
-def _article_of(row: Any) -> Article:
+def article_of(row: Any) -> Article:
     return Article(
         **{name: row[name] for name in _PLAIN},
         authors=tuple(row["authors"]),

@@ -49,6 +49,7 @@ articles = Table(
     Column("near_duplicate_of", Text),
     Column("evidence", JSON, nullable=False),
     Index("articles_by_site", "site", "content_hash"),
+    Index("articles_by_time", "site", "published"),
 )
 
 # Every address that a crawl has met: the frontier, and the record of what became of each.
@@ -72,6 +73,7 @@ pages = Table(
     Column("article_id", ForeignKey("articles.id")),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
+    Index("pages_by_article", "article_id"),
 )
 
 # The HTML of each story and dropped page, compressed with zlib; a row for each of its pages.
@@ -91,4 +93,40 @@ fingerprints = Table(
     metadata,
     Column("band", BigInteger, primary_key=True),
     Column("article_id", ForeignKey("articles.id"), primary_key=True),
+)
+
+# Every version of each site's template, as the JSON text that users see.
+templates = Table(
+    "templates",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("template", Text, nullable=False),
+    Column("live", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("at", DateTime(timezone=True), nullable=False),
+    Column("change", Text, nullable=False),
+    Column("version", Integer),
+    Column("reason", Text, nullable=False),
+    Index("events_by_site", "site"),
+)
+
+# Stories that their site's template did not fit, until there are enough to learn from. A redesign may move stored
+# stories to new addresses, and those are not in `documents`.
+misfits = Table(
+    "misfits",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("content_type", Text),
+    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("html", LargeBinary, nullable=False),
 )

@@ -1,0 +1,128 @@
+"""The versions of each site's template, the events that tell of them, and the pages that await a new one."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import orjson
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from newsloom.errors import TemplateError
+from newsloom.store.database import Database
+from newsloom.store.entries import Document, in_utc
+from newsloom.store.schema import events, misfits, templates
+from newsloom.templates import Template
+
+
+class Change(StrEnum):
+    LEARNED = "learned"
+    NOT_LEARNED = "not learned"
+    CHECKED = "checked"
+    NOT_CHECKED = "not checked"
+    IMPORTED = "imported"
+    ROLLED_BACK = "rolled back"
+    PINNED = "pinned"
+    UNPINNED = "unpinned"
+
+
+@dataclass(frozen=True)
+class Event:
+    site: str
+    at: datetime
+    change: Change
+    version: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        return f"template {f'{self.version} ' if self.version else ''}{self.change}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Version:
+    site: str
+    version: int
+    created_at: datetime
+    template: Template
+    live: bool
+    pinned: bool
+
+
+class Templates:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def versions(self, site: str | None = None, *, live: bool = False) -> list[Version]:
+        wanted = [*([templates.c.site == site] if site else []), *([templates.c.live] if live else [])]
+        with self._database.reading() as connection:
+            query = select(templates).where(*wanted).order_by(templates.c.site, templates.c.version)
+            return list(map(_version_of, connection.execute(query)))
+
+    def live(self, site: str) -> Version | None:
+        return next(iter(self.versions(site, live=True)), None)
+
+    def find(self, site: str, version: int | None = None) -> Version:
+        """This version, or else the live one."""
+        for each in self.versions(site):
+            if each.version == version or (version is None and each.live):
+                return each
+        raise TemplateError(f"{site} has no template{f' {version}' if version else ''}; 'templates list' shows all")
+
+    def add(
+        self, site: str, template: Template, at: datetime, change: Change, reason: str, *, pin: bool = False
+    ) -> Event:
+        """Makes the template the site's live one, as a new version."""
+        with self._database.writing() as connection:
+            version = 1 + (
+                connection.scalar(select(func.max(templates.c.version)).where(templates.c.site == site)) or 0
+            )
+            row = {"site": site, "version": version, "created_at": at, "template": template.to_json()}
+            connection.execute(insert(templates), row | {"live": False, "pinned": False})
+            return _make_live(connection, Event(site, at, change, version, reason), pin)
+
+    def make_live(self, event: Event, *, pin: bool) -> Event:
+        with self._database.writing() as connection:
+            return _make_live(connection, event, pin)
+
+    def note(self, event: Event) -> Event:
+        with self._database.writing() as connection:
+            return _note(connection, event)
+
+    def events(self, site: str) -> list[Event]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(events).where(events.c.site == site).order_by(events.c.id))
+            return [Event(site, in_utc(row.at), Change(row.change), row.version, row.reason) for row in rows]
+
+    def add_misfit(self, site: str, document: Document) -> int:
+        """Gives the number of the site's misfits."""
+        with self._database.writing() as connection:
+            connection.execute(delete(misfits).where(misfits.c.site == site, misfits.c.url == document.url))
+            connection.execute(insert(misfits), {"site": site, **document.to_row()})
+            return connection.execute(select(func.count()).where(misfits.c.site == site)).scalar_one()
+
+    def misfits(self, site: str, most: int) -> list[Document]:
+        """The latest first."""
+        query = select(misfits).where(misfits.c.site == site).order_by(misfits.c.fetched_at.desc()).limit(most)
+        with self._database.reading() as connection:
+            return list(map(Document.from_row, connection.execute(query)))
+
+
+def _make_live(connection: Connection, event: Event, pin: bool) -> Event:
+    is_it = templates.c.version == event.version
+    connection.execute(update(templates).where(templates.c.site == event.site).values(live=is_it, pinned=is_it & pin))
+    return _note(connection, event)
+
+
+def _note(connection: Connection, event: Event) -> Event:
+    """The misfits so far have had their turn with any change, and with any attempt to learn."""
+    if event.change not in {Change.CHECKED, Change.NOT_CHECKED}:
+        connection.execute(delete(misfits).where(misfits.c.site == event.site))
+    connection.execute(insert(events), asdict(event))
+    return event
+
+
+def _version_of(row: Any) -> Version:
+    template = Template.from_dict(orjson.loads(row.template))
+    return Version(row.site, row.version, in_utc(row.created_at), template, row.live, row.pinned)
