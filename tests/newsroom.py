@@ -131,3 +131,16 @@ def whole_site():
     pages["/local/page/3/"] = list_page("Local", local[10:])
     pages["/business/"] = list_page("Business", business)
     return pages, local + business
+
+
+def redesigned_page(story):
+    paragraphs = "".join(f"<p>{escape(text)}</p>" for text in story.paragraphs)
+    return (
+        f'<!doctype html><html lang="en"><title>{escape(story.title)} - The Courier</title><div id="app">'
+        '<div class="top-bar"><a href="/">The Courier</a> <a href="/local/">Local</a></div><div class="columns">'
+        f'<section class="post"><div class="post-head"><h1 class="headline">{escape(story.title)}</h1>'
+        f'<div class="meta"><span class="writer">By {story.author}</span> <span class="date">Published '
+        f'{story.day:%B} {story.day.day}, {story.day.year}</span></div></div><div class="post-text">{paragraphs}</div>'
+        '</section><aside class="rail"><a href="/weather">Weather</a></aside></div>'
+        '<div class="bottom">© The Courier</div></div></html>'
+    )

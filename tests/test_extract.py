@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -164,3 +165,13 @@ def test_find_links():
     assert links.articles == tuple(f"https://courier.example{each.path}" for each in stories)
     assert links.sections == ("https://courier.example/business/",)
     assert links.next_page == "https://courier.example/local/page/2/"
+
+
+@pytest.mark.parametrize(
+    ("declared", "published"),
+    [("2024-07-01T01:12:03Z", "2024-06-30T21:12:03-04:00"), ("2024-06-30T21:12:03-04:00", "2024-06-30T21:12:03-04:00")],
+)
+def test_a_local_evening_that_is_the_next_day_in_utc(declared, published):
+    html = story_page(STORY, head=f'<meta property="article:published_time" content="{declared}">')
+    html = re.sub("<time.*</time>", '<span class="date">June 30, 2024 9:12 pm</span>', html)
+    assert newsloom.extract(html).published == published

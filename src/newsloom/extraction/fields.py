@@ -22,9 +22,13 @@ V = TypeVar("V")
 
 _LEAST_SHARE = {Head.TITLE: 0.0, Head.PUBLISHED: 0.35, Head.AUTHOR: 0.25, Head.SOURCE: 0.25}
 """The least chance, against that of the field's absence, at which a value is given. Chosen on dev."""
+_UNDECLARED = 0.93
+"""The same for a time that no metadata backs, which may be a comment's or a teaser's."""
 _COAUTHOR = 0.5
 _COAUTHOR_LINES = 6
 _ENOUGH = 0.9
+_EPOCH_DAYS = {date(1969, 12, 31), date(1970, 1, 1)}
+"""How a missing time is shown."""
 _FUTURE_TOLERANCE = timedelta(days=1)
 
 
@@ -75,7 +79,7 @@ class FieldReader:
         certain = {stamp.day for stamp in [*declared, *(offer[0] for offer in offers)] if not stamp.ambiguous}
         offers = [(_settled(stamp, certain), node, chance) for stamp, node, chance in offers]
         best = self._vote(Head.PUBLISHED, offers, lambda stamp: stamp.day)
-        if best is None:
+        if best is None or (not declared and self._share(Head.PUBLISHED, best.evidence.confidence) < _UNDECLARED):
             return None
         # Many pages show only their latest update, and declare when they were published.
         if best.value.is_update or any(best.value.day in stamp.days for stamp in self._declared(Topic.MODIFIED)):
@@ -109,6 +113,8 @@ class FieldReader:
 
     def _plausible_stamp(self, node: int) -> Stamp | None:
         stamp, now = self.values.stamp(node), self.values.now
+        if stamp and stamp.day in _EPOCH_DAYS:
+            return None
         return None if stamp and now and stamp.day > now.date() + _FUTURE_TOLERANCE else stamp
 
     def _offers(
@@ -124,13 +130,16 @@ class FieldReader:
                 break
         return offers
 
+    def _share(self, head: Head, chance: float) -> float:
+        return float(chance / (chance + self.reading.chances.item(head, 0)))
+
     def _vote(self, head: Head, offers: list[tuple[V, int, float]], key: Callable[[V], Hashable]) -> Choice[V] | None:
         pools: dict[Hashable, list[tuple[V, int, float]]] = {}
         for offer in offers:
             pools.setdefault(key(offer[0]), []).append(offer)
         pool = max(pools.values(), key=lambda pool: sum(offer[2] for offer in pool), default=[])
         chance = sum(offer[2] for offer in pool)
-        if chance < 0.02 or chance / (chance + self.reading.chances.item(head, 0)) < _LEAST_SHARE[head]:
+        if chance < 0.02 or self._share(head, chance) < _LEAST_SHARE[head]:
             return None
         # What the page shows goes before what it declares, which is often cut short or set in another case.
         value, node, _ = min(pool, key=lambda offer: head is Head.TITLE and self.values.is_fact(offer[1]))
@@ -158,7 +167,7 @@ def _settled(stamp: Stamp, certain: set[date]) -> Stamp:
 
 
 def _across_midnight(local: Stamp, utc: Stamp) -> Stamp | None:
-    """A page may show a local time, and declare that same minute in UTC, on another day. Together they give its zone."""
+    """A page may show a local time, and declare that minute in UTC, on another day. Together they give the zone."""
     if (
         local.day == utc.day
         or not (local.clock and utc.clock)

@@ -35,7 +35,7 @@ def likeness(one: str, other: str) -> float:
 def share_in(part: str, whole: str) -> float:
     """The share of the first text's runs of four words that the second has too."""
     own = _shingles(part)
-    return len(own & _shingles(whole)) / len(own) if own else float(part in whole)
+    return len(own & _shingles(whole)) / len(own) if own else float(bool(part) and part in whole)
 
 
 def _shingles(text: str) -> set[tuple[str, ...]]:

@@ -31,6 +31,7 @@ BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([clas
 _TOPICS = {"title": Topic.TITLE, "published": Topic.PUBLISHED, "authors": Topic.AUTHOR, "source": Topic.SOURCE}
 _CUES = {"authors": ("by", "roles"), "source": ("source", "agencies", "outlets")}
 _CREDIT_WORDS = 25
+_CLOSING_LINES = 3
 _MOST_MATCHES = 12
 _CAPTION_CHARS = 800
 _KEEP_UNKNOWN = 0.3
@@ -48,13 +49,15 @@ def select_article(source: Source, layout: Layout, models: Models, fetched_at: d
     matches = {name: field_elements(source, name, selectors) for name, selectors in layout.fields.items()}
     pictures = selected(root, layout.pictures)
     fields = (element for found in matches.values() for element in found)
-    page = Page(source, [*boxes, *fields, *map(_with_caption, pictures), *selected(root, layout.context)])
+    parts = [*boxes, *fields, *map(_with_caption, pictures), *selected(root, layout.context)]
+    # Only learning has tried how little the network needs to see.
+    needs_all = not layout.is_learned and len(matches) < len(HEADS)
+    page = Page(source, None if needs_all else parts)
     graph = page.graph
 
     in_story = atoms_in(graph, boxes) & ~atoms_in(graph, (e for box in boxes for e in selected(box, layout.leave_out)))
     lines = _body_lines(page, in_story, layout)
-    unknown = (e for box in boxes if layout.known_parts is not None for e in unknown_boxes(box, layout.known_parts))
-    doubtful = lines & lines_in(graph, atoms_in(graph, unknown) & in_story) & ~graph.has(Role.CODE)[graph.line_nodes]
+    doubtful = _doubtful_lines(page, boxes, lines, layout)
     if doubtful.any() or any(_may_have(name, page, lines, layout) for name in HEADS.keys() - matches.keys()):
         chances = read_content(models.content, page).chances
         lines &= ~doubtful | (chances[Head.BODY, graph.line_nodes] >= _KEEP_UNKNOWN)
@@ -153,9 +156,24 @@ def _body_lines(page: Page, in_story: Mask, layout: Layout) -> Mask:
     return lines
 
 
+def _doubtful_lines(page: Page, boxes: list[Element], lines: Mask, layout: Layout) -> Mask:
+    """Those in boxes that learning never met, and closing lines that read like a credit or a teaser."""
+    if layout.known_parts is None:
+        return np.zeros_like(lines)
+    graph, features = page.graph, page.features
+    doubtful = lines_in(
+        graph, atoms_in(graph, (each for box in boxes for each in unknown_boxes(box, layout.known_parts)))
+    )
+    closing = where(lines)[1:][-_CLOSING_LINES:]
+    nodes = graph.line_nodes[closing]
+    is_teaser = (features.cues["promotion"][nodes] > 0) & (features.linked[nodes] > 0) & ~graph.has(Role.ITEM)[nodes]
+    doubtful[closing] |= (is_teaser | (features.cues["helpers"][nodes] > 0)) & (features.length[nodes] < _CREDIT_WORDS)
+    return doubtful & lines & ~graph.has(Role.CODE)[graph.line_nodes]
+
+
 def _may_have(name: str, page: Page, body_lines: Mask, layout: Layout) -> bool:
     """Whether it is worth asking the network for a field. Within the body, a credit is cued, and short or at an end."""
-    if name not in _CUES or layout.context or any(facts_of(page.source, name)):
+    if name not in _CUES or layout.context or not layout.is_learned or any(facts_of(page.source, name)):
         return True
     nodes = page.graph.line_nodes[body_lines]
     is_cued = sum(page.features.cues[cue][nodes] for cue in _CUES[name]) > 0

@@ -16,7 +16,7 @@ from newsloom.extraction.kinds import judge_page
 from newsloom.extraction.likeness import likeness, share_in
 from newsloom.extraction.links import may_have_pages
 from newsloom.extraction.paywall import may_be_teaser
-from newsloom.extraction.selecting import select_article, selected, unknown_boxes
+from newsloom.extraction.selecting import is_left_out, select_article, selected, unknown_boxes
 from newsloom.extraction.story import read_article
 from newsloom.models import Models
 from newsloom.page import Page
@@ -27,7 +27,6 @@ from newsloom.templates import Layout, Template
 from newsloom.templates.frames import frame_share
 
 SAMPLE_EVERY = 20
-_LEAST_FRAME_SHARE = 0.7
 _STRANGER_CHARS = 300
 _SAME_BODY = 0.7
 _SURE = 0.8
@@ -66,7 +65,7 @@ def read_with_template(
             return Templated(article, Fit.FITS)
     other = read_article(page, models, fetched_at)
     # A template that a person wrote has no learned checks, and its word stands.
-    if layout.known_parts is not None and contradicts(source, other, article):
+    if layout.is_learned and contradicts(source, _less_furniture(other, source, layout), article):
         return Templated(other, Fit.CONTRADICTED)
     if article.kind is not Kind.NEWS:
         article = replace(article, kind=other.kind, evidence={**article.evidence, "kind": other.evidence["kind"]})
@@ -80,9 +79,9 @@ def first_fit(
     source: Source, template: Template, models: Models, fetched_at: datetime | None
 ) -> tuple[Layout, Article] | tuple[None, None]:
     """The page's frame picks the layout."""
-    shares = [(frame_share(layout.frame, source.root), layout) for layout in template.layouts]
+    shares = [(frame_share(layout.frame_selectors, source.root), layout) for layout in template.layouts]
     for share, layout in sorted(shares, key=lambda pair: -pair[0]):
-        if share >= _LEAST_FRAME_SHARE and (article := select_article(source, layout, models, fetched_at)):
+        if share and (article := select_article(source, layout, models, fetched_at)):
             return layout, article
     return None, None
 
@@ -108,6 +107,14 @@ def contradicts(source: Source, network: Article, templated: Article) -> bool:
     # Either it misses the story, or it has much that neither of the others has.
     is_cut = share_in(dense, templated.body) < 0.5 or share_in(network.body, templated.body) < _SAME_BODY
     return is_cut or share_in(templated.body, network.body) < 0.5
+
+
+def _less_furniture(article: Article, source: Source, layout: Layout) -> Article:
+    """On a brief, the network and text density both take the longest notice for the story."""
+    parts = (part for box in selected(source.root, layout.body) for part in selected(box, layout.leave_out))
+    left_out = plain("".join(part.text for part in parts))
+    own = (each for each in article.blocks if not is_left_out(each.text, layout.leave_out_text))
+    return replace(article, blocks=tuple(each for each in own if plain(each.text) not in left_out))
 
 
 def _is_sampled(article: Article) -> bool:

@@ -13,7 +13,7 @@ from newsloom.page import Page
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import Role
 
-_TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date", "data-published")
+TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date", "data-published")
 
 
 class ValueReader:
@@ -46,7 +46,7 @@ class ValueReader:
             return []
         shown = self.times_in(text)
         elements = () if self.is_fact(node) else reversed(self._graph.elements_of(node))
-        attributes = (value for element in elements for value in map(element.attr, _TIME_ATTRIBUTES) if value)
+        attributes = (value for element in elements for value in map(element.attr, TIME_ATTRIBUTES) if value)
         marked = next(filter(None, (self.times_in(value[:BYLINE_CHARS]) for value in attributes)), None)
         if marked is None:
             return shown or self._times.read(text, self.now)

@@ -45,7 +45,9 @@ def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) ->
     """Each page comes with the time at which it was fetched."""
     taught = (Lesson.taught(page, models, fetched_at) for page, fetched_at in pages)
     # The same story twice would pass for text that recurs.
-    left = list({(each.draft.article.title, each.draft.article.body): each for each in taught}.values())
+    left = list(
+        {(each.draft.article.title, each.draft.article.body): each for each in taught if each.is_story}.values()
+    )
     if len(left) < LEAST_PAGES:
         raise TemplateError(f"a template needs at least {LEAST_PAGES} different stories, and there are {len(left)}")
     marks, layouts = Marks(left), list[Layout]()
@@ -77,4 +79,4 @@ def _learn_layout(paths: Paths, models: Models) -> Layout | None:
         context=tuple(dict.fromkeys(selector for selector in unsure if not selector.startswith(FACT_MARK))),
         frame=paths.frame([place, *(each for field in fields.values() for each in field.places)]),
     )
-    return with_enough_context(layout, paths.lessons, models)
+    return with_enough_context(layout, paths, models)

@@ -9,7 +9,7 @@ from statistics import fmean
 from turbohtml import Element
 
 from newsloom.extraction.likeness import share_in
-from newsloom.learning.furniture import LEAST_PAGES, story_weights
+from newsloom.learning.furniture import LEAST_PAGES, mistaken_furniture, story_weights
 from newsloom.learning.lessons import Lesson
 from newsloom.learning.parts import with_parts
 from newsloom.learning.paths import Path, Paths
@@ -19,19 +19,26 @@ from newsloom.templates import Layout
 _HOLDS = 0.8
 """The share of a page's body that an element must have, and of the commonest path's count that a path must."""
 _CONTENT_TAGS = {"p", "ul", "ol", "li", "pre", "code", "blockquote", "h2", "h3", "h4", "b", "strong", "span", "font"}
+_NOTICE_CHARS = 60
+"""Notices outside the body are listed too, so that the network's taking one never counts against the template."""
 _TAKEN = 0.6
 _STOPS = (".", "。", "!", "！", "?", "？", "”", '"')
 
 
 def learn_body(paths: Paths) -> tuple[Layout, Path] | None:
     """A layout with no fields yet, and the path of its main box."""
-    story = story_weights(paths.lessons)
+    mistaken = mistaken_furniture(paths.lessons)
+    story = story_weights(paths.lessons, mistaken)
     place = _container(paths, story)
     boxes = {lesson: _holders(paths, lesson, place, weights) for lesson, weights in story.items()}
     if not place or not (main := paths.best_selector(boxes)):
         return None
     further = (selector for selector in _further_boxes(paths, place, boxes, story) if selector != main)
-    layout = Layout((main, *further), most_bodies=max(len(lesson.root.select(main)) for lesson in story))
+    layout = Layout(
+        (main, *further),
+        leave_out_text=tuple(each for each in mistaken if len(each) > _NOTICE_CHARS),
+        most_bodies=max(len(lesson.root.select(main)) for lesson in story),
+    )
     return with_parts(layout, paths, story), place
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean
 
 from turbohtml import Element
 
@@ -21,6 +22,7 @@ from newsloom.templates import FACT_MARK, Selectors
 _SURE = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
 """The share of pages on which selectors must agree with the network. A headline has one place; a byline may not."""
 _MOST_MISSED = 0.05
+_STEADY = 0.9
 _ALWAYS = 0.95
 _MOST_SELECTORS = 3
 _PATHS_TRIED = 4
@@ -59,7 +61,12 @@ def learn_field(name: str, paths: Paths) -> LearnedField:
         return [_read(name, lesson, field_elements(lesson.page.source, name, [selector])) for lesson in lessons]
 
     def merit(values: list[Hashable]) -> int:
-        return sum(value == wanted for value, wanted in zip(values, taught, strict=True))
+        """A place that always has a value, and the network's whenever it has one, shows what the network overlooks."""
+        same = [value == wanted for value, wanted in zip(values, taught, strict=True) if wanted]
+        is_steady = fmean(map(bool, values)) >= _STEADY and fmean(same) >= 0.75 and len(same) >= len(lessons) / 4
+        return sum(same) + sum(
+            is_steady or not value for value, wanted in zip(values, taught, strict=True) if not wanted
+        )
 
     def after(values: list[Hashable], selector: str) -> list[Hashable]:
         return [value or more for value, more in zip(values, read(selector), strict=True)]

@@ -16,7 +16,8 @@ from newsloom.page.tags import Role
 
 LEAST_PAGES = 3
 _LABEL = re.compile(r"[^:：]{1,16}[:：](?!//)")
-_OPENING_CHARS = 30
+_OPENING_CHARS = 100
+"""A notice may differ from page to page in a later figure. Formulaic reports share shorter openings than this."""
 _EDGE_LINES = 2
 _NOTICE_WORDS = 20
 _MOSTLY = 0.75
@@ -46,9 +47,13 @@ class _Line:
         return int(self.lesson.kept[self.number + 1 :].sum()) < _EDGE_LINES
 
 
-def story_weights(lessons: Sequence[Lesson]) -> dict[Lesson, Floats]:
+def mistaken_furniture(lessons: Sequence[Lesson]) -> list[str]:
+    """The furniture, anywhere on the pages, that the network sometimes took for the story."""
+    return furniture_patterns({lesson: lesson.length > 0 for lesson in lessons}, among_kept=True)
+
+
+def story_weights(lessons: Sequence[Lesson], patterns: Sequence[str]) -> dict[Lesson, Floats]:
     """Each line's weight in the story: the network's lines, less the furniture among them."""
-    patterns = furniture_patterns({lesson: lesson.length > 0 for lesson in lessons}, among_kept=True)
     weights = {lesson: lesson.length * lesson.kept for lesson in lessons}
     for lesson in lessons:
         weights[lesson][[n for n in lesson.draft.lines.tolist() if is_left_out(lesson.texts[n], patterns)]] = 0
@@ -83,7 +88,7 @@ def _patterns(groups: dict[tuple[bool, str], list[_Line]], pages: int, among_kep
 
 
 def _is_credit(group: list[_Line]) -> bool:
-    """A label, such as "Editor:", that opens no sentence of the story: its lines stand at the ends or under pictures."""
+    """A label, such as "Editor:", that opens no sentence of the story: it stands at the ends or under pictures."""
     if fmean(line.is_kept for line in group) < 1 - _MOSTLY:
         return True
     if fmean(line.lesson.under_picture[line.number] for line in group) >= _MOSTLY:

@@ -13,6 +13,7 @@ from turbohtml.query import escape_identifier
 
 from newsloom.extraction.clusters import decode_body, may_be_body
 from newsloom.extraction.draft import Draft, draft_article, values_of
+from newsloom.extraction.kinds import is_roll
 from newsloom.extraction.values import ValueReader
 from newsloom.models import Models
 from newsloom.models.content import Head, read_content
@@ -29,6 +30,8 @@ _PASSING = re.compile(r"(?:category|tag|format|status|has|is|no|js)-|(?:active|c
 _MODULE = re.compile(r"([A-Za-z][A-Za-z-]+(?:_{1,2}[A-Za-z][A-Za-z-]+)?_{2,3})(?=.*[\dA-Z])[\w-]{5,8}", re.ASCII)
 """CSS modules add a hash to a name that stays, as in Story_body__3xKq9."""
 _MOST_NAMES = 6
+_STORY = 0.15
+"""Low, since the pages that the network is unsure of are those that need a template most."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +39,15 @@ class Lesson:
     page: Page
     draft: Draft
     values: ValueReader
+    is_story: bool
 
     @classmethod
     def taught(cls, page: Page, models: Models, fetched_at: datetime | None) -> Lesson:
         reading = read_content(models.content, page)
         body = decode_body(page, reading.chances[Head.BODY])
         values = values_of(page, body, fetched_at)
-        return cls(page, draft_article(page, reading, body, values), values)
+        draft = draft_article(page, reading, body, values)
+        return cls(page, draft, values, reading.story >= _STORY and not is_roll(page, draft.lines, body.confidence))
 
     @property
     def root(self) -> Element:

@@ -22,6 +22,7 @@ from newsloom.templates import Layout
 _FURNITURE_TAGS = {"h1", "header", "footer", "aside", "nav", "form", "time", "address"}
 _LEAVE_BELOW, _KNOWN_FROM = 0.3, 0.6
 """Shares of a part that the network kept. Between them, it goes on judging the part page by page."""
+_SENTENCE_WORDS = 8
 _MUCH = 0.4
 """A box with this share of a story is the story's, whatever the network left out of it."""
 _PLAIN_ADDRESS = re.compile(r"[\w:/.%?=&-]{1,200}")
@@ -37,6 +38,8 @@ class _Part:
     kept: list[float] = field(default_factory=list)
     lines: dict[Lesson, Mask] = field(default_factory=dict)
     with_pictures: bool = False
+    with_prose: int = 0
+    """The pages on which it has a sentence of the story, however much else it has."""
     phrases: Counter[str] = field(default_factory=Counter)
     """Its texts, where it is only a piece of one of the story's lines."""
 
@@ -46,11 +49,19 @@ class _Part:
         return len(under) >= LEAST_PAGES and under.mean() >= 0.9
 
     def is_unwanted(self, pages: int) -> bool:
-        if self.with_pictures or len(self.kept) < 2:
+        if len(self.kept) < 2:
             return False
         if self.phrases:
-            return len(self.phrases) == 1 and self.phrases.total() >= pages / 2
-        return fmean(self.kept) < _LEAVE_BELOW or self.is_caption
+            return not self.with_pictures and len(self.phrases) == 1 and self.phrases.total() >= pages / 2
+        return max(fmean(self.kept), self.with_prose / len(self.kept)) < _LEAVE_BELOW or self.is_caption
+
+    def is_known(self, inside: dict[Lesson, Mask], story: dict[Lesson, Floats]) -> bool:
+        """Whether what is left of it is the story's. One that most pages have is not worth asking about each time."""
+        left = {lesson: rest for lesson, lines in self.lines.items() if (rest := lines & inside[lesson]).any()}
+        if not self.is_box or len(left) < 2:
+            return False
+        kept = fmean(story[lesson][lines].sum() / lesson.length[lines].sum() for lesson, lines in left.items())
+        return max(kept, fmean(self.kept)) >= (_LEAVE_BELOW if len(left) > len(inside) / 2 else _KNOWN_FROM)
 
 
 def with_parts(layout: Layout, paths: Paths, story: dict[Lesson, Floats]) -> Layout:
@@ -58,9 +69,8 @@ def with_parts(layout: Layout, paths: Paths, story: dict[Lesson, Floats]) -> Lay
     inside = {lesson: _lines(lesson, boxes[lesson]) for lesson in story}
     parts = _named_parts(boxes, story)
     leave_out = list(_left_out(parts, inside))
-    known = {
-        name for name, part in parts.items() if part.is_box and len(part.kept) > 1 and fmean(part.kept) >= _KNOWN_FROM
-    }
+    known = {name for name, part in parts.items() if part.is_known(inside, story)}
+    captioned = [f"{main} {name} img" for name in leave_out if parts[name].with_pictures for main in layout.body[:1]]
     siblings = (
         each for found in boxes.values() for box in found[-1:] for each in [*box.previous_siblings, *box.next_siblings]
     )
@@ -68,8 +78,8 @@ def with_parts(layout: Layout, paths: Paths, story: dict[Lesson, Floats]) -> Lay
     return replace(
         layout,
         leave_out=(*leave_out, *_left_out_pictures(boxes, leave_out)),
-        leave_out_text=tuple(furniture_patterns(inside)),
-        pictures=tuple(_pictures_outside(paths, boxes)),
+        leave_out_text=tuple(sorted({*furniture_patterns(inside), *layout.leave_out_text})),
+        pictures=(*captioned, *_pictures_outside(paths, boxes)),
         known_parts=tuple(sorted({*known, *(tag_of(each) + paths.names[each][0] for each in beside)} - {*leave_out})),
     )
 
@@ -98,6 +108,7 @@ def _named_parts(boxes: Boxes, story: dict[Lesson, Floats]) -> dict[str, _Part]:
             part.is_box |= elements[0].matches(BOXES)
             part.with_pictures |= bool(atoms[pictures].any())
             part.lines[lesson] = lines
+            part.with_prose += bool((weights[lines & ~lesson.under_picture] > _SENTENCE_WORDS).any())
             if weights[lines].sum() > _MUCH * weights.sum():
                 part.kept.append(1)
             elif lines.any():
@@ -109,9 +120,14 @@ def _named_parts(boxes: Boxes, story: dict[Lesson, Floats]) -> dict[str, _Part]:
 
 
 def _left_out(parts: dict[str, _Part], inside: dict[Lesson, Mask]) -> Iterator[str]:
-    """The largest parts first. Takes their lines out of `inside`."""
+    """The largest parts first, but a caption before the box that it shares with its picture.
+
+    Takes their lines out of `inside`.
+    """
     unwanted = {name: part for name, part in parts.items() if part.is_unwanted(len(inside))}
-    for name, part in sorted(unwanted.items(), key=lambda pair: -sum(map(np.sum, pair[1].lines.values()))):
+    for name, part in sorted(
+        unwanted.items(), key=lambda pair: (pair[1].with_pictures, -sum(map(np.sum, pair[1].lines.values())))
+    ):
         if part.phrases or any((lines & inside[lesson]).any() for lesson, lines in part.lines.items()):
             yield name
             for lesson, lines in part.lines.items():

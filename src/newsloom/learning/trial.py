@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
+
+from turbohtml import Element
 
 from newsloom.extraction.density import densest_text
 from newsloom.extraction.likeness import likeness, share_in
 from newsloom.extraction.templated import first_fit
 from newsloom.learning.fields import agrees
 from newsloom.learning.lessons import Lesson
+from newsloom.learning.paths import Paths
 from newsloom.models import Models
 from newsloom.records import Article
-from newsloom.templates import FIELDS, Layout, Template
+from newsloom.templates import FIELDS, Layout, Selectors, Template
 
 _HOLDS_ON = 0.7
 _SAME_BODY = 0.7
 _FIELD_HOLDS_ON = 0.7
-_SEES_ENOUGH = 0.85
+_SEES_ENOUGH, _FINDS_ENOUGH = 0.85, 0.95
+_SURE = 0.6
+_MOST_CLIMB = 2
 _BRIEF_CHARS = 400
 
 
@@ -31,7 +37,11 @@ def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout |
     held = sum(_body_holds(lesson, article) for lesson, article in pairs)
     if held < _HOLDS_ON * len(lessons) or len({article.body for _, article in pairs}) < _HOLDS_ON * len(pairs):
         return None
-    fields = {name: each for name, each in layout.fields.items() if _agreement(name, pairs) >= _FIELD_HOLDS_ON}
+    fields = {
+        name: each
+        for name, each in layout.fields.items()
+        if _agreement(name, pairs, found_only=bool(each)) >= _FIELD_HOLDS_ON
+    }
     return replace(
         layout,
         fields=fields,
@@ -41,19 +51,42 @@ def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout |
     )
 
 
-def with_enough_context(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout:
-    """Shows the network the whole page, if the story's own parts are too little to find the fields left to it."""
+def with_enough_context(layout: Layout, paths: Paths, models: Models) -> Layout:
+    """Shows the network more of the page, if the story's own parts are too little to find the fields left to it."""
     if not (left := [name for name in FIELDS if name not in layout.fields]):
         return layout
-    pairs = [(lesson, article) for lesson in lessons if (article := reading_by(layout, lesson, models))]
-    return (
-        layout if all(_agreement(name, pairs) >= _SEES_ENOUGH for name in left) else replace(layout, context=("body",))
-    )
+    for context in _wider_contexts(layout, paths):
+        wider = replace(layout, context=context)
+        pairs = [(lesson, article) for lesson in paths.lessons if (article := reading_by(wider, lesson, models))]
+        if all(
+            _agreement(name, pairs) >= _SEES_ENOUGH and _agreement(name, pairs, found_only=True) >= _FINDS_ENOUGH
+            for name in left
+        ):
+            return wider
+    return replace(layout, context=("body",))
 
 
-def _agreement(name: str, pairs: Sequence[tuple[Lesson, Article]]) -> float:
-    same = (agrees(name, getattr(lesson.draft.article, name), getattr(article, name)) for lesson, article in pairs)
-    return sum(same) / max(len(pairs), 1)
+def _wider_contexts(layout: Layout, paths: Paths) -> Iterator[Selectors]:
+    yield ()
+    if layout.context:
+        yield layout.context
+    boxes = {lesson: lesson.root.select(layout.body[0])[:1] for lesson in paths.lessons}
+    for _ in range(_MOST_CLIMB):
+        boxes = {
+            lesson: [box.parent for box in found if isinstance(box.parent, Element)] for lesson, found in boxes.items()
+        }
+        if selector := paths.best_selector(boxes):
+            yield (*layout.context, selector)
+
+
+def _agreement(name: str, pairs: Sequence[tuple[Lesson, Article]], *, found_only: bool = False) -> float:
+    """`found_only` passes over the pages on which the network was sure of no value."""
+    articles = [(lesson.draft.article, article) for lesson, article in pairs]
+    if found_only:
+        articles = [
+            pair for pair in articles if name in pair[0].evidence and pair[0].evidence[name].confidence >= _SURE
+        ]
+    return fmean([agrees(name, getattr(taught, name), getattr(own, name)) for taught, own in articles] or [1])
 
 
 def _body_holds(lesson: Lesson, article: Article) -> bool:

@@ -47,7 +47,7 @@ class Source:
 def decode(data: bytes, content_type: str | None = None) -> str:
     """Valid UTF-8 is UTF-8 whatever the page declares. Anything else is read as a browser reads it."""
     declared = detect_encoding(data, http_content_type_encoding(content_type))
-    return bytes_to_str(data, "utf-8", fallback_encodings=[f"whatwg-{declared}"])
+    return bytes_to_str(data, "utf-8", fallback_encodings=[f"whatwg-{declared}"]).removeprefix("\ufeff")
 
 
 def parse(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Source:

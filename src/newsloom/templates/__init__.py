@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ class Layout:
     leave_out_text: tuple[str, ...] = ()
     """Whole lines or, with a closing *, their beginnings."""
     pictures: Selectors = ()
-    """Those outside the body."""
+    """Those outside the body, or in a part that is left out."""
     context: Selectors = ()
     """What else the network must see, to find the fields that stay with it."""
     frame: Frame = field(default_factory=dict)
@@ -45,6 +46,14 @@ class Layout:
     most_bodies: int | None = None
     """A list page has the first body selector once for each story."""
     confidence: float = 1.0
+
+    @property
+    def is_learned(self) -> bool:
+        return self.known_parts is not None
+
+    @cached_property
+    def frame_selectors(self) -> Selectors:
+        return tuple(frame_selectors(self.frame))
 
     def to_dict(self) -> dict[str, Any]:
         told = {
@@ -77,7 +86,7 @@ class Layout:
             raise InputError(f"'required' names {unknown[0]!r}, for which the layout has no selector")
         shown = [each for selectors in layout.fields.values() for each in selectors if not each.startswith(FACT_MARK)]
         parts = [*layout.body, *layout.leave_out, *layout.pictures, *layout.context, *(layout.known_parts or ())]
-        for selector in [*shown, *parts, *frame_selectors(layout.frame)]:
+        for selector in [*shown, *parts, *layout.frame_selectors]:
             try:
                 Element("p").matches(selector)
             except (SelectorSyntaxError, RecursionError) as error:

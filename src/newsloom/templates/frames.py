@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from turbohtml import Element
@@ -10,6 +10,8 @@ from turbohtml import Element
 from newsloom.errors import InputError
 
 Frame: TypeAlias = Mapping[str, "Frame"]
+
+_MOST_MISSING = 0.3
 
 
 def frame_selectors(frame: Frame, parent: str = "html") -> Iterator[str]:
@@ -21,7 +23,11 @@ def frame_selectors(frame: Frame, parent: str = "html") -> Iterator[str]:
         yield from frame_selectors(children, step)
 
 
-def frame_share(frame: Frame, root: Element) -> float:
-    """How much of the frame the page has. An empty frame suits every page."""
-    found = [root.select_one(selector) is not None for selector in frame_selectors(frame)]
-    return sum(found) / len(found) if found else 1.0
+def frame_share(selectors: Sequence[str], root: Element) -> float:
+    """How much of the frame the page has, or 0 if that is too little. An empty frame suits every page."""
+    missing = 0
+    for selector in selectors:
+        missing += root.select_one(selector) is None
+        if missing > _MOST_MISSING * len(selectors):
+            return 0
+    return 1 - missing / max(len(selectors), 1)
