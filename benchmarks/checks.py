@@ -19,7 +19,7 @@ from newsloom.evaluation import fields_of
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import calendar_days, score
 from newsloom.extraction.story import read_article
-from newsloom.extraction.values import ValueReader
+from newsloom.extraction.values import TIME_ATTRIBUTES, ValueReader
 from newsloom.fetch.pictures import with_measured_pictures
 from newsloom.models import Models
 from newsloom.page import Page
@@ -34,6 +34,9 @@ def without_own_date(row):
     days = calendar_days(row.labels["published"]) | calendar_days(read_article(page, Models()).modified)
     values, graph = ValueReader(page, row.language), page.graph
     dated = [n for n in range(1, len(graph)) if any(days & set(map(str, stamp.days)) for stamp in values.stamps(n))]
+    for element in (element for node in dated for element in graph.elements_of(node)):
+        for name in set(element.attrs) & set(TIME_ATTRIBUTES):
+            del element.attrs[name]
     editor = Editor(page)
     editor.erase_innermost(np.array(dated, int))
     editor.remove_facts("published", "modified")

@@ -100,3 +100,8 @@ def command():
         return done
 
     return run
+
+
+@pytest.fixture
+def db():
+    return "news.db"

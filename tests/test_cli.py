@@ -1,11 +1,11 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 from newsroom import JOB, story, story_page, text_page, whole_site
+from typer.main import get_command
 
-from newsloom.cli import COMMANDS
+from newsloom.cli import app
 
 ROOT = Path(__file__).parent.parent
 
@@ -104,11 +104,18 @@ def test_evaluate_scores_against_the_labels(command):
     assert (scores["authors"]["precision"], scores["authors"]["recall"]) == (1, 0.5)
 
 
-@pytest.mark.parametrize("name", [each.__name__ for each in COMMANDS])
-def test_every_command_and_option_is_documented(command, name):
-    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    options = set(re.findall(r"^  (--[\w-]+)", command(name, "--help").stdout, re.MULTILINE)) - {"--help"}
+def commands(group=None, above=()):
+    for name, each in (group or get_command(app)).commands.items():
+        yield from commands(each, (*above, name)) if hasattr(each, "commands") else [((*above, name), each)]
 
-    assert f"newsloom {name}" in manual
+
+@pytest.mark.parametrize(
+    ("names", "found"), list(commands()), ids=lambda each: " ".join(each) if type(each) is tuple else ""
+)
+def test_every_command_and_option_is_documented(names, found):
+    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    options = {option for parameter in found.params for option in parameter.opts if option.startswith("--")}
+
+    assert " ".join(names) in manual
     assert options
     assert [option for option in options if option not in manual] == []

@@ -8,10 +8,15 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "library.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
+)
 def test_the_examples_run(page, proxy, capsys):
     proxy.pages, _ = whole_site()
     Path("page.html").write_text(story_page(story(0)), "utf-8")
+    Path("stories").mkdir()
+    for number in range(20):
+        Path("stories", f"{number}.html").write_text(story_page(story(number)), "utf-8")
     for example in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         exec(example, {})
 

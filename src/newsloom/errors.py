@@ -12,8 +12,10 @@ class InputError(NewsloomError, ValueError):
 class FetchError(NewsloomError):
     """A page could not be fetched."""
 
-    def __init__(self, message: str, *, lasting: bool = False) -> None:
+    def __init__(self, message: str, *, lasting: bool = False, status: int | None = None) -> None:
         super().__init__(message)
+        self.status = status
+        """The HTTP status, if there was an answer."""
         self.lasting = lasting
         """Whether trying again is pointless, as after a 404."""
 

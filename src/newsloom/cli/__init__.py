@@ -11,15 +11,15 @@ from typing import Annotated, Any
 import typer
 
 from newsloom import __version__
-from newsloom.cli import collecting, extracting, modelling, stored
+from newsloom.cli import collecting, extracting, modelling, stored, templating
 from newsloom.cli.terminal import complain
 from newsloom.errors import InputError, NewsloomError
 
 _SETTINGS_FILE = Path("newsloom.toml")
-_SETTINGS = {"db", "delay", "picture_folder"}
+_SETTINGS = {"check_days", "db", "delay", "picture_folder"}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-COMMANDS = (
+for _command in (
     collecting.collect,
     extracting.extract,
     stored.export,
@@ -28,9 +28,9 @@ COMMANDS = (
     stored.restore,
     modelling.evaluate,
     modelling.train,
-)
-for _command in COMMANDS:
+):
     app.command()(_command)
+app.add_typer(templating.app, name="templates")
 
 
 def _show_version(asked: bool) -> None:
@@ -51,9 +51,12 @@ def _start(
 ) -> None:
     """Collect a news site from nothing but its address."""
     if settings or _SETTINGS_FILE.is_file():
-        context.default_map = dict.fromkeys(
-            (each.__name__ for each in COMMANDS), _read_settings(settings or _SETTINGS_FILE)
-        )
+        context.default_map = _for_every_command(context.command, _read_settings(settings or _SETTINGS_FILE))
+
+
+def _for_every_command(command: object, values: dict[str, Any]) -> dict[str, Any]:
+    inner = getattr(command, "commands", {})
+    return {name: _for_every_command(each, values) for name, each in inner.items()} or values
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

@@ -7,13 +7,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, Delay, PictureFolder, Pictures, complain, tell, write_json
-from newsloom.defaults import DB, DELAY_SECONDS, PICTURE_FOLDER
+from newsloom.cli.terminal import AsJson, CheckDays, Db, Delay, PictureFolder, Pictures, complain, tell, write_json
+from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
 
 if TYPE_CHECKING:
     from newsloom.crawl.options import Summary
@@ -30,6 +31,7 @@ def collect(
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")] = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
+    check_days: CheckDays = CHECK_DAYS,
     as_json: AsJson = False,
 ) -> None:
     """Find the stories of each site and store the new ones."""
@@ -37,7 +39,8 @@ def collect(
     from newsloom.crawl import as_day, collect_sites
     from newsloom.crawl.options import Options, Period, Summary
 
-    options = Options(delay, limit, Period(as_day(since), as_day(until)), picture_folder if pictures else None)
+    period = Period(as_day(since), as_day(until))
+    options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days))
     summaries = [Summary(url) for url in dict.fromkeys(map(typed_address, urls))]
     interrupted = False
     try:
@@ -49,6 +52,8 @@ def collect(
     for summary in summaries:
         if as_json:
             write_json(asdict(summary))
+        for event in summary.events:
+            tell(f"{event.site}: {event}")
         if summary.error:
             complain(f"{summary.url}: {summary.error}")
         else:

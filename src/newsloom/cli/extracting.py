@@ -33,6 +33,7 @@ def extract(
     inputs: Annotated[list[str], typer.Argument(metavar="URL|FILE|FOLDER|-", help="The pages; - is standard input.")],
     format: Annotated[Format | None, typer.Option(help="[default: jsonl when piped, else markdown]")] = None,
     url: Annotated[str | None, typer.Option(metavar="URL", help="The address of a saved page.")] = None,
+    template: Annotated[Path | None, typer.Option(metavar="FILE", help="Read with this template.")] = None,
     delay: Delay = DELAY_SECONDS,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
@@ -41,7 +42,7 @@ def extract(
     format = format or (Format.MARKDOWN if sys.stdout.isatty() else Format.JSONL)
     failed = False
     with ExitStack() as stack:
-        reader = _PageReader(stack, url, delay, picture_folder if pictures else None)
+        reader = _PageReader(stack, url, template, delay, picture_folder if pictures else None)
         for given in inputs:
             # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
             written = [_write(reader, name, format) for name in _pages_in(given)]
@@ -83,7 +84,12 @@ def _write(reader: _PageReader, name: str, format: Format) -> bool:
 class _PageReader:
     """Starts the HTTP client only if some input needs it."""
 
-    def __init__(self, stack: ExitStack, url: str | None, delay_seconds: float, pictures: Path | None) -> None:
+    def __init__(
+        self, stack: ExitStack, url: str | None, template: Path | None, delay_seconds: float, pictures: Path | None
+    ) -> None:
+        from newsloom.templates import Template
+
+        self._template = Template.load(template) if template else None
         self._stack, self._url, self._delay_seconds, self._pictures = stack, url, delay_seconds, pictures
         self._session: Session | None = None
 
@@ -92,9 +98,9 @@ class _PageReader:
         from newsloom.page.document import MAX_PAGE_BYTES
 
         if _is_address(name):
-            return self._online().story_at(name)
+            return self._online().story_at(name, self._template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            article = extract(file.read(MAX_PAGE_BYTES + 1), self._url)
+            article = extract(file.read(MAX_PAGE_BYTES + 1), self._url, template=self._template)
         return self._online().with_pictures(article, None if name == "-" else Path(name)) if self._pictures else article
 
     def _online(self) -> Session:

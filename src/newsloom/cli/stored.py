@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, tell, write_json, write_table
+from newsloom.cli.terminal import AsJson, Db, SiteName, site_named, tell, write_json, write_listing, write_table
 from newsloom.defaults import DB
 
 Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
@@ -31,15 +31,15 @@ def export(
         if dropped:
             from newsloom.crawl.review import dropped_articles
 
-            articles = dropped_articles(store, _site_named(site))
+            articles = dropped_articles(store, site and site_named(site))
         else:
-            articles = store.articles(_site_named(site))
+            articles = store.articles(site and site_named(site))
         for article in articles:
             write_json(article.to_dict())
 
 
 def coverage(
-    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")],
+    site: SiteName,
     db: Db = DB,
     as_json: AsJson = False,
 ) -> None:
@@ -48,7 +48,7 @@ def coverage(
     from newsloom.store import Store
 
     with Store(db) as store:
-        days = review.coverage(store, _site_named(site) or "")
+        days = review.coverage(store, site_named(site))
     if as_json or not sys.stdout.isatty():
         for day in days:
             write_json(day)
@@ -64,14 +64,9 @@ def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
     from newsloom.store.entries import State
 
     with Store(db) as store:
-        entries = store.entries(site=_site_named(site), state=State.DROPPED)
-        if as_json or not sys.stdout.isatty():
-            for entry in entries:
-                write_json(
-                    {"url": entry.url, "site": entry.site, "reason": entry.reason, "fetched_at": entry.checked_at}
-                )
-        else:
-            write_table(["reason", "url"], ([entry.reason, entry.url] for entry in entries))
+        entries = store.entries(site=site and site_named(site), state=State.DROPPED)
+        rows = ({"url": e.url, "site": e.site, "reason": e.reason, "fetched_at": e.checked_at} for e in entries)
+        write_listing(rows, as_json=as_json)
 
 
 def restore(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")], db: Db = DB) -> None:
@@ -83,9 +78,3 @@ def restore(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropp
     with Store(db) as store:
         for url in urls:
             tell(f"restored {review.restore(store, typed_address(url)).url}")
-
-
-def _site_named(name: str | None) -> str | None:
-    from newsloom.addresses import site_of, typed_address
-
-    return site_of(typed_address(name)) if name else None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 Pictures = Annotated[bool, typer.Option("--pictures", help="Fetch and measure the pictures, and save the kept ones.")]
 PictureFolder = Annotated[
     Path, typer.Option(envvar="NEWSLOOM_PICTURE_FOLDER", metavar="FOLDER", help="Where --pictures saves them.")
+]
+
+SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")]
+CheckDays = Annotated[
+    float,
+    typer.Option(
+        envvar="NEWSLOOM_CHECK_DAYS", metavar="DAYS", min=0, max=3650, help="Between template checks; 0 is never."
+    ),
 ]
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -43,6 +52,27 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         write_text("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def write_listing(rows: Iterable[Mapping[str, object]], *, as_json: bool) -> None:
+    """A table on a terminal, and JSON Lines anywhere else."""
+
+    def cell(value: object) -> object:
+        if isinstance(value, datetime):
+            return f"{value.astimezone():%Y-%m-%d %H:%M}"
+        return "" if value is None or value is False else "yes" if value is True else value
+
+    if as_json or not sys.stdout.isatty():
+        for row in rows:
+            write_json(row)
+    elif listed := list(rows):
+        write_table([name.replace("_", " ") for name in listed[0]], (list(map(cell, row.values())) for row in listed))
+
+
+def site_named(name: str) -> str:
+    from newsloom.addresses import site_of, typed_address
+
+    return site_of(typed_address(name))
 
 
 def tell(message: str) -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Generator, Sequence
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from datetime import date, datetime
 from pathlib import Path
 
 from newsloom.addresses import site_of, typed_address
 from newsloom.crawl.bridge import results_of
+from newsloom.crawl.checking import Check, check_site
 from newsloom.crawl.options import Options, Period, Summary
 from newsloom.crawl.reader import open_reader
 from newsloom.crawl.site import Emit, crawl_site
@@ -78,6 +79,18 @@ def collect_sites(summaries: Sequence[Summary], db: str | Path, options: Options
                             workers.create_task(work())
                 except ExceptionGroup as errors:
                     raise errors.exceptions[0] from None
+
+    return results_of(job)
+
+
+def check_sites(site: str | None, db: str | Path, delay_seconds: float) -> Generator[Check, None, None]:
+    """Checks the template of this site, or of every site that has one."""
+
+    async def job(emit: Callable[[Check], Awaitable[None]]) -> None:
+        async with open_reader(delay_seconds) as reader:
+            with Store(db) as store:
+                for name in [site] if site else [each.site for each in store.templates.versions(live=True)]:
+                    await emit(await check_site(reader, store, name))
 
     return results_of(job)
 

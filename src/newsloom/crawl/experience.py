@@ -41,7 +41,9 @@ class Experience:
             return []
         shape = self._shapes[shape_of(entry.url)]
         shape.news += entry.state in _NEWS
-        shape.noise += entry.state in {State.DROPPED, State.DUPLICATE}
+        shape.noise += (
+            entry.state is State.DROPPED
+        )  # duplicates are not: a site may have moved its stories to this shape
         shape.trials += entry.named_by is NamedBy.GUESS
         released, shape.held = (shape.held, []) if self._is_proven(shape) else ([], shape.held)
         return released

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
 
+from newsloom.defaults import CHECK_DAYS
 from newsloom.errors import InputError
+from newsloom.store.templates import Event
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Options:
     """The most new stories for each start address."""
     period: Period = Period()
     pictures: Path | None = None
+    check_every: timedelta = timedelta(days=CHECK_DAYS)
+    """How often a site's template is checked. Zero is never."""
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
@@ -53,3 +57,5 @@ class Summary:
     waiting: int = 0
     error: str | None = None
     """Why the site could not be collected, or has no story at all."""
+    events: list[Event] = field(default_factory=list)
+    """What happened to the site's template."""

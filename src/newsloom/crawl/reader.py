@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from newsloom.addresses import host_of, key_of, site_of
+from newsloom.crawl.watch import Watch
 from newsloom.errors import FetchError, InputError
 from newsloom.extraction.links import STORY, Link, find_first_page, weigh_links
 from newsloom.extraction.merging import continues, merge, new_blocks
 from newsloom.extraction.shells import has_scripts, is_shell
-from newsloom.extraction.story import read_article
+from newsloom.extraction.templated import Templated
 from newsloom.fetch.browser import Renderer
 from newsloom.fetch.client import Client
 from newsloom.fetch.pictures import MOST_BYTES, with_measured_pictures
@@ -35,6 +36,7 @@ class Opened:
 
     document: Document
     models: Models
+    watch: Watch
     rendered: bool = False
 
     @cached_property
@@ -45,8 +47,12 @@ class Opened:
         return Page.parse(document.html, document.url, document.content_type)
 
     @cached_property
+    def reading(self) -> Templated:
+        return self.watch.read(self.page, self.models, self.document.fetched_at)
+
+    @property
     def article(self) -> Article:
-        return read_article(self.page, self.models, self.document.fetched_at)
+        return self.reading.article
 
     @cached_property
     def links(self) -> list[Link]:
@@ -75,6 +81,8 @@ class Reader:
     rendered_sites: set[str]
     """On these, any page that yields nothing is rendered, even one that does not look like a shell."""
     pictures: Path | None = None
+    watches: dict[str, Watch] = field(default_factory=dict)
+    """By site. A site that has none is read by the network."""
 
     async def open(self, response: Response, *, as_list: bool = False) -> Opened:
         opened, site = self._opened(response), site_of(response.url)
@@ -129,9 +137,8 @@ class Reader:
         return (await self.client.get(url, most_bytes=MOST_BYTES)).body
 
     def _opened(self, response: Response, *, rendered: bool = False) -> Opened:
-        return Opened(
-            Document(response.url, response.content_type, response.fetched_at, response.body), self.models, rendered
-        )
+        document = Document(response.url, response.content_type, response.fetched_at, response.body)
+        return Opened(document, self.models, self.watches.get(site_of(response.url)) or Watch(), rendered)
 
 
 @asynccontextmanager

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
-from newsloom.addresses import resolve, typed_address
+from newsloom.addresses import resolve, site_of, typed_address
 from newsloom.crawl.reader import open_reader
+from newsloom.crawl.watch import Watch
 from newsloom.errors import FetchError
 from newsloom.fetch.pictures import MOST_BYTES, with_measured_pictures
 from newsloom.records import Article
+from newsloom.templates import Template
 
 
 class Session:
@@ -27,8 +29,10 @@ class Session:
         with self._runner:
             self._runner.run(self._open.aclose())
 
-    def story_at(self, url: str) -> Article:
-        return self._runner.run(self._reader.story_at(typed_address(url)))
+    def story_at(self, url: str, template: Template | None) -> Article:
+        address = typed_address(url)
+        self._reader.watches.setdefault(site_of(address), Watch(template))
+        return self._runner.run(self._reader.story_at(address))
 
     def with_pictures(self, article: Article, saved_page: Path | None) -> Article:
         """For a saved page, whose pictures may have been saved with it."""

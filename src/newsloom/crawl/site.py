@@ -7,12 +7,14 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 
+from newsloom import clock
 from newsloom.addresses import host_of, is_home, key_of, shape_of, site_of
+from newsloom.crawl.checking import check_site, is_check_due
 from newsloom.crawl.discovery import MOST_DEPTH, Discovery
 from newsloom.crawl.experience import Experience
 from newsloom.crawl.frontier import Frontier
+from newsloom.crawl.healing import Healer
 from newsloom.crawl.options import Options, Summary
 from newsloom.crawl.paging import Paging
 from newsloom.crawl.reader import Opened, Reader
@@ -71,11 +73,13 @@ class _Crawl:
         self._reader, self._store, self._options, self._summary, self._emit = reader, store, options, summary, emit
         self._site = scope.site
         self._discovery = Discovery(scope, key_of(summary.url))
-        self._frontier = Frontier(store, scope.site, options.period, summary, datetime.now(UTC).date())
+        self._frontier = Frontier(store, scope.site, options.period, summary, clock.now().date())
         self._experience = Experience(self._frontier.earlier.values())
         self._paging = Paging(self._frontier, options.period)
         self._held: set[str] = set()
         self._reasons: Counter[str] = Counter()
+        self._healer = Healer(store, scope.site, reader.models, summary.events)
+        reader.watches[scope.site] = self._healer.watch
         if store.is_rendered(scope.site):
             reader.rendered_sites.add(scope.site)
 
@@ -92,7 +96,10 @@ class _Crawl:
             feeds = opened.page.source.metadata.feeds
             self._frontier.offer(self._discovery.site_listings(response.url, feeds, robots.sitemaps))
         self._frontier.resume(start.start)
+        self._healer.learn_if_due()
         await self._drain()
+        if self._options.limit is None and is_check_due(self._store, self._site, self._options.check_every):
+            self._summary.events += (await check_site(self._reader, self._store, self._site)).events
         if not self._store.count_articles(self._site) and not self._summary.out_of_range:
             self._summary.error = self._why_nothing()
 
@@ -125,7 +132,7 @@ class _Crawl:
         try:
             if skipped := self._skipped(entry):
                 return self._record(skipped)
-            entry = replace(entry, checked_at=datetime.now(UTC))
+            entry = replace(entry, checked_at=clock.now())
             most_bytes = MAX_SITEMAP_BYTES if entry.role is Role.SITEMAP else MAX_PAGE_BYTES
             response = await self._reader.client.get(entry.url, site=self._site, most_bytes=most_bytes)
             if entry.role in {Role.FEED, Role.SITEMAP}:
@@ -159,7 +166,7 @@ class _Crawl:
         if listing is None:
             raise InputError("this is neither a feed nor a sitemap")
         self._frontier.offer(self._discovery.in_listing(entry, listing))
-        self._record(replace(entry, state=State.READ, checked_at=datetime.now(UTC)))
+        self._record(replace(entry, state=State.READ, checked_at=clock.now()))
 
     async def _take_list(self, entry: Entry, opened: Opened) -> None:
         frontier, found = self._frontier, self._discovery.on_list(entry, opened.document.url, opened.links)
@@ -199,6 +206,7 @@ class _Crawl:
         for document in story.documents:
             self._frontier.settle(replace(entry, key=key_of(document.url), state=State.DUPLICATE))
         self._learn(entry)
+        self._healer.take(opened.document, opened.reading.fit, is_new=new is not None)
         if new is None:
             self._summary.known += 1
             return None
@@ -247,8 +255,11 @@ def _is_news(entry: Entry, opened: Opened) -> bool:
 
 
 def _is_surely_story(opened: Opened) -> bool:
-    """A section that was stored as a story would never be read again, so the address must look like a story's too."""
-    if set(shape_of(opened.document.url).partition("/")[2]).isdisjoint("0*"):
+    """A section that was stored as a story would never be read again, so its address or its body must be a story's."""
+    has_story_address = not set(shape_of(opened.document.url).partition("/")[2]).isdisjoint("0*")
+    if not has_story_address and opened.is_mostly_story_links:
         return False
     article = opened.article
-    return article.kind is Kind.NEWS and bool(article.published) and article.evidence["kind"].confidence >= _SURE_STORY
+    if article.kind is not Kind.NEWS or not article.published or article.evidence["kind"].confidence < _SURE_STORY:
+        return False
+    return has_story_address or article.evidence["body"].confidence >= _SURE_STORY

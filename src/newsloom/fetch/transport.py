@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from http import HTTPStatus
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
 
-from newsloom import __version__
+from newsloom import __version__, clock
 from newsloom.addresses import host_of, resolve
 from newsloom.errors import FetchError
 from newsloom.fetch.guard import AddressGuard
@@ -48,7 +48,7 @@ class Response:
 
     def error(self) -> FetchError:
         answer = f"{self.status} {_PHRASES.get(self.status, '')}".strip()
-        return FetchError(f"{host_of(self.url)} answered {answer}", lasting=not self.may_pass)
+        return FetchError(f"{host_of(self.url)} answered {answer}", lasting=not self.may_pass, status=self.status)
 
 
 class Transport:
@@ -90,7 +90,7 @@ class Transport:
                 body = bytearray()
                 while (answer.content_length or 0) <= most_bytes >= len(body):
                     if not (chunk := await answer.content.readany()):
-                        return Response(url, answer.status, answer.headers, bytes(body), datetime.now(UTC))
+                        return Response(url, answer.status, answer.headers, bytes(body), clock.now())
                     body += chunk
                 raise FetchError(f"the answer is larger than the limit of {most_bytes // 10**6} MB", lasting=True)
         except TimeoutError as error:

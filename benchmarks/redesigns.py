@@ -1,0 +1,79 @@
+"""Collects the corpus's redesigned sites before and after the change, through its replay server.
+
+python benchmarks/redesigns.py CORPUS TOOLS        TOOLS is the folder with the corpus's replay.py
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from tables import print_table
+
+import newsloom
+from newsloom.addresses import key_of, site_of
+from newsloom.crawl import check_sites, collect_sites
+from newsloom.crawl.options import Options, Summary
+from newsloom.evaluation import fields_of
+from newsloom.evaluation.metrics import score
+from newsloom.store import Store
+
+REDESIGNS = [("wicket-2015", "wicket-2024"), ("qq-2008", "qq-2011"), ("seantis-2017", "seantis-2026")]
+
+
+def collect(server, group, db):
+    """How many story pages had been fetched when each template event happened."""
+    summary, start = Summary(server.homes[group]), len(server.requests)
+    seen = []
+    server.fault = lambda url: seen.extend([len(server.requests) - start] * (len(summary.events) - len(seen)))
+    list(collect_sites([summary], db, Options(0)))
+    return list(zip(summary.events, [*seen, len(server.requests) - start], strict=False))
+
+
+def with_a_tenth_edited_or_gone(server, rows, address):
+    for number, row in enumerate(rows[::10]):
+        page = server.pages.pop(address(row["url"]))
+        if number % 2:
+            server.pages[address(row["url"])] = page.replace(b"</p>", b" Corrected since it was first published.</p>")
+
+
+def measure(replay, corpus, old, new, db):
+    rows = {group: replay.rows_of(corpus, group) for group in (old, new)}
+    with replay.Replay(corpus, old) as server:
+        os.environ.update(server.environment)
+        collect(server, old, db)
+        site = site_of(server.homes[old])
+        calm = [check.outcome for check in check_sites(site, db, 0)]
+        with_a_tenth_edited_or_gone(server, rows[old], replay.address)
+        calm += [check.outcome for check in check_sites(site, db, 0)]
+        server.serve(new)
+        healed = [f"within {requests} requests" for event, requests in collect(server, new, db) if event.version]
+        healed = healed or [
+            f"at the check ({c.outcome})" for c in check_sites(site, db, 0) if c.events[-1].version == 2
+        ]
+    row_at = {key_of(row["url"]): row for group in (new, old) for row in rows[group]}
+    with Store(db) as store:
+        stored = [(row_at[key_of(article.url)], article) for article in store.articles()]
+    alone = [(row, newsloom.extract(row["path"].read_bytes(), row["url"])) for row, _ in stored]
+    scores = [score([(row["labels"], fields_of(article)) for row, article in each]) for each in (alone, stored)]
+    figures = [" → ".join(f"{each[name].f1:.3f}" for each in scores) for name in ("body", "title")]
+    return [f"{old} → {new}", len(stored), *figures, ", ".join(calm), ", ".join(healed) or "never"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("tools", type=Path)
+    arguments = parser.parse_args()
+    sys.path.append(str(arguments.tools))
+    import replay
+
+    with tempfile.TemporaryDirectory() as folder:
+        lines = [measure(replay, arguments.corpus, old, new, Path(folder, f"{old}.db")) for old, new in REDESIGNS]
+    header = ["site", "stored", "body", "title", "checks: as it was, a tenth edited or gone", "new template live"]
+    print_table("Redesigns; F1 of the network alone → as stored", header, lines)
+
+
+if __name__ == "__main__":
+    main()

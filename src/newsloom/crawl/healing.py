@@ -1,0 +1,129 @@
+"""When a site's template is learned, and learned anew."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from newsloom import clock
+from newsloom.addresses import key_of
+from newsloom.crawl.watch import Watch
+from newsloom.errors import TemplateError
+from newsloom.extraction.merging import merge
+from newsloom.extraction.templated import Fit, read_with_template
+from newsloom.learning import MOST_PAGES, learn_from
+from newsloom.models import Models
+from newsloom.page import Page
+from newsloom.records import Article
+from newsloom.store import Store
+from newsloom.store.entries import Document
+from newsloom.store.templates import Change, Event
+from newsloom.templates import Template
+
+log = logging.getLogger(__name__)
+
+FIRST_STORIES = 50
+_MISFITS = 40
+"""With the pages that are in flight, a redesign is mended within 50 stories."""
+_RECENT = timedelta(weeks=2)
+_MOST_DOUBLINGS = 3
+_MOST_LAYOUTS = 12
+
+
+class Healer:
+    """Keeps one site's template, and the `watch` that reads with it, current."""
+
+    def __init__(self, store: Store, site: str, models: Models, told: list[Event]) -> None:
+        self._store, self._site, self._models, self._told = store, site, models, told
+        self.live = store.templates.live(site)
+        self.watch = Watch(self.live.template if self.live else None)
+        attempts = [
+            each for each in store.templates.events(site) if each.change not in {Change.CHECKED, Change.NOT_CHECKED}
+        ]
+        self._failures = len(list(takewhile(lambda each: each.change is Change.NOT_LEARNED, reversed(attempts))))
+        self._stories = 0 if self.live else store.count_articles(site)
+
+    def take(self, document: Document, fit: Fit, *, is_new: bool) -> None:
+        """Takes note of a story that was read. Each failure to learn doubles the wait for the next attempt."""
+        if self.live is None:
+            self._stories += is_new
+            self.learn_if_due()
+        elif fit in {Fit.MISFIT, Fit.CONTRADICTED} and not self.live.pinned:
+            count = self._store.templates.add_misfit(self._site, document)
+            if count >= _MISFITS << min(self._failures, _MOST_DOUBLINGS):
+                reason = f"{count} stories did not fit template {self.live.version}"
+                self.learn(self._store.templates.misfits(self._site, MOST_PAGES), reason, keep_layouts=True)
+
+    def learn_if_due(self) -> None:
+        if self.live is None and self._stories >= FIRST_STORIES << self._failures:
+            self.learn_from_stored(f"the site has {self._stories} stories")
+
+    def learn_from_stored(self, reason: str) -> Event:
+        """From the stories of the site's last two weeks, and from older ones where those are too few."""
+        stories = self._store.recent_stories(self._site, MOST_PAGES)
+        days = [article.day for _, article in stories if article.day]
+        recent = sum(days[0] - day <= _RECENT for day in days)
+        kept = (self._store.documents(entry.key) for entry, _ in stories[: max(recent, FIRST_STORIES)])
+        return self.learn([documents[0] for documents in kept if documents], reason, keep_layouts=False)
+
+    def learn(self, documents: Sequence[Document], reason: str, *, keep_layouts: bool) -> Event:
+        """The old layouts stay behind the new ones, since a redesign often leaves the archive as it was."""
+        templates, now = self._store.templates, clock.now()
+        try:
+            template = learn_from([(_page_of(each), each.fetched_at) for each in documents], self._models)
+        except Exception as error:  # a fault of ours on one odd site must not stop the collecting
+            log.debug("learning a template for %s", self._site, exc_info=True)
+            self._failures += 1
+            cause = str(error) if isinstance(error, TemplateError) else f"learning failed ({type(error).__name__})"
+            return self._tell(
+                templates.note(Event(self._site, now, Change.NOT_LEARNED, None, f"{reason}, but {cause}"))
+            )
+        latest = templates.live(self._site)
+        if latest and latest.pinned:  # a user pinned one while this crawl ran
+            self.live, self.watch.template = latest, latest.template
+            return self._tell(Event(self._site, now, Change.NOT_LEARNED, None, f"template {latest.version} is pinned"))
+        earlier = latest.template.layouts if latest and keep_layouts else ()
+        template = Template((*template.layouts, *earlier)[:_MOST_LAYOUTS], self._site)
+        event = templates.add(
+            self._site, template, now, Change.LEARNED, f"{reason}; it held on pages kept back to try it"
+        )
+        self.live, self.watch.template, self._failures = templates.live(self._site), template, 0
+        for document in documents:
+            self._read_again(document.url, document.fetched_at, template)
+        return self._tell(event)
+
+    def _tell(self, event: Event) -> Event:
+        self._told.append(event)
+        return event
+
+    def _read_again(self, url: str, fetched_at: datetime, template: Template) -> None:
+        """Only from the very pages that the story was stored from, and only if the template fits them all."""
+        story = self._store.story(key_of(url))
+        kept = self._store.documents(story[0].key) if story else []
+        if story is None or not kept or kept[0].fetched_at != fetched_at:
+            return
+        entry, stored = story
+        read = [read_with_template(_page_of(each), template, self._models, each.fetched_at) for each in kept]
+        if all(each.fit in {Fit.FITS, Fit.CONFIRMED} for each in read):
+            fresh = merge([each.article for each in read], incomplete=stored.incomplete).as_news()
+            self._store.read_again(entry.key, _with_kept_values(fresh, stored))
+
+
+def _page_of(document: Document) -> Page:
+    return Page.parse(document.html, document.url, document.content_type)
+
+
+def _with_kept_values(fresh: Article, stored: Article) -> Article:
+    """Pictures that were measured stay as they are, and so does a headline or time that the template has not."""
+    if any(picture.file for picture in stored.images):
+        measured = {picture.url: picture for picture in stored.images}
+        blocks = (block for block in fresh.blocks if not block.picture or block.picture.url in measured)
+        fresh = fresh.with_blocks(
+            replace(each, picture=measured[each.picture.url]) if each.picture else each for each in blocks
+        )
+    lost = [name for name in ("title", "published") if getattr(stored, name) and not getattr(fresh, name)]
+    evidence = {**fresh.evidence, **{name: stored.evidence[name] for name in lost if name in stored.evidence}}
+    return replace(fresh, evidence=evidence, **{name: getattr(stored, name) for name in lost})
