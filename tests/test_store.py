@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,10 @@ from alembic.migration import MigrationContext
 
 from newsloom import StoreError
 from newsloom.store import Store, database, schema
+from newsloom.store.copying import copy_store
 from newsloom.store.entries import State
 
+HOME = "http://courier.example/"
 FORMATS = Path(__file__).parent / "formats"
 
 
@@ -18,26 +21,38 @@ def execute(path, script):
         connection.executescript(script)
 
 
-def test_the_migrations_make_todays_schema():
-    opened = database.Database("news.db", create=True)
+def test_the_migrations_make_todays_schema(db):
+    opened = database.Database(db, create=True)
     with closing(opened), opened.reading() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": database.VERSION_TABLE})
         assert compare_metadata(context, schema.metadata) == []
 
 
 @pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda path: path.stem)
-def test_a_database_of_every_released_format_opens_whole(dump):
-    execute("news.db", dump.read_text("utf-8"))
-    with Store("news.db") as store:
+def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump, db):
+    execute("old.db", dump.read_text("utf-8"))
+    assert copy_store("old.db", db)["articles"] == 1
+    with pytest.raises(StoreError, match="not empty"):
+        copy_store("old.db", db)
+    with Store(db) as store, Store("old.db") as old:
+        assert list(store.articles()) == list(old.articles())
+        assert list(store.pages.all()) == list(old.pages.all())
         [article] = store.articles()
-        [entry] = store.entries(state=State.STORED)
+        [entry] = store.pages.all(state=State.STORED)
 
         assert (article.title, article.authors) == ("Harwick footbridge to reopen after repairs", ("Nell Ashcombe",))
         assert article.images[0].url == "http://courier.example/bridge.jpg"
-        assert article.title.encode() in store.documents(entry.key)[0].html
+        assert article.title.encode() in store.pages.documents(entry.key)[0].html
         if dump.stem >= "0002":
             assert store.templates.find(entry.site).template.layouts[0].body == ("div.story-body",)
             assert [event.change for event in store.templates.events(entry.site)] == ["learned"]
+        if dump.stem >= "0003":
+            assert [(each.url, each.headers) for each in store.watched.all()] == [(HOME, {"Cookie": "edition=north"})]
+            assert [each.title for each in store.earlier_texts(entry.key)] == [article.title]
+        other = replace(article, url=f"{HOME}other", title="Another", blocks=article.blocks[:2])
+        assert store.add_story(
+            replace(entry, key="other"), other, [replace(store.pages.documents(entry.key)[0], url=other.url)]
+        )[1]
 
 
 @pytest.mark.parametrize(
@@ -66,3 +81,20 @@ def test_a_locked_database(monkeypatch):
         other.execute("BEGIN EXCLUSIVE")
         with pytest.raises(StoreError, match="locked"):
             store.mark_rendered("courier.example")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://reader:s3cret@{place}/absent",
+        "postgresql://reader@{place}/absent?password=s3cret",
+        "postgresql://reader:my@s3cret@{place}/absent",
+        "postgresql://reader:my/s3cret@{place}/absent",
+        "mysql://reader:s3cret@{place}/absent",
+    ],
+)
+def test_a_password_reaches_no_message(postgres, command, url):
+    done = command("worker", "--db", url.format(place=f"127.0.0.1:{postgres.port}"))
+
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "s3cret" not in done.stderr

@@ -3,45 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import timedelta
-from itertools import permutations
+from datetime import datetime, timedelta
+from itertools import permutations, zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, union_all, update
 
 from newsloom.addresses import is_home, key_of
-from newsloom.extraction.likeness import bands_of, likeness, share_in
+from newsloom.extraction.likeness import BANDS, bands_of, likeness, share_in
 from newsloom.records import Article, Block, Evidence, Kind
-from newsloom.store.entries import in_utc
-from newsloom.store.schema import articles, fingerprints, pages
+from newsloom.store.schema import articles, fingerprints, pages, revisions
 
 _SAME_STORY = 0.8
 _SAME_WIRE_STORY = 0.6
-_MOST_CANDIDATES = 20
+_MOST_CANDIDATES = 8
 
 _PLAIN = (
     *("site", "url", "canonical_url", "title", "source", "section", "language", "next_page", "published", "modified"),
     *("paywalled", "incomplete", "near_duplicate_of"),
 )
+# Thousands of routine notices may share a band, so only the latest of each are looked at.
+_LATEST = select(fingerprints.c.article_id).order_by(fingerprints.c.article_id.desc()).limit(_MOST_CANDIDATES)
+_IN_BANDS = union_all(
+    *(select(_LATEST.where(fingerprints.c.band == bindparam(f"band{n}")).subquery()) for n in range(BANDS))
+).subquery()
 _SHARING_BANDS = (
-    select(fingerprints.c.article_id)
-    .where(fingerprints.c.band.in_(bindparam("bands", expanding=True)))
-    .group_by(fingerprints.c.article_id)
-    .order_by(func.count().desc(), fingerprints.c.article_id.desc())
+    select(_IN_BANDS)
+    .group_by(_IN_BANDS.c.article_id)
+    .order_by(func.count().desc(), _IN_BANDS.c.article_id.desc())
     .limit(_MOST_CANDIDATES)
+)
+_OF_SITE = select(articles.c.id).where(articles.c.site == bindparam("site"))
+_LIKELY = union_all(
+    select(_SHARING_BANDS.subquery()),
+    select(pages.c.article_id).where(pages.c.key == bindparam("canonical")),
+    _OF_SITE.where(articles.c.content_hash == bindparam("hash")),
+    _OF_SITE.where(
+        articles.c.published.between(bindparam("day"), bindparam("next_day")), articles.c.title == bindparam("title")
+    ),
 )
 _CANDIDATES = (
     select(*articles.c["id", "site", "url", "canonical_url", "title", "published", "body", "near_duplicate_of"])
-    .where(
-        or_(
-            articles.c.id.in_(_SHARING_BANDS),
-            articles.c.id.in_(select(pages.c.article_id).where(pages.c.key == bindparam("canonical"))),
-            (articles.c.site == bindparam("site")) & (articles.c.content_hash == bindparam("hash")),
-            (articles.c.site == bindparam("site"))
-            & articles.c.published.between(bindparam("day"), bindparam("next_day"))
-            & (articles.c.title == bindparam("title")),
-        )
-    )
+    .where(articles.c.id.in_(_LIKELY))
     .order_by(articles.c.id)
 )
 
@@ -50,7 +53,8 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
     """The story's id, and the story as stored; or None if its site has it already."""
     body, row = article.body, _row_of(article)
     bands, canonical = bands_of(body), key_of(article.canonical_url) if article.canonical_url else None
-    wanted = {"bands": bands, "canonical": canonical, "site": article.site, "hash": row["content_hash"]}
+    wanted: dict[str, Any] = {f"band{n}": band for n, band in zip_longest(range(BANDS), bands)}
+    wanted |= {"canonical": canonical, "site": article.site, "hash": row["content_hash"]}
     day = article.day
     wanted |= {"title": article.title, "day": day and str(day), "next_day": day and str(day + timedelta(1))}
     for other in connection.execute(_CANDIDATES, wanted).all():
@@ -73,6 +77,18 @@ def rewrite(connection: Connection, article_id: int, article: Article) -> None:
     connection.execute(update(articles).where(articles.c.id == article_id), row)
     connection.execute(delete(fingerprints).where(fingerprints.c.article_id == article_id))
     _fingerprint(connection, article_id, bands_of(article.body))
+
+
+def keep_as_earlier(connection: Connection, article_id: int) -> None:
+    row = connection.execute(select(articles).where(articles.c.id == article_id)).mappings().one()
+    connection.execute(insert(revisions), {"article_id": article_id, "article": {str(name): row[name] for name in row}})
+
+
+def earlier(connection: Connection, article_id: int | None) -> list[Article]:
+    query = select(revisions.c.article).where(revisions.c.article_id == article_id).order_by(revisions.c.id)
+    return [
+        article_of(row | {"fetched_at": datetime.fromisoformat(row["fetched_at"])}) for row in connection.scalars(query)
+    ]
 
 
 def read(connection: Connection, site: str | None) -> Iterator[Article]:
@@ -113,7 +129,7 @@ def article_of(row: Any) -> Article:
         **{name: row[name] for name in _PLAIN},
         authors=tuple(row["authors"]),
         blocks=tuple(map(Block.from_dict, row["blocks"])),
-        fetched_at=in_utc(row["fetched_at"]),
+        fetched_at=row["fetched_at"],
         kind=Kind.NEWS,
         evidence={name: Evidence.from_dict(evidence) for name, evidence in row["evidence"].items()},
     )

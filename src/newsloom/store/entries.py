@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -24,6 +24,7 @@ class NamedBy(StrEnum):
     LIST = "list"
     FEED = "feed"
     SITEMAP = "sitemap"
+    ARCHIVE = "archive"
     GUESS = "guess"
     """A usual address of a feed or sitemap, or a link that the network passed over."""
 
@@ -61,6 +62,12 @@ class Entry:
     reason: str | None = None
     attempts: int = 0
     checked_at: datetime | None = None
+    due_at: datetime | None = None
+    """When a worker is to fetch it again."""
+    quiet_since: datetime | None = None
+    """When a list last named a new story, a story was stored, or a page first failed."""
+    etag: str | None = None
+    last_modified: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +83,4 @@ class Document:
 
     @classmethod
     def from_row(cls, row: Any) -> Document:
-        return cls(row.url, row.content_type, in_utc(row.fetched_at), zlib.decompress(row.html))
-
-
-def in_utc(moment: datetime) -> datetime:
-    """SQLite keeps no zone, and everything is stored in UTC."""
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return cls(row.url, row.content_type, row.fetched_at, zlib.decompress(row.html))

@@ -1,5 +1,7 @@
 """The tables as they are today. A change here needs a migration, and a test checks that the two agree."""
 
+from datetime import UTC, datetime
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -7,6 +9,8 @@ from sqlalchemy import (
     Column,
     Date,
     DateTime,
+    Dialect,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -14,7 +18,22 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
 )
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite keeps no zone, and PostgreSQL answers in its session's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
 
 metadata = MetaData()
 
@@ -44,7 +63,7 @@ articles = Table(
     Column("blocks", JSON, nullable=False),
     Column("paywalled", Boolean, nullable=False),
     Column("incomplete", Boolean, nullable=False),
-    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("fetched_at", Moment, nullable=False),
     Column("content_hash", Text, nullable=False),
     Column("near_duplicate_of", Text),
     Column("evidence", JSON, nullable=False),
@@ -69,8 +88,13 @@ pages = Table(
     Column("state", Text, nullable=False),
     Column("reason", Text),
     Column("attempts", Integer, nullable=False),
-    Column("checked_at", DateTime(timezone=True)),
+    Column("checked_at", Moment),
     Column("article_id", ForeignKey("articles.id")),
+    Column("due_at", Moment),
+    Column("quiet_since", Moment),
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Index("pages_by_due", "start", "due_at"),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
     Index("pages_by_article", "article_id"),
@@ -84,7 +108,7 @@ documents = Table(
     Column("position", Integer, primary_key=True),
     Column("url", Text, nullable=False),
     Column("content_type", Text),
-    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("fetched_at", Moment, nullable=False),
     Column("html", LargeBinary, nullable=False),
 )
 
@@ -101,7 +125,7 @@ templates = Table(
     metadata,
     Column("site", Text, primary_key=True),
     Column("version", Integer, primary_key=True),
-    Column("created_at", DateTime(timezone=True), nullable=False),
+    Column("created_at", Moment, nullable=False),
     Column("template", Text, nullable=False),
     Column("live", Boolean, nullable=False),
     Column("pinned", Boolean, nullable=False),
@@ -112,7 +136,7 @@ events = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("site", Text, nullable=False),
-    Column("at", DateTime(timezone=True), nullable=False),
+    Column("at", Moment, nullable=False),
     Column("change", Text, nullable=False),
     Column("version", Integer),
     Column("reason", Text, nullable=False),
@@ -127,6 +151,48 @@ misfits = Table(
     Column("site", Text, primary_key=True),
     Column("url", Text, primary_key=True),
     Column("content_type", Text),
-    Column("fetched_at", DateTime(timezone=True), nullable=False),
+    Column("fetched_at", Moment, nullable=False),
     Column("html", LargeBinary, nullable=False),
+)
+
+# The start addresses that workers collect. This is the whole schedule; a queue only hands out what is due here.
+watched = Table(
+    "watched",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("delay_seconds", Float, nullable=False),
+    Column("every_seconds", Float),
+    Column("since", Date),
+    Column("headers", JSON, nullable=False),
+    Column("paused", Boolean, nullable=False),
+    Column("due_at", Moment, nullable=False),
+    Column("last_run_at", Moment),
+    Column("last_story_at", Moment),
+    Column("failures", Integer, nullable=False),
+    Column("problem", Text),
+    Index("watched_by_due", "due_at"),
+)
+
+# A story as it was before each correction: its row of `articles`, as JSON.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("article_id", ForeignKey("articles.id"), nullable=False),
+    Column("article", JSON, nullable=False),
+    Index("revisions_by_article", "article_id"),
+)
+
+# How far each WARC file has been read into the store. One with a `due_at` is queued for the workers.
+archives = Table(
+    "archives",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("path", Text, nullable=False),
+    Column("records", Integer, nullable=False),
+    Column("done", Boolean, nullable=False),
+    Column("due_at", Moment),
+    Column("problem", Text),
 )

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from newsloom.errors import TemplateError
 from newsloom.store.database import Database
-from newsloom.store.entries import Document, in_utc
+from newsloom.store.entries import Document
 from newsloom.store.schema import events, misfits, templates
 from newsloom.templates import Template
 
@@ -74,7 +74,7 @@ class Templates:
         self, site: str, template: Template, at: datetime, change: Change, reason: str, *, pin: bool = False
     ) -> Event:
         """Makes the template the site's live one, as a new version."""
-        with self._database.writing() as connection:
+        with self._database.writing(site) as connection:
             version = 1 + (
                 connection.scalar(select(func.max(templates.c.version)).where(templates.c.site == site)) or 0
             )
@@ -83,21 +83,21 @@ class Templates:
             return _make_live(connection, Event(site, at, change, version, reason), pin)
 
     def make_live(self, event: Event, *, pin: bool) -> Event:
-        with self._database.writing() as connection:
+        with self._database.writing(event.site) as connection:
             return _make_live(connection, event, pin)
 
     def note(self, event: Event) -> Event:
-        with self._database.writing() as connection:
+        with self._database.writing(event.site) as connection:
             return _note(connection, event)
 
     def events(self, site: str) -> list[Event]:
         with self._database.reading() as connection:
             rows = connection.execute(select(events).where(events.c.site == site).order_by(events.c.id))
-            return [Event(site, in_utc(row.at), Change(row.change), row.version, row.reason) for row in rows]
+            return [Event(site, row.at, Change(row.change), row.version, row.reason) for row in rows]
 
     def add_misfit(self, site: str, document: Document) -> int:
         """Gives the number of the site's misfits."""
-        with self._database.writing() as connection:
+        with self._database.writing(site) as connection:
             connection.execute(delete(misfits).where(misfits.c.site == site, misfits.c.url == document.url))
             connection.execute(insert(misfits), {"site": site, **document.to_row()})
             return connection.execute(select(func.count()).where(misfits.c.site == site)).scalar_one()
@@ -125,4 +125,4 @@ def _note(connection: Connection, event: Event) -> Event:
 
 def _version_of(row: Any) -> Version:
     template = Template.from_dict(orjson.loads(row.template))
-    return Version(row.site, row.version, in_utc(row.created_at), template, row.live, row.pinned)
+    return Version(row.site, row.version, row.created_at, template, row.live, row.pinned)

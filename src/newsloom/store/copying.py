@@ -1,0 +1,38 @@
+"""Copies a whole store into an empty one."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import func, insert, select
+
+from newsloom.errors import StoreError
+from newsloom.store.database import Database
+from newsloom.store.schema import metadata
+
+_ROWS_AT_ONCE = 200
+
+
+def copy_store(source: str | Path, target: str | Path) -> dict[str, int]:
+    """All or nothing, from one moment's state of the source. Gives each table's number of rows."""
+    counts = dict.fromkeys(metadata.tables, 0)
+    with (
+        closing(Database(source, create=False)) as old,
+        closing(Database(target, create=True)) as new,
+        old.reading() as reader,
+    ):
+        reader.exec_driver_sql("BEGIN" if old.path else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        with new.writing("copy") as writer:
+            if any(writer.scalar(select(select(table).exists())) for table in metadata.sorted_tables):
+                raise StoreError(f"{new} is not empty; a copy needs a new database")
+            for table in metadata.sorted_tables:
+                for rows in (
+                    reader.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions()
+                ):
+                    writer.execute(insert(table), list(map(dict, rows)))
+                    counts[table.name] += len(rows)
+                if not new.path and "id" in table.c:
+                    sequence = func.pg_get_serial_sequence(table.name, "id")
+                    writer.execute(select(func.setval(sequence, func.max(table.c.id))))
+    return counts
