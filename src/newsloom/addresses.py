@@ -55,7 +55,8 @@ def resolve(href: str, base: str | None = None) -> str | None:
         return None
     # A name and password would be stored and exported with every address made from this one.
     is_plain = url.startswith(("http://", "https://")) and not ("@" in url and "@" in origin_of(url))
-    return url.partition("#")[0] if is_plain else None
+    url = url.partition("#")[0]
+    return url if is_plain and len(url) <= MAX_URL_CHARS else None
 
 
 def typed_address(text: str) -> str:

@@ -135,5 +135,5 @@ def _text_of(value: Any) -> str:
         return ", ".join(_text_of(each) for each in value[:8] if not isinstance(each, list))
     if isinstance(value, dict):
         value = value.get("name") or value.get("rendered") or value.get("html") or value.get("text")
-    # A JSON escape can spell half of a surrogate pair, which no encoding can store.
-    return str(value).encode(errors="ignore").decode() if type(value) in (str, int) else ""
+    # A JSON escape can spell a NUL or half of a surrogate pair, which a database cannot store.
+    return str(value).replace("\0", "").encode(errors="ignore").decode() if type(value) in (str, int) else ""

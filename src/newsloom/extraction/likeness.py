@@ -8,7 +8,7 @@ import numpy as np
 
 from newsloom.page.words import UNSPACED, scramble, split_words
 
-_BANDS, _ROWS = 10, 3
+BANDS, _ROWS = 10, 3
 """Texts that share 70% of their shingles meet in some band 98 times in 100. Stored fingerprints depend on these."""
 _LEAST_WORDS = 8
 _READ_CHARS = 20_000
@@ -21,8 +21,8 @@ def bands_of(text: str) -> list[int]:
     if len(pairs) < _LEAST_WORDS:
         return []
     shingles = pairs[:-3] * np.uint32(31) + pairs[2:-1]
-    salts = scramble(np.arange(1, _BANDS * _ROWS + 1))
-    least = scramble(shingles ^ salts[:, None]).min(axis=1).astype(np.uint64).reshape(_BANDS, _ROWS)
+    salts = scramble(np.arange(1, BANDS * _ROWS + 1))
+    least = scramble(shingles ^ salts[:, None]).min(axis=1).astype(np.uint64).reshape(BANDS, _ROWS)
     return sorted(set(((least[:, 0] << 31 ^ least[:, 1] << 16 ^ least[:, 2]) >> 1).tolist()))
 
 

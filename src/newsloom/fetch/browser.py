@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from newsloom.errors import FetchError, MissingExtraError
 from newsloom.fetch.client import follow_redirects
-from newsloom.fetch.transport import USER_AGENT, Response, Transport
+from newsloom.fetch.response import Response
+from newsloom.fetch.transport import USER_AGENT, Transport
 from newsloom.page.document import decode
 
 if TYPE_CHECKING:
@@ -55,8 +56,7 @@ _ANNOTATE = """() => {
 class Renderer:
     """Starts the browser when it is first needed."""
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
+    def __init__(self) -> None:
         self._browser: Browser | None = None
         self._starting, self._tabs = asyncio.Lock(), asyncio.Semaphore(_TABS)
         self._open = AsyncExitStack()
@@ -64,25 +64,25 @@ class Renderer:
     async def close(self) -> None:
         await self._open.aclose()
 
-    async def render(self, response: Response) -> Response:
+    async def render(self, response: Response, transport: Transport) -> Response:
         try:
             from playwright.async_api import Error
         except ImportError as error:
             raise MissingExtraError("the page is an empty shell that scripts fill in", "render") from error
         try:
             async with self._tabs, asyncio.timeout(_LONGEST_SECONDS):
-                html = await self._html_of(response)
+                html = await self._html_of(response, transport)
         except (Error, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "its scripts did not finish"
             raise FetchError(f"the page could not be rendered: {cause}") from error
         return replace(response, headers={"Content-Type": _HTML}, body=html.encode())
 
-    async def _html_of(self, response: Response) -> str:
+    async def _html_of(self, response: Response, transport: Transport) -> str:
         from playwright.async_api import TimeoutError as NotSettledError
 
         browser = await self._started()
         async with await browser.new_context(user_agent=USER_AGENT, service_workers="block") as context:
-            await context.route("**/*", partial(self._answer, response, []))
+            await context.route("**/*", partial(self._answer, transport, response, []))
             await context.route_web_socket("**/*", lambda socket: socket.close())
             tab = await context.new_page()
             await tab.goto(response.url, wait_until="commit")
@@ -110,7 +110,7 @@ class Renderer:
                 self._open.push_async_callback(self._browser.close)
             return self._browser
 
-    async def _answer(self, page: Response, asked: list[str], route: Route) -> None:
+    async def _answer(self, transport: Transport, page: Response, asked: list[str], route: Route) -> None:
         request = route.request
         asked.append(request.url)
         if len(asked) == 1:
@@ -120,14 +120,12 @@ class Renderer:
 
         async def send(url: str) -> Response:
             if url != request.url:
-                return await self._transport.send(url)
+                return await transport.send(url)
             headers = {name: value for name, value in request.headers.items() if name not in _NOT_PASSED_ON}
-            return await self._transport.send(
-                url, method=request.method, headers=headers, data=request.post_data_buffer
-            )
+            return await transport.send(url, method=request.method, headers=headers, data=request.post_data_buffer)
 
         try:
-            answer = await follow_redirects(request.url, send)
+            answer = await follow_redirects(request.url, send, refresh=False)
         except FetchError:
             return await route.abort()
         headers = {name: answer.headers[name] for name in _PASSED_BACK if name in answer.headers}

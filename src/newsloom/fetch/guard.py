@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import socket
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 
 from newsloom.errors import FetchError
+
+_CARRY_IPV4 = [IPv6Network(prefix) for prefix in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")]
 
 
 class AddressGuard(ThreadedResolver):
@@ -20,6 +22,8 @@ class AddressGuard(ThreadedResolver):
     def __init__(self) -> None:
         super().__init__()
         self._trusted: set[str] = set()
+        self.proxies: set[str] = set()
+        """These may be connected to as proxies, and no page may lead to them."""
 
     def trust(self, host: str) -> None:
         bare = host.removeprefix("www.")
@@ -28,9 +32,9 @@ class AddressGuard(ThreadedResolver):
     def check(self, host: str, address: str | None = None) -> None:
         """Without an address, judges only what the host's own spelling shows."""
         try:
-            private = not ip_address((address or host).strip("[]")).is_global
+            private = _is_private(ip_address((address or host).strip("[]")))
         except ValueError:
-            private = host.rstrip(".").rpartition(".")[2] == "localhost"
+            private = host.rstrip(".").rpartition(".")[2] == "localhost" or host in self.proxies
         if private and host not in self._trusted:
             raise FetchError(f"{host} is a private address, and you did not name it", lasting=True)
 
@@ -38,6 +42,15 @@ class AddressGuard(ThreadedResolver):
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         found = await super().resolve(host, port, family)
-        for result in found:
+        for result in found if host not in self.proxies else ():
             self.check(host, result["host"])
         return found
+
+
+def _is_private(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        if any(address in prefix for prefix in _CARRY_IPV4):
+            return _is_private(IPv4Address(address.packed[-4:]))
+        if address.is_site_local or (address.sixtofour and _is_private(address.sixtofour)):
+            return True
+    return not address.is_global or address.is_multicast

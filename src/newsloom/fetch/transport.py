@@ -3,57 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
-from http import HTTPStatus
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
 
 from newsloom import __version__, clock
-from newsloom.addresses import host_of, resolve
+from newsloom.addresses import host_of
 from newsloom.errors import FetchError
 from newsloom.fetch.guard import AddressGuard
+from newsloom.fetch.headers import SiteHeaders
+from newsloom.fetch.response import Response
 from newsloom.page.document import MAX_PAGE_BYTES
 
 AGENT_NAME = "newsloom"
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT_NAME}/{__version__})"
 _TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=15, sock_read=30)
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_PASSING_STATUSES = {408, 425, 429}
 
 
-@dataclass(frozen=True)
-class Response:
-    url: str
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-    fetched_at: datetime
-
-    @property
-    def content_type(self) -> str | None:
-        return self.headers.get("Content-Type")
-
-    @property
-    def redirect(self) -> str | None:
-        location = self.headers.get("Location")
-        return resolve(location, self.url) if location and self.status in {301, 302, 303, 307, 308} else None
-
-    @property
-    def may_pass(self) -> bool:
-        """Whether the status says that a later try may do better."""
-        return self.status >= 500 or self.status in _PASSING_STATUSES
-
-    def error(self) -> FetchError:
-        answer = f"{self.status} {_PHRASES.get(self.status, '')}".strip()
-        return FetchError(f"{host_of(self.url)} answered {answer}", lasting=not self.may_pass, status=self.status)
+class UnreachableError(FetchError):
+    """No connection came about."""
 
 
 class Transport:
-    def __init__(self) -> None:
-        self.guard = AddressGuard()
+    def __init__(self, own_headers: SiteHeaders | None = None) -> None:
+        self.guard, self._own_headers = AddressGuard(), own_headers
         # Read once: aiohttp's own `trust_env` asks a thread for every request, and sends what ~/.netrc holds.
         found = {scheme: proxy for scheme, proxy in getproxies().items() if scheme in {"http", "https", "all"}}
         self._proxies = {scheme: proxy if "://" in proxy else f"http://{proxy}" for scheme, proxy in found.items()}
@@ -77,14 +51,18 @@ class Transport:
         most_bytes: int = MAX_PAGE_BYTES,
     ) -> Response:
         host = host_of(url)
+        proxy = self._proxy(url)
         self.guard.check(host)
+        if self._own_headers:
+            headers = {name.title(): value for name, value in (headers or {}).items()}
+            headers |= self._own_headers.for_address(url)
         try:
             async with self._session.request(
                 method,
                 URL(url, encoded=True),
                 headers=headers,
                 data=data,
-                proxy=self._proxy(url),
+                proxy=proxy,
                 allow_redirects=False,
             ) as answer:
                 body = bytearray()
@@ -93,10 +71,14 @@ class Transport:
                         return Response(url, answer.status, answer.headers, bytes(body), clock.now())
                     body += chunk
                 raise FetchError(f"the answer is larger than the limit of {most_bytes // 10**6} MB", lasting=True)
+        except aiohttp.ConnectionTimeoutError:
+            raise UnreachableError(f"cannot connect to {host} in time") from None
         except TimeoutError as error:
             raise FetchError(f"{host} did not answer in time") from error
+        except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError) as error:
+            raise UnreachableError(_explain(error, host)) from None
         except (aiohttp.ClientError, ValueError) as error:
-            raise FetchError(_explain(error, host)) from error
+            raise FetchError(_explain(error, host)) from None
 
     def _proxy(self, url: str) -> str | None:
         proxy = self._proxies.get(url.partition(":")[0]) or self._proxies.get("all")
@@ -104,7 +86,10 @@ class Transport:
             return None
         if not proxy.startswith(("http://", "https://")):
             raise FetchError("the proxy variables name a proxy that is not an HTTP one", lasting=True)
-        self.guard.trust(URL(proxy).raw_host or "")
+        try:
+            self.guard.proxies.add(URL(proxy).raw_host or "")
+        except ValueError:
+            raise FetchError("the proxy variables hold an address that is not valid", lasting=True) from None
         return proxy
 
 

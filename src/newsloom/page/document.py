@@ -17,6 +17,7 @@ from newsloom.page.metadata import Metadata, read_metadata
 from newsloom.page.tags import FACT, FACTS
 
 MAX_PAGE_BYTES = 20_000_000
+MAX_TAGS = 300_000
 
 _UNSHOWN = f"{FACTS},{FACT},head,script,style,template,svg,select,textarea,iframe,noframes,noembed,datalist,title,rp,rt"
 _SIGNATURES = {
@@ -80,6 +81,8 @@ def _checked(html: bytes | str, content_type: str | None) -> str:
         html = decode(html, content_type)
     if not html or html.isspace():
         raise InputError("the page is empty")
+    if len(html) > MAX_TAGS and html.count("<") > MAX_TAGS:
+        raise InputError(f"the page has more than the limit of {MAX_TAGS:,} tags")
     opening = html[:1000]
     if len(_CONTROL.findall(opening)) > 0.05 * len(opening):
         raise InputError("this is binary data, not an HTML page")

@@ -119,7 +119,7 @@ def _address(href: str | None, base: str | None) -> str | None:
 
 def _clean(value: str) -> str:
     """Publishers escape JSON-LD as if it were HTML, and meta tags twice."""
-    return " ".join(unescape(value[: 2 * _FACT_CHARS]).split())[:_FACT_CHARS]
+    return " ".join(unescape(value[: 2 * _FACT_CHARS].replace("\0", "")).split())[:_FACT_CHARS]
 
 
 @lru_cache(maxsize=4096)

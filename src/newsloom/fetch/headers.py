@@ -1,0 +1,49 @@
+"""Headers and cookies that a user sets for a site."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from newsloom.addresses import origin_of
+from newsloom.errors import InputError
+
+_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_OWN = {"Host", "Content-Length", "Transfer-Encoding", "Connection", "Accept-Encoding"}
+
+
+@dataclass(frozen=True)
+class SiteHeaders:
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+
+    def for_address(self, url: str) -> Mapping[str, str]:
+        """They go to the named host and port, with or without www, and never from https down to http."""
+        (scheme, _, host), (own_scheme, _, own) = (origin_of(each).partition("://") for each in (url, self.url))
+        is_own = host.removeprefix("www.") == own.removeprefix("www.") and scheme in {own_scheme, "https"}
+        return self.headers if is_own else {}
+
+
+def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """No message shows a value, which may be a password."""
+    checked = {}
+    for name, value in headers.items():
+        if not isinstance(name, str) or not _NAME.fullmatch(name.strip()):
+            raise InputError("a header's name must be one word, as in 'Accept-Language: de'")
+        if (name := name.strip().title()) in _OWN:
+            raise InputError(f"the header {name} cannot be set")
+        if not isinstance(value, str) or not value.strip().isprintable():
+            raise InputError(f"the value of the header {name} must be one line of text")
+        checked[name] = value.strip()
+    return checked
+
+
+def typed_headers(headers: Iterable[str], cookies: Iterable[str]) -> dict[str, str]:
+    """From `Name: value` and `name=value`."""
+    pairs, cookies = [header.partition(":") for header in headers], [cookie.strip() for cookie in cookies]
+    if not all(colon for _, colon, _ in pairs) or not all("=" in cookie for cookie in cookies):
+        raise InputError("write a header as 'Name: value', and a cookie as 'name=value'")
+    typed = checked_headers({name: value for name, _, value in pairs})
+    cookie = "; ".join(filter(None, [typed.get("Cookie"), *cookies]))
+    return checked_headers(typed | ({"Cookie": cookie} if cookie else {}))

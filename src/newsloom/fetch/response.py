@@ -1,0 +1,78 @@
+"""An HTTP answer, and what it says about where to go next."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from http import HTTPStatus
+
+from w3lib.html import get_meta_refresh
+
+from newsloom.addresses import host_of, resolve
+from newsloom.errors import FetchError
+from newsloom.page.document import decode
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_PASSING_STATUSES = {408, 425, 429}
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_REFRESH_BYTES = 8192
+_REFRESH_SECONDS = 5
+"""A later refresh reloads a page that is meant to be read."""
+_ENDING = re.compile(rb"</(?:html|body|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    fetched_at: datetime
+
+    def header(self, name: str) -> str | None:
+        """Only if it is plain text, which can be stored and sent back."""
+        value = self.headers.get(name)
+        return value if value and len(value) < 500 and value.isascii() and value.isprintable() else None
+
+    @property
+    def content_type(self) -> str | None:
+        return self.header("Content-Type")
+
+    @property
+    def redirect(self) -> str | None:
+        location = self.headers.get("Location")
+        return resolve(location, self.url) if location and self.status in {301, 302, 303, 307, 308} else None
+
+    @property
+    def refresh(self) -> str | None:
+        """Where a meta tag sends a browser at once."""
+        if self.status != 200 or not _REFRESH.search(opening := self.body[:_REFRESH_BYTES]):
+            return None
+        try:
+            seconds, written = get_meta_refresh(decode(opening, self.content_type), self.url)
+        except ValueError:
+            return None
+        target = resolve(written, self.url) if written and (seconds or 0) <= _REFRESH_SECONDS else None
+        return target if target != self.url else None
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.status == 304
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the status says that a later try may do better."""
+        return self.status >= 500 or self.status in _PASSING_STATUSES
+
+    @property
+    def may_be_cut(self) -> bool:
+        """An answer with no stated length ends when the connection does, so only its markup can show it whole."""
+        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
+        is_markup = "ml" in (self.content_type or "")
+        return self.status == 200 and is_markup and not is_framed and not _ENDING.search(self.body)
+
+    def error(self) -> FetchError:
+        answer = f"{self.status} {_PHRASES.get(self.status, '')}".strip()
+        return FetchError(f"{host_of(self.url)} answered {answer}", lasting=not self.may_pass, status=self.status)
