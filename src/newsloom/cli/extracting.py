@@ -3,111 +3,173 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from enum import StrEnum
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom.cli.terminal import Delay, PictureFolder, Pictures, complain, write_json, write_text
+from newsloom.cli.formats import Format, written
+from newsloom.cli.terminal import Cookies, Delay, Headers, PictureFolder, Pictures, complain, stop_on_sigterm
 from newsloom.defaults import DELAY_SECONDS, PICTURE_FOLDER
 from newsloom.errors import FetchError, InputError, MissingExtraError
 
 if TYPE_CHECKING:
+    from newsloom.bulk.pool import Pool
+    from newsloom.bulk.progress import Progress
+    from newsloom.bulk.warc import Capture, Damage
     from newsloom.crawl.session import Session
     from newsloom.records import Article
+    from newsloom.templates import Template
 
-_PAGE_SUFFIXES = {".html", ".htm", ".shtml", ".xhtml"}
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    MARKDOWN = "markdown"
-    TEXT = "text"
-    HTML = "html"
+_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".warc", ".warc.gz")
 
 
 def extract(
-    inputs: Annotated[list[str], typer.Argument(metavar="URL|FILE|FOLDER|-", help="The pages; - is standard input.")],
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="URL|FILE|FOLDER|WARC|-", help="The pages; - is standard input.")
+    ],
     format: Annotated[Format | None, typer.Option(help="[default: jsonl when piped, else markdown]")] = None,
     url: Annotated[str | None, typer.Option(metavar="URL", help="The address of a saved page.")] = None,
     template: Annotated[Path | None, typer.Option(metavar="FILE", help="Read with this template.")] = None,
+    jobs: Annotated[int, typer.Option(metavar="N", min=0, help="Read files on N cores; 0 is all.")] = 1,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Note here how far each WARC is written.")] = None,
+    # Not named `db`, since the setting of that name must not turn the output away.
+    into: Annotated[str | None, typer.Option("--db", metavar="FILE|URL", help="Store the news of WARC files.")] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="With --db: leave the files to the workers.")] = False,
     delay: Delay = DELAY_SECONDS,
+    header: Headers = None,
+    cookie: Cookies = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
     """Read pages and write a record for each, whatever its kind."""
+    from newsloom.bulk.pool import Pool
+    from newsloom.bulk.progress import Progress
+    from newsloom.templates import Template
+
+    stop_on_sigterm()
+    loaded = Template.load(template) if template else None
+    if into or queue:
+        from newsloom.cli.archiving import store_archives
+
+        names = [name for given in inputs for name in _pages_in(given)]
+        raise typer.Exit(store_archives(names, into, jobs, loaded, queue=queue))
+
+    def connect() -> Session:
+        from newsloom.crawl.session import Session
+        from newsloom.fetch.headers import typed_headers
+
+        headers = typed_headers(header or (), cookie or ())
+        return stack.enter_context(Session(delay, picture_folder if pictures else None, headers))
+
     format = format or (Format.MARKDOWN if sys.stdout.isatty() else Format.JSONL)
     failed = False
     with ExitStack() as stack:
-        reader = _PageReader(stack, url, template, delay, picture_folder if pictures else None)
-        for given in inputs:
-            # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
-            written = [_write(reader, name, format) for name in _pages_in(given)]
-            if not written:
-                complain(f"{given}: the folder has no HTML files")
-            failed |= not any(written)
+        progress, pool = stack.enter_context(Progress(resume)), stack.enter_context(Pool(jobs))
+        writer = _Writer(format, url, loaded, pool, progress, cache(connect), pictures)
+        # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
+        for is_page, group in groupby(inputs, writer.is_saved_page):
+            if is_page:
+                failed |= not all(list(writer.write(list(group))))
+            for given in () if is_page else group:
+                if not (names := _pages_in(given)):
+                    complain(f"{given}: the folder has no HTML or WARC files")
+                failed |= not any(list(writer.write(names)))
     raise typer.Exit(int(failed))
 
 
-def _pages_in(given: str) -> Iterator[str]:
+def _pages_in(given: str) -> list[str]:
     if given == "-" or "://" in given or not Path(given).is_dir():
-        yield given
-        return
-    for path in sorted(Path(given).rglob("*")):
+        return [given]
+    return [
+        str(path)
+        for path in sorted(Path(given).rglob("*"))
+        if path.name.lower().endswith(_SUFFIXES) and path.is_file() and not path.name.startswith("._")
         # Browsers keep a saved page's frames in a folder beside it.
-        is_part = any(part.endswith("_files") for part in path.relative_to(given).parts[:-1])
-        if path.suffix.lower() in _PAGE_SUFFIXES and path.is_file() and not is_part and not path.name.startswith("._"):
-            yield str(path)
+        if not any(part.endswith("_files") for part in path.relative_to(given).parts[:-1])
+    ]
 
 
-def _write(reader: _PageReader, name: str, format: Format) -> bool:
-    try:
-        article = reader.read(name)
-    except (InputError, FetchError, MissingExtraError, OSError) as error:
-        complain(f"{'standard input' if name == '-' else name}: {getattr(error, 'strerror', None) or error}")
-        return False
-    match format:
-        case Format.JSONL:
-            write_json(article.to_dict())
-        case Format.MARKDOWN:
-            write_text(f"{article.to_markdown()}\n")
-        case Format.TEXT:
-            write_text("\n\n".join(filter(None, [article.title, article.body])) + "\n")
-        case Format.HTML:
-            write_text(f"<article>\n{article.to_html()}\n</article>")
-    return True
+@dataclass(frozen=True)
+class _Writer:
+    format: Format
+    url: str | None
+    template: Template | None
+    pool: Pool
+    progress: Progress
+    connect: Callable[[], Session]
+    """Starts the HTTP client, which most inputs never need."""
+    pictures: bool
 
+    def is_saved_page(self, name: str) -> bool:
+        """Whether it is a file that needs nothing but reading, which the pool can do."""
+        from newsloom.bulk.warc import is_warc
 
-class _PageReader:
-    """Starts the HTTP client only if some input needs it."""
+        return not (self.pictures or name == "-" or _is_address(name) or Path(name).is_dir() or is_warc(Path(name)))
 
-    def __init__(
-        self, stack: ExitStack, url: str | None, template: Path | None, delay_seconds: float, pictures: Path | None
-    ) -> None:
-        from newsloom.templates import Template
+    def write(self, names: list[str]) -> Iterator[bool]:
+        """Says of each whether it gave a record."""
+        from newsloom.bulk.warc import is_warc
 
-        self._template = Template.load(template) if template else None
-        self._stack, self._url, self._delay_seconds, self._pictures = stack, url, delay_seconds, pictures
-        self._session: Session | None = None
+        for is_page, group in groupby(names, self.is_saved_page):
+            if is_page:
+                yield from map(_emit, self.pool.map(self._reader, map(Path, group)))
+            for name in () if is_page else group:
+                is_archive = name != "-" and "://" not in name and is_warc(Path(name))
+                yield self._write_archive(Path(name)) if is_archive else self._write_page(name)
 
-    def read(self, name: str) -> Article:
+    @property
+    def _reader(self) -> Callable[[Capture | Damage | Path], bytes | str]:
+        return partial(_read_and_format, format=self.format, url=self.url, template=self.template)
+
+    def _write_archive(self, path: Path) -> bool:
+        from newsloom.bulk.warc import captures_in, fingerprint_of
+
+        if self.pictures:
+            raise InputError("--pictures does not go with WARC files")
+        fingerprint = fingerprint_of(path)
+        done = self.progress.of(fingerprint)
+        outcomes = {True} if done else set()
+        for result in self.pool.map(self._reader, islice(captures_in(path), done, None)):
+            outcomes.add(_emit(result if isinstance(result, bytes) else f"{path}: {result}"))
+            self.progress.advance(fingerprint)
+        return outcomes != {False}
+
+    def _write_page(self, name: str) -> bool:
+        try:
+            return _emit(written(self._read(name), self.format))
+        except (InputError, FetchError, MissingExtraError, OSError) as error:
+            return _emit(f"{'standard input' if name == '-' else name}: {getattr(error, 'strerror', None) or error}")
+
+    def _read(self, name: str) -> Article:
         from newsloom.extraction import extract
         from newsloom.page.document import MAX_PAGE_BYTES
 
         if _is_address(name):
-            return self._online().story_at(name, self._template)
+            return self.connect().story_at(name, self.template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            article = extract(file.read(MAX_PAGE_BYTES + 1), self._url, template=self._template)
-        return self._online().with_pictures(article, None if name == "-" else Path(name)) if self._pictures else article
+            article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template)
+        return self.connect().with_pictures(article, None if name == "-" else Path(name)) if self.pictures else article
 
-    def _online(self) -> Session:
-        from newsloom.crawl.session import Session
 
-        self._session = self._session or self._stack.enter_context(Session(self._delay_seconds, self._pictures))
-        return self._session
+def _read_and_format(
+    item: Capture | Damage | Path, format: Format, url: str | None, template: Template | None
+) -> bytes | str:
+    """A record, or a message."""
+    from newsloom.bulk.reading import Read, read_saved
+
+    result = read_saved(item, url, template)
+    return written(result.article, format) if isinstance(result, Read) else result.message
+
+
+def _emit(result: bytes | str) -> bool:
+    sys.stdout.buffer.write(result) if isinstance(result, bytes) else complain(result)
+    return isinstance(result, bytes)
 
 
 def _is_address(name: str) -> bool:

@@ -1,0 +1,1 @@
+"""Reads many saved pages, such as those of a WARC file, on several cores and in constant memory."""

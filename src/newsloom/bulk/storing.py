@@ -1,0 +1,96 @@
+"""Reads a WARC file into the store, from where the last run on it stopped."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from newsloom import clock
+from newsloom.addresses import key_of, site_of
+from newsloom.bulk.pool import Pool
+from newsloom.bulk.reading import Read, read_saved
+from newsloom.bulk.warc import Damage, captures_in, fingerprint_of
+from newsloom.errors import NewsloomError, StoreError
+from newsloom.store import Store
+from newsloom.store.archives import Archive
+from newsloom.store.entries import Document, Entry, NamedBy, Role, State
+from newsloom.templates import Template
+
+log = logging.getLogger(__name__)
+
+_SAVE_EVERY = 100
+_TRY_AGAIN = timedelta(minutes=10)
+
+
+def archive_of(store: Store, path: Path) -> Archive:
+    fingerprint, place = fingerprint_of(path), str(path.resolve())
+    return replace(store.archives.find(fingerprint) or Archive(fingerprint, place), path=place)
+
+
+def store_archive(
+    store: Store,
+    archive: Archive,
+    pool: Pool,
+    report: Callable[[str], None],
+    template: Template | None = None,
+    stop: threading.Event | None = None,
+) -> Counter[str]:
+    """Counts new, known, dropped and damaged. What is read twice after a kill is stored once."""
+    counts: Counter[str] = Counter()
+    if archive.done:
+        return counts
+    captures = islice(captures_in(Path(archive.path)), archive.records, None)
+    for result in pool.map(partial(read_saved, template=template), captures):
+        if isinstance(result, Damage):
+            report(result.message)
+        counts["damaged" if isinstance(result, Damage) else _store(store, result)] += 1
+        is_stopped = stop is not None and stop.is_set()
+        if is_stopped or counts.total() % _SAVE_EVERY == 0:
+            store.archives.save(replace(archive, records=archive.records + counts.total()))
+        if is_stopped:
+            return counts
+    store.archives.save(replace(archive, records=archive.records + counts.total(), done=True, problem=None))
+    return counts
+
+
+def store_queued(store: Store, fingerprint: str, stop: threading.Event) -> None:
+    """For a worker. A file that this machine cannot read is left for a while, perhaps to another."""
+    if (archive := store.archives.find(fingerprint)) is None or archive.done:
+        return
+    told = {"archive": archive.path}
+    try:
+        if fingerprint_of(Path(archive.path)) != fingerprint:
+            raise NewsloomError("it is not the file that was queued")
+        with Pool(0) as pool:
+            counts = store_archive(
+                store, archive, pool, lambda why: log.warning("damaged", extra=told | {"why": why}), stop=stop
+            )
+        log.info("read", extra=told | counts)
+    except StoreError:
+        raise
+    except (OSError, NewsloomError) as error:
+        log.error("cannot be read", extra=told | {"error": str(error)})
+        latest = store.archives.find(fingerprint) or archive
+        store.archives.save(replace(latest, due_at=clock.now() + _TRY_AGAIN, problem=str(error)))
+
+
+def _store(store: Store, read: Read) -> str:
+    url, fetched_at = read.article.url or "", read.article.fetched_at or clock.now()
+    article = replace(read.article, fetched_at=fetched_at)
+    entry = Entry(
+        key_of(url), url, site_of(url), "", Role.STORY, NamedBy.ARCHIVE, day=article.day, checked_at=fetched_at
+    )
+    kept = [Document(url, read.content_type, fetched_at, read.html)]
+    if reason := article.kind.why_dropped:
+        # A crawl of the site may know the address as a section, and must go on doing so.
+        if not store.pages.find([entry.key]):
+            store.pages.record([replace(entry, state=State.DROPPED, reason=reason)], kept)
+        return "dropped"
+    return "new" if store.add_story(entry, article, kept)[1] else "known"

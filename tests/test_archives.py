@@ -1,0 +1,114 @@
+import gzip
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from newsroom import JOB, story, story_page, text_page
+from trials import COMMAND, audit
+
+STORIES = [story(number) for number in range(30)]
+HOME = "http://courier.example"
+BODIES = {HOME + each.path: "\n\n".join(each.paragraphs) for each in STORIES}
+
+
+def record(path, body, head="200 OK\r\nContent-Type: text/html", kind="response", more=""):
+    block = f"HTTP/1.1 {head}\r\n\r\n".encode() + (body.encode() if isinstance(body, str) else body)
+    header = (
+        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Date: 2024-07-01T10:00:00Z\r\nWARC-Target-URI: {HOME}{path}\r\n{more}"
+        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
+    )
+    return header.encode() + block + b"\r\n\r\n"
+
+
+RECORDS = [record(each.path, story_page(each)) for each in STORIES]
+ZIPPED = [gzip.compress(each, mtime=0) for each in RECORDS]
+
+
+def read(command, data, *options):
+    Path("news.warc").write_bytes(data)
+    done = command("extract", "news.warc", *options)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()], done.stderr.splitlines()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(
+    "data", [b"".join(RECORDS), b"".join(ZIPPED), gzip.compress(b"".join(RECORDS))], ids=["plain", "gzip", "whole"]
+)
+def test_every_page_in_order(command, data, jobs):
+    found, messages = read(command, data, "--jobs", jobs)
+
+    assert ([(each["url"], each["body"]) for each in found], messages) == (list(BODIES.items()), [])
+    assert found[0]["fetched_at"] == "2024-07-01T10:00:00+00:00"
+
+
+def test_encodings_are_undone_and_other_records_passed_over(command):
+    page, html = story_page(STORIES[0]).encode(), "200 OK\r\nContent-Type: text/html\r\n"
+    packed = gzip.compress(page)
+    records = [
+        record("/a", "x", kind="request"),
+        record("/b", page, "404 Not Found"),
+        record("/c.png", b"\x89PNG", "200 OK\r\nContent-Type: image/png"),
+        record(
+            "/zipped",
+            b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed),
+            f"{html}Content-Encoding: gzip\r\nTransfer-Encoding: chunked",
+        ),
+        record("/said-to-be", page, f"{html}Content-Encoding: gzip\r\nTransfer-Encoding: chunked"),
+        record("/truncated", page, more="WARC-Truncated: length\r\n"),
+    ]
+    found, messages = read(command, b"".join(records))
+
+    assert [(each["title"], each["incomplete"]) for each in found] == [(STORIES[0].title, n == 2) for n in range(3)]
+    assert messages == []
+
+
+@pytest.mark.parametrize("records", [RECORDS, ZIPPED], ids=["plain", "gzip"])
+@pytest.mark.parametrize("place", [0, 5, 29])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-300], lambda data: b"\0" * 40 + data[40:]], ids=["cut", "overwritten"]
+)
+def test_a_damaged_record_is_reported_and_passed_over(command, records, place, damage):
+    found, messages = read(command, b"".join([*records[:place], damage(records[place]), *records[place + 1 :]]))
+
+    assert {each["url"]: each["body"] for each in found} == {
+        u: b for u, b in BODIES.items() if u != HOME + STORIES[place].path
+    }
+    assert [("damaged" in line) for line in messages] == [True]
+
+
+def test_output_resumes(command):
+    Path("news.warc").write_bytes(b"".join(ZIPPED * 10))
+    with subprocess.Popen(
+        [*COMMAND, "extract", "news.warc", "--resume", "done.json"], stdout=subprocess.PIPE
+    ) as process:
+        first = [process.stdout.readline() for _ in range(60)]
+        process.kill()
+        first += process.stdout
+    rest = command("extract", "news.warc", "--resume", "done.json", "--jobs", 2).stdout.splitlines()
+
+    assert len(first) < 300
+    assert 300 <= len(first) + len(rest) <= 350
+    assert [json.loads(line)["url"] for line in rest] == (list(BODIES) * 10)[-len(rest) :]
+    assert command("extract", "news.warc", "--resume", "done.json").stdout == ""
+
+
+def test_into_the_store_once(command, db):
+    data = b"".join([*ZIPPED, ZIPPED[0], gzip.compress(record("/job", text_page("Sales manager", JOB)))])
+
+    assert read(command, data, "--db", db, "--jobs", 2) == ([], ["news.warc: 30 new, 1 known, 1 dropped, 0 damaged"])
+    assert read(command, data, "--db", db) == ([], ["news.warc: read already"])
+    assert not any(audit(db, BODIES).values())
+
+
+def test_queued_for_the_workers(command, db):
+    assert read(command, b"".join(ZIPPED), "--db", db, "--queue") == ([], ["news.warc: queued"])
+    assert command("worker", "--once", "--db", db).returncode == 0
+    assert not any(audit(db, BODIES).values())
+
+
+def test_the_db_setting_does_not_turn_the_output_away(command, monkeypatch):
+    monkeypatch.setenv("NEWSLOOM_DB", "news.db")
+    Path("newsloom.toml").write_text('db = "news.db"')
+    assert len(read(command, ZIPPED[0])[0]) == 1
