@@ -31,7 +31,7 @@ def measure(replay, corpus, group, verbose):
         reached = {row_at[key]["id"] for _, url, _ in server.requests if (key := key_of(url)) in row_at} & stories
         with Store(db) as store:
             stored = [row_at[key_of(article.url)] for article in store.articles()]
-            reasons = {entry.key: f"{entry.state}: {entry.reason}" for entry in store.entries()}
+            reasons = {entry.key: f"{entry.state}: {entry.reason}" for entry in store.pages.all()}
     ids = {row["id"] for row in stored}
     for row in rows if verbose else ():
         if (row["id"] in stories) != (row["id"] in ids):

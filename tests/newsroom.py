@@ -50,7 +50,7 @@ def story(number, section="local", path=None):
     sentences = list(map(sentence, random.sample(SENTENCES, 8)))
     paragraphs = tuple(" ".join(sentences[start : start + 2]) for start in range(0, 8, 2))
     path = path or f"/{section}/{title.lower().replace(' ', '-')}-{48210 + number}.html"
-    return Story(path, title, NEWEST - timedelta(number), WRITERS[number % 4], paragraphs)
+    return Story(path, title, NEWEST - timedelta(number % 5000), WRITERS[number % 4], paragraphs)
 
 
 def frame(title, main, head="", sections=("local", "business")):

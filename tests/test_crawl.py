@@ -13,10 +13,16 @@ from newsloom.store import Store
 from newsloom.store.entries import State
 
 HOME = "http://courier.example"
+DB = None
+
+
+@pytest.fixture(autouse=True)
+def on_each_database(db, monkeypatch):
+    monkeypatch.setitem(globals(), "DB", db)
 
 
 def collect(url=HOME, **options):
-    return list(newsloom.collect(url, "news.db", **{"delay": 0} | options))
+    return list(newsloom.collect(url, DB, **{"delay": 0} | options))
 
 
 def titles(stories):
@@ -38,9 +44,9 @@ def test_collects_every_story_once_through_sections_and_their_pages(proxy, stori
 
     assert titles(found) == titles(stories)
     assert len(proxy.paths) == len(set(proxy.paths))
-    with Store("news.db") as store:
+    with Store(DB) as store:
         assert [article.to_dict() for article in store.articles()] == [article.to_dict() for article in found]
-        assert store.documents(key_of(HOME + stories[0].path))[0].html == proxy.pages[stories[0].path].encode()
+        assert store.pages.documents(key_of(HOME + stories[0].path))[0].html == proxy.pages[stories[0].path].encode()
 
 
 def test_a_second_run_fetches_lists_again_but_no_stored_story(proxy, stories):
@@ -72,12 +78,12 @@ def test_a_stopped_run_does_not_lose_stories_that_moved_to_a_later_page(proxy, s
 
 
 def test_leaving_the_loop_stops_the_crawl_and_loses_nothing(stories):
-    for _ in newsloom.collect(HOME, "news.db", delay=0):
+    for _ in newsloom.collect(HOME, DB, delay=0):
         break
-    with Store("news.db") as store:
+    with Store(DB) as store:
         assert 1 <= store.count_articles("courier.example") <= 4
     collect()
-    with Store("news.db") as store:
+    with Store(DB) as store:
         assert titles(store.articles()) == titles(stories)
 
 
@@ -125,8 +131,8 @@ def test_other_pages_are_dropped_with_the_reason_and_can_be_restored(proxy):
     proxy.pages |= {listed[0].path: text_page("Sales manager", JOB), listed[1].path: b"%PDF-1.4", listed[2].path: None}
 
     assert titles(collect()) == titles(listed[3:])
-    with Store("news.db") as store:
-        reasons = {entry.url.removeprefix(HOME): entry.reason for entry in store.entries(state=State.DROPPED)}
+    with Store(DB) as store:
+        reasons = {entry.url.removeprefix(HOME): entry.reason for entry in store.pages.all(state=State.DROPPED)}
         assert reasons == {listed[0].path: "a job advert", listed[1].path: "this is a PDF file, not an HTML page"}
         assert [page.kind for page in review.dropped_articles(store, None)] == ["recruitment"]
 
@@ -153,7 +159,7 @@ def test_an_incomplete_story_is_completed_by_a_later_run(proxy):
 
     proxy.pages |= pages
     assert collect() == []
-    with Store("news.db") as store:
+    with Store(DB) as store:
         [whole] = [article for article in store.articles() if article.title == listed[0].title]
         assert (whole.incomplete, whole.body) == (False, "\n\n".join(listed[0].paragraphs))
 

@@ -17,7 +17,7 @@ def fetched(entry, state):
 
 
 def test_a_few_passed_over_links_are_tried_and_success_releases_the_rest():
-    experience = Experience([])
+    experience = Experience(lambda states: [])
 
     assert list(filter(experience.worth_trying, LINKS)) == LINKS[:2]
     assert experience.learn(fetched(LINKS[0], State.STORED)) == []
@@ -25,7 +25,7 @@ def test_a_few_passed_over_links_are_tried_and_success_releases_the_rest():
 
 
 def test_a_failed_trial_is_remembered_by_the_next_run():
-    assert not Experience([fetched(LINKS[0], State.DROPPED)]).worth_trying(LINKS[1])
+    assert not Experience(lambda states: [fetched(LINKS[0], State.DROPPED)]).worth_trying(LINKS[1])
 
 
 def test_a_list_is_past_the_period_in_whichever_direction_it_runs():

@@ -11,12 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from newsloom import __version__
-from newsloom.cli import collecting, extracting, modelling, stored, templating
+from newsloom.cli import collecting, extracting, modelling, stored, templating, watching
 from newsloom.cli.terminal import complain
 from newsloom.errors import InputError, NewsloomError
 
 _SETTINGS_FILE = Path("newsloom.toml")
-_SETTINGS = {"check_days", "db", "delay", "picture_folder"}
+_SETTINGS = {"check_days", "db", "delay", "metrics", "picture_folder"}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
@@ -26,10 +26,14 @@ for _command in (
     stored.coverage,
     stored.dropped,
     stored.restore,
+    stored.revisions,
+    stored.copy,
+    watching.worker,
     modelling.evaluate,
     modelling.train,
 ):
     app.command()(_command)
+app.add_typer(watching.app, name="sites")
 app.add_typer(templating.app, name="templates")
 
 

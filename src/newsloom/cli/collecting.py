@@ -6,14 +6,26 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom.cli.terminal import AsJson, CheckDays, Db, Delay, PictureFolder, Pictures, complain, tell, write_json
+from newsloom.cli.terminal import (
+    AsJson,
+    CheckDays,
+    Cookies,
+    Db,
+    Delay,
+    Headers,
+    PictureFolder,
+    Pictures,
+    complain,
+    stop_on_sigterm,
+    tell,
+    write_json,
+)
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
 
 if TYPE_CHECKING:
@@ -29,6 +41,8 @@ def collect(
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop each address after N new stories.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")] = None,
+    header: Headers = None,
+    cookie: Cookies = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
     check_days: CheckDays = CHECK_DAYS,
@@ -36,22 +50,24 @@ def collect(
 ) -> None:
     """Find the stories of each site and store the new ones."""
     from newsloom.addresses import typed_address
-    from newsloom.crawl import as_day, collect_sites
-    from newsloom.crawl.options import Options, Period, Summary
+    from newsloom.crawl import collect_sites
+    from newsloom.crawl.options import Options, Period, Summary, as_day
+    from newsloom.fetch.headers import typed_headers
 
     period = Period(as_day(since), as_day(until))
     options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days))
     summaries = [Summary(url) for url in dict.fromkeys(map(typed_address, urls))]
-    interrupted = False
+    headers, interrupted = typed_headers(header or (), cookie or ()), False
+    stop_on_sigterm()
     try:
-        with _progress(summaries), closing(collect_sites(summaries, db, options)) as stories:
+        with _progress(summaries), closing(collect_sites(summaries, db, options, headers)) as stories:
             for _ in stories:
                 pass
     except KeyboardInterrupt:
         interrupted = True
     for summary in summaries:
         if as_json:
-            write_json(asdict(summary))
+            write_json({"url": summary.url, **summary.counts(), "error": summary.error, "events": summary.events})
         for event in summary.events:
             tell(f"{event.site}: {event}")
         if summary.error:

@@ -10,6 +10,7 @@ import typer
 
 from newsloom.cli.terminal import AsJson, Db, SiteName, site_named, tell, write_json, write_listing, write_table
 from newsloom.defaults import DB
+from newsloom.errors import InputError
 
 Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
 
@@ -64,7 +65,7 @@ def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
     from newsloom.store.entries import State
 
     with Store(db) as store:
-        entries = store.entries(site=site and site_named(site), state=State.DROPPED)
+        entries = store.pages.all(site=site and site_named(site), state=State.DROPPED)
         rows = ({"url": e.url, "site": e.site, "reason": e.reason, "fetched_at": e.checked_at} for e in entries)
         write_listing(rows, as_json=as_json)
 
@@ -78,3 +79,27 @@ def restore(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropp
     with Store(db) as store:
         for url in urls:
             tell(f"restored {review.restore(store, typed_address(url)).url}")
+
+
+def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB) -> None:
+    """Write a story as it was before each correction, and last as it is now."""
+    from newsloom.addresses import key_of, typed_address
+    from newsloom.store import Store
+
+    key = key_of(typed_address(url))
+    with Store(db) as store:
+        if (story := store.story(key)) is None:
+            raise InputError(f"{url} is not a stored story")
+        for article in [*store.earlier_texts(key), story[1]]:
+            write_json(article.to_dict())
+
+
+def copy(
+    source: Annotated[str, typer.Argument(metavar="FROM", help="An SQLite file or a postgresql:// URL.")],
+    target: Annotated[str, typer.Argument(metavar="TO", help="The same; it must be new or empty.")],
+) -> None:
+    """Copy a whole store, as from SQLite into PostgreSQL."""
+    from newsloom.store.copying import copy_store
+
+    counts = copy_store(source, target)
+    tell(f"copied {counts['articles']} stories, {counts['pages']} addresses and {counts['watched']} watched sites")

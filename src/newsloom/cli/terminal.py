@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import signal
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -12,7 +13,9 @@ from typing import Annotated
 import orjson
 import typer
 
-Db = Annotated[str, typer.Option(envvar="NEWSLOOM_DB", metavar="FILE", help="The SQLite database.")]
+Db = Annotated[
+    str, typer.Option(envvar="NEWSLOOM_DB", metavar="FILE|URL", help="An SQLite file or a postgresql:// URL.")
+]
 Delay = Annotated[
     float, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests to a host.")
 ]
@@ -22,6 +25,10 @@ PictureFolder = Annotated[
     Path, typer.Option(envvar="NEWSLOOM_PICTURE_FOLDER", metavar="FOLDER", help="Where --pictures saves them.")
 ]
 
+Headers = Annotated[
+    list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
+]
+Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
 SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")]
 CheckDays = Annotated[
     float,
@@ -30,6 +37,7 @@ CheckDays = Annotated[
     ),
 ]
 
+_PASSWORD = re.compile(r"(?<=://)[^\s/]*@")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -38,13 +46,21 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def json_line(value: object) -> bytes:
+    """In UTF-8, whatever the locale."""
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def text_line(text: str) -> bytes:
+    return f"{printable(text)}\n".encode(errors="replace")
+
+
 def write_json(value: object) -> None:
-    """One line, in UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.buffer.write(json_line(value))
 
 
 def write_text(text: str) -> None:
-    sys.stdout.buffer.write(f"{printable(text)}\n".encode(errors="replace"))
+    sys.stdout.buffer.write(text_line(text))
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -75,8 +91,13 @@ def site_named(name: str) -> str:
     return site_of(typed_address(name))
 
 
+def stop_on_sigterm() -> None:
+    """As on Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
 def tell(message: str) -> None:
-    print(printable(" ".join(message.split())), file=sys.stderr)
+    print(_PASSWORD.sub("", printable(" ".join(message.split()))), file=sys.stderr)
 
 
 def complain(message: str) -> None:

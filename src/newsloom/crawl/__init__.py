@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Generator, Sequence
-from datetime import date, datetime
+from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 
 from newsloom.addresses import site_of, typed_address
 from newsloom.crawl.bridge import results_of
 from newsloom.crawl.checking import Check, check_site
-from newsloom.crawl.options import Options, Period, Summary
-from newsloom.crawl.reader import open_reader
-from newsloom.crawl.site import Emit, crawl_site
+from newsloom.crawl.options import Options, Period, Summary, as_day
+from newsloom.crawl.reader import open_reader, open_shared
+from newsloom.crawl.site import Emit
+from newsloom.crawl.start import crawl_site
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import CollectError, InputError
+from newsloom.fetch.headers import SiteHeaders, checked_headers
 from newsloom.records import Article
 from newsloom.store import Store
 
 _SITES_AT_ONCE = 16
 
 
-def fetch_article(url: str, *, pictures: str | Path | None = None) -> Article:
+def fetch_article(url: str, *, pictures: str | Path | None = None, headers: Mapping[str, str] | None = None) -> Article:
     """Fetches a story, renders it if it needs that, and merges its pages.
 
-    With `pictures`, a folder, the story's pictures are fetched, measured and saved there.
+    With `pictures`, a folder, the story's pictures are fetched, measured and saved there. `headers` go to the
+    address's host alone.
     """
     address = typed_address(url)
+    own = SiteHeaders(address, checked_headers(headers or {}))
 
     async def job(emit: Emit) -> None:
-        async with open_reader(0, Path(pictures) if pictures else None) as reader:
+        async with open_reader(0, Path(pictures) if pictures else None, own) as reader:
             await emit(await reader.story_at(address))
 
     [article] = results_of(job)
@@ -45,6 +49,7 @@ def collect(
     since: date | str | None = None,
     until: date | str | None = None,
     pictures: str | Path | None = None,
+    headers: Mapping[str, str] | None = None,
 ) -> Generator[Article, None, None]:
     """Collects a site into the database, and yields each new story once it is stored.
 
@@ -53,25 +58,31 @@ def collect(
     """
     summary = Summary(typed_address(url))
     options = Options(delay, limit, Period(as_day(since), as_day(until)), Path(pictures) if pictures else None)
-    yield from collect_sites([summary], db, options)
+    yield from collect_sites([summary], db, options, checked_headers(headers or {}))
     if summary.error:
         raise CollectError(f"{summary.url}: {summary.error}")
 
 
-def collect_sites(summaries: Sequence[Summary], db: str | Path, options: Options) -> Generator[Article, None, None]:
+def collect_sites(
+    summaries: Sequence[Summary], db: str | Path, options: Options, headers: Mapping[str, str] | None = None
+) -> Generator[Article, None, None]:
     """Collects each summary's address, several sites at once, and keeps the summaries current."""
     by_site: dict[str, list[Summary]] = {}
     for summary in summaries:
         by_site.setdefault(site_of(summary.url), []).append(summary)
+    if headers and len(by_site) > 1:
+        raise InputError("headers and cookies are for one site; collect that site by itself")
 
     async def job(emit: Emit) -> None:
         pending = iter(by_site.values())
 
         async def work() -> None:
             for summary in (summary for site in pending for summary in site):
-                await crawl_site(reader, store, options, summary, emit)
+                own = SiteHeaders(summary.url, headers or {})
+                async with open_reader(options.delay_seconds, options.pictures, own, shared) as reader:
+                    await crawl_site(reader, store, options, summary, emit)
 
-        async with open_reader(options.delay_seconds, options.pictures) as reader:
+        async with open_shared() as shared:
             with Store(db, create=True) as store:
                 try:
                     async with asyncio.TaskGroup() as workers:
@@ -87,23 +98,10 @@ def check_sites(site: str | None, db: str | Path, delay_seconds: float) -> Gener
     """Checks the template of this site, or of every site that has one."""
 
     async def job(emit: Callable[[Check], Awaitable[None]]) -> None:
-        async with open_reader(delay_seconds) as reader:
-            with Store(db) as store:
-                for name in [site] if site else [each.site for each in store.templates.versions(live=True)]:
+        with Store(db) as store:
+            for name in [site] if site else [each.site for each in store.templates.versions(live=True)]:
+                own = next((SiteHeaders(each.url, each.headers) for each in store.watched.all(name)), None)
+                async with open_reader(delay_seconds, None, own) as reader:
                     await emit(await check_site(reader, store, name))
 
     return results_of(job)
-
-
-def as_day(value: date | str | None) -> date | None:
-    if isinstance(value, datetime):
-        return value.date()
-    if value is None or isinstance(value, date):
-        return value
-    try:
-        year, month, day = value.strip().replace("/", "-").replace(".", "-").partition("T")[0].split("-")
-        if len(year) == 4:
-            return date(int(year), int(month), int(day))
-    except ValueError:
-        pass
-    raise InputError(f"{value!r} is not a date; write the year first, as in 2024-05-14")

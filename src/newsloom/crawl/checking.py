@@ -28,6 +28,8 @@ from newsloom.templates import FIELDS
 log = logging.getLogger(__name__)
 
 STORIES = 200
+_ON_A_DORMANT_SITE = 20
+"""Enough if they all fit. The whole check would be most of such a site's requests."""
 _MONTH = timedelta(days=31)
 _AFTER_FAILURE = timedelta(days=1)
 _GIVE_UP_AFTER = 8
@@ -57,15 +59,20 @@ class Check:
     events: list[Event]
 
 
-def is_check_due(store: Store, site: str, every: timedelta) -> bool:
+async def check_if_due(reader: Reader, store: Store, site: str, every: timedelta) -> list[Event]:
     if not every or not store.templates.live(site):
-        return False
+        return []
     events, now = store.templates.events(site), clock.now()
-    settled = (each.at for each in events if each.change in {Change.LEARNED, Change.IMPORTED, Change.CHECKED})
-    return now - max(settled) >= every and now - events[-1].at >= min(every, _AFTER_FAILURE)
+    settled = max(each.at for each in events if each.change in {Change.LEARNED, Change.IMPORTED, Change.CHECKED})
+    if now - settled < every or now - events[-1].at < min(every, _AFTER_FAILURE):
+        return []
+    is_dormant = not any(
+        article.fetched_at and article.fetched_at > settled for _, article in store.recent_stories(site, 5)
+    )
+    return (await check_site(reader, store, site, is_dormant=is_dormant)).events
 
 
-async def check_site(reader: Reader, store: Store, site: str) -> Check:
+async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: bool = False) -> Check:
     """No stored story is changed by it. On a redesign, the pages just fetched teach a new template."""
     live, events = store.templates.find(site), list[Event]()
     healer = Healer(store, site, reader.models, events)
@@ -73,12 +80,15 @@ async def check_site(reader: Reader, store: Store, site: str) -> Check:
     findings: Counter[Finding] = Counter()
     changed: list[Document] = []
     for entry, stored in store.recent_stories(site, STORIES, (live.created_at, live.created_at + _MONTH)):
-        reader.client.transport.guard.trust(host_of(f"http://{entry.start}/"))
+        if entry.start:  # a story from an archive has no address that the user named
+            reader.client.transport.guard.trust(host_of(f"http://{entry.start}/"))
         finding, opened = await _fetch_again(reader, entry, stored)
         findings[finding] += 1
         if finding is Finding.CHANGED and opened and len(changed) < MOST_PAGES:
             changed.append(opened.document)
         if findings[Finding.UNREACHABLE] == findings.total() >= _GIVE_UP_AFTER:
+            break
+        if is_dormant and findings.total() >= _ON_A_DORMANT_SITE and not findings[Finding.CHANGED]:
             break
     outcome = _outcome(findings)
     counts = ", ".join(f"{findings[each]} {each}" for each in Finding if findings[each]) or "there are no stories"

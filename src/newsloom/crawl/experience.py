@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from newsloom.addresses import shape_of
 from newsloom.store.entries import Entry, NamedBy, Role, State
@@ -26,25 +27,34 @@ class _Shape:
     held: list[Entry] = field(default_factory=list)
     """Links that the network passed over, until their shape proves itself."""
 
+    def count(self, entry: Entry) -> None:
+        """A duplicate is no noise: the site may have moved its stories to this shape."""
+        if entry.checked_at:
+            self.news += entry.state in _NEWS
+            self.noise += entry.state is State.DROPPED
+            self.trials += entry.named_by is NamedBy.GUESS
+
 
 class Experience:
-    def __init__(self, earlier: Iterable[Entry]) -> None:
-        self._shapes: dict[str, _Shape] = defaultdict(_Shape)
+    def __init__(self, recall: Callable[[Sequence[State]], Iterable[Entry]]) -> None:
+        """`recall` gives the site's latest links in these states. A run that meets no new link never asks."""
+        self._recall = recall
         self._trials = 0
         self._barren: Counter[str | None] = Counter()
-        for entry in earlier:
-            self.learn(entry)
+
+    @cached_property
+    def _shapes(self) -> dict[str, _Shape]:
+        shapes: dict[str, _Shape] = defaultdict(_Shape)
+        for entry in self._recall([*_NEWS, State.DROPPED, State.FAILED]):
+            shapes[shape_of(entry.url)].count(entry)
+        return shapes
 
     def learn(self, entry: Entry) -> list[Entry]:
         """Takes note of what a link was. Gives the held links that this has made worth fetching."""
         if entry.role is not Role.STORY or not entry.checked_at or entry.state is State.WAITING:
             return []
         shape = self._shapes[shape_of(entry.url)]
-        shape.news += entry.state in _NEWS
-        shape.noise += (
-            entry.state is State.DROPPED
-        )  # duplicates are not: a site may have moved its stories to this shape
-        shape.trials += entry.named_by is NamedBy.GUESS
+        shape.count(entry)
         released, shape.held = (shape.held, []) if self._is_proven(shape) else ([], shape.held)
         return released
 

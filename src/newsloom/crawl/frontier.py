@@ -3,33 +3,36 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import count
 
-from newsloom.crawl.options import Period, Summary
-from newsloom.store import Store
+from newsloom import clock
+from newsloom.crawl.options import Options, Summary
+from newsloom.crawl.rhythm import MOST_ATTEMPTS, WEEK, is_due
 from newsloom.store.entries import Entry, NamedBy, Role, State
+from newsloom.store.pages import Pages
 
-_MOST_ATTEMPTS = 3
-"""For a dead link, a dropped page, or a story whose missing page stays missing."""
 _FRESH_DAYS = 2
 _UNDATED_ARCHIVE_ROUND = 1000
+_BACKLOG = 2000
+"""How much of what waits a worker takes up in one turn. A sitemap may have named a million stories."""
 _HAS_STORY = {State.STORED, State.INCOMPLETE, State.DUPLICATE}
+_CARRIED = ("attempts", "quiet_since", "etag", "last_modified")
 
 Rank = tuple[int, ...]
 
 
 class Frontier:
-    def __init__(self, store: Store, site: str, period: Period, summary: Summary, today: date) -> None:
-        self._store, self._period, self._summary, self._today = store, period, summary, today
-        self.earlier = {entry.key: entry for entry in store.entries(site=site)}
-        """What earlier runs met."""
+    def __init__(self, pages: Pages, options: Options, summary: Summary) -> None:
+        self._pages, self._options, self._summary = pages, options, summary
+        self._period, self._now = options.period, clock.now()
+        self._earlier: dict[str, Entry | None] = {}
         self._met: dict[str, Entry] = {}
         self._queued: set[str] = set()
         self._heap: list[tuple[Rank, int, str]] = []
         self._order = count()
+        self._has_more = False
 
     def __contains__(self, key: str) -> bool:
         return key in self._met
@@ -37,42 +40,61 @@ class Frontier:
     def __getitem__(self, key: str) -> Entry:
         return self._met[key]
 
+    def earlier(self, keys: Sequence[str]) -> list[Entry | None]:
+        """What earlier runs made of these addresses. Only those that come up are read, however large the site."""
+        unknown = [key for key in keys if key not in self._earlier]
+        self._earlier |= dict.fromkeys(unknown) | self._pages.find(unknown)
+        return [self._earlier[key] for key in keys]
+
+    def unknown(self, keys: Sequence[str]) -> list[str]:
+        """Those that no run has met, this one included."""
+        return [key for key, was in zip(keys, self.earlier(keys), strict=True) if was is None and key not in self._met]
+
+    def with_past(self, entry: Entry) -> Entry:
+        [earlier] = self.earlier([entry.key])
+        return replace(entry, **{name: getattr(earlier, name) for name in _CARRIED}) if earlier else entry
+
     def offer(self, entries: Iterable[Entry]) -> None:
         """Queues what this run has not met and no earlier run has settled."""
-        unsaved = []
-        for entry in entries:
+        offered, unsaved = list(entries), []
+        for entry, earlier in zip(offered, self.earlier([entry.key for entry in offered]), strict=True):
             if met := self._met.get(entry.key):
                 if entry.named_by is NamedBy.FEED and met.role is Role.STORY and met.key in self._queued:
                     self._queue(replace(met, day=entry.day or met.day))
                 continue
-            earlier = self.earlier.get(entry.key)
             if earlier and self._is_settled(earlier, entry):
                 self._met[entry.key] = earlier
                 self._summary.known += earlier.state in {State.STORED, State.INCOMPLETE}
                 continue
-            entry = replace(entry, state=State.WAITING, attempts=earlier.attempts if earlier else 0)
+            entry = replace(self.with_past(entry), state=State.WAITING, checked_at=None, due_at=None)
             if self._is_out_of_range(entry):
                 self._met[entry.key] = entry = replace(entry, state=State.OUT_OF_RANGE)
                 self._summary.out_of_range += entry.role is Role.STORY
             else:
                 self._queue(entry)
             # A later page that is due again must be due to the next run too, should this one be stopped.
-            if earlier is None or (earlier.state is State.READ and entry.page_number > 1):
+            is_later_page = earlier is not None and earlier.state is State.READ and entry.page_number > 1
+            if (
+                earlier is None
+                or is_later_page
+                or (earlier.state is State.WAITING and entry.state is not State.WAITING)
+            ):
                 unsaved.append(entry)
-        self._store.record(unsaved)
+        self._pages.record(unsaved)
 
-    def resume(self, start: str) -> None:
+    def resume(self, site: str, start: str) -> None:
         """Queues what earlier runs from this start left undone, and the sections and feeds that they knew."""
-        undone = {State.WAITING, State.FAILED, State.INCOMPLETE, State.OUT_OF_RANGE}
-        self.offer(
-            entry
-            for entry in self.earlier.values()
-            if entry.start == start
-            and (
-                entry.state in undone
-                or (entry.state is State.READ and entry.role is Role.LIST and entry.page_number == 1)
-            )
-        )
+        pages, options = self._pages, self._options
+        found = pages.in_states(site, start, [State.WAITING], _BACKLOG if options.is_watched else None)
+        self._has_more = options.is_watched and len(found) == _BACKLOG
+        if options.only_due:
+            found += (each for each in pages.due_by(start, self._now, self._now + WEEK / 4) if is_due(each, self._now))
+        else:
+            undone = [State.FAILED, State.INCOMPLETE, State.READ, *([] if options.is_watched else [State.OUT_OF_RANGE])]
+            found += (each for each in pages.in_states(site, start, undone) if _is_resumed(each))
+        self._earlier = {entry.key: entry for entry in found} | self._earlier
+        self.offer(self._earlier[entry.key] or entry for entry in found if entry.state is not State.STORED)
+        self._count()
 
     def peek(self) -> Entry | None:
         while self._heap:
@@ -84,30 +106,42 @@ class Frontier:
 
     def settle(self, entry: Entry) -> None:
         """Takes the entry off the queue, and keeps it as this run's word on its address."""
+        self._earlier.setdefault(entry.key, None)
         self._met[entry.key] = entry
         self._queued.discard(entry.key)
-        self._summary.waiting = len(self._queued)
+        self._count()
 
     def _queue(self, entry: Entry) -> None:
         self._met[entry.key] = entry
         self._queued.add(entry.key)
-        self._summary.waiting = len(self._queued)
+        self._count()
         heapq.heappush(self._heap, (self._rank(entry), next(self._order), entry.key))
 
+    def _count(self) -> None:
+        self._summary.waiting = len(self._queued) + self._has_more
+
     def _is_settled(self, earlier: Entry, offered: Entry) -> bool:
+        if earlier.state is State.READ and offered.role is Role.SITEMAP and offered.day and earlier.checked_at:
+            if (earlier.checked_at.date() - offered.day).days > 1:
+                return offered is not earlier
+            if offered.day != earlier.day:
+                return False
+        is_paced = earlier.state in {State.FAILED, State.INCOMPLETE} or (
+            earlier.state is State.READ and offered.page_number == 1
+        )
+        if self._options.only_due and is_paced and earlier.start == offered.start and not is_due(earlier, self._now):
+            return True
         if earlier.state in {State.FAILED, State.INCOMPLETE}:
             # Sections and feeds that a page still links to are always tried: without them a site falls silent.
-            return earlier.attempts >= _MOST_ATTEMPTS and (offered.role is Role.STORY or offered is earlier)
+            return earlier.attempts >= MOST_ATTEMPTS and (offered.role is Role.STORY or offered is earlier)
         if earlier.state is State.OUT_OF_RANGE and earlier.checked_at:
             outside = self._period.is_before(earlier.day) or self._period.is_after(earlier.day)
             self._summary.out_of_range += outside
             return outside
-        if earlier.state is State.READ and offered.role is Role.SITEMAP:
-            return bool(offered.day and earlier.checked_at and (earlier.checked_at.date() - offered.day).days > 1)
         if earlier.state is State.DROPPED and offered.role is Role.STORY:
             # What was dropped may have been an error page or a consent wall, so a page still listed gets further looks.
-            is_recent = earlier.checked_at is None or (self._today - earlier.checked_at.date()).days < 2
-            return is_recent or earlier.attempts >= _MOST_ATTEMPTS
+            is_recent = earlier.checked_at is None or (self._now.date() - earlier.checked_at.date()).days < 2
+            return is_recent or earlier.attempts >= MOST_ATTEMPTS
         return earlier.state in _HAS_STORY
 
     def _is_out_of_range(self, entry: Entry) -> bool:
@@ -117,13 +151,10 @@ class Frontier:
 
     def _rank(self, entry: Entry) -> Rank:
         """Round by round: the first pages of all lists, then the second. In a round, stories go before more lists."""
-        age = max(0, (self._today - entry.day).days) if entry.day else None
+        age = max(0, (self._now.date() - entry.day).days) if entry.day else None
         if entry.role is Role.SITEMAP or entry.named_by is NamedBy.SITEMAP:
-            if (
-                entry.role is Role.SITEMAP
-                and age is None
-                and (entry.depth == 0 or "news" in entry.key.partition("/")[2])
-            ):
+            is_main = entry.depth == 0 or "news" in entry.key.partition("/")[2]
+            if entry.role is Role.SITEMAP and age is None and is_main:
                 return (0,)
             # A sitemap holds the whole archive, which takes its turn among the lists' pages by its age.
             weeks = _UNDATED_ARCHIVE_ROUND if age is None else 0 if age <= _FRESH_DAYS else 1 + age // 7
@@ -131,3 +162,7 @@ class Frontier:
         if entry.role is Role.FEED:
             return (0,)
         return (entry.page_number, entry.depth, entry.role is Role.STORY, age or 0)
+
+
+def _is_resumed(entry: Entry) -> bool:
+    return entry.state is not State.READ or (entry.role is not Role.SITEMAP and entry.page_number == 1)

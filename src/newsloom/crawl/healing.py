@@ -66,7 +66,7 @@ class Healer:
         stories = self._store.recent_stories(self._site, MOST_PAGES)
         days = [article.day for _, article in stories if article.day]
         recent = sum(days[0] - day <= _RECENT for day in days)
-        kept = (self._store.documents(entry.key) for entry, _ in stories[: max(recent, FIRST_STORIES)])
+        kept = (self._store.pages.documents(entry.key) for entry, _ in stories[: max(recent, FIRST_STORIES)])
         return self.learn([documents[0] for documents in kept if documents], reason, keep_layouts=False)
 
     def learn(self, documents: Sequence[Document], reason: str, *, keep_layouts: bool) -> Event:
@@ -102,14 +102,14 @@ class Healer:
     def _read_again(self, url: str, fetched_at: datetime, template: Template) -> None:
         """Only from the very pages that the story was stored from, and only if the template fits them all."""
         story = self._store.story(key_of(url))
-        kept = self._store.documents(story[0].key) if story else []
+        kept = self._store.pages.documents(story[0].key) if story else []
         if story is None or not kept or kept[0].fetched_at != fetched_at:
             return
         entry, stored = story
         read = [read_with_template(_page_of(each), template, self._models, each.fetched_at) for each in kept]
         if all(each.fit in {Fit.FITS, Fit.CONFIRMED} for each in read):
             fresh = merge([each.article for each in read], incomplete=stored.incomplete).as_news()
-            self._store.read_again(entry.key, _with_kept_values(fresh, stored))
+            self._store.read_again(entry, _with_kept_values(fresh, stored))
 
 
 def _page_of(document: Document) -> Page:

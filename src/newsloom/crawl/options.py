@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from newsloom.defaults import CHECK_DAYS
 from newsloom.errors import InputError
+from newsloom.store.entries import Entry
 from newsloom.store.templates import Event
 
 
@@ -38,8 +39,14 @@ class Options:
     pictures: Path | None = None
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
+    most_seconds: float | None = None
+    is_watched: bool = False
+    """For a worker's turn: requests are conditional, and recent stories are looked at again."""
+    only_due: bool = False
+    """Lists and failed pages wait for their own time."""
 
     def __post_init__(self) -> None:
+        check_delay(self.delay_seconds)
         if self.limit is not None and self.limit < 1:
             raise InputError(f"the limit must be 1 or more, not {self.limit}")
 
@@ -51,6 +58,7 @@ class Summary:
     url: str
     new: int = 0
     known: int = 0
+    corrected: int = 0
     dropped: int = 0
     failed: int = 0
     out_of_range: int = 0
@@ -59,3 +67,28 @@ class Summary:
     """Why the site could not be collected, or has no story at all."""
     events: list[Event] = field(default_factory=list)
     """What happened to the site's template."""
+    start: Entry | None = None
+    """What became of the start address."""
+
+    def counts(self) -> dict[str, int]:
+        names = ("new", "known", "corrected", "dropped", "failed", "out_of_range", "waiting")
+        return {name: getattr(self, name) for name in names}
+
+
+def check_delay(seconds: float) -> None:
+    if not 0 <= seconds < float("inf"):
+        raise InputError(f"the delay must be 0 seconds or more, not {seconds}")
+
+
+def as_day(value: date | str | None) -> date | None:
+    if isinstance(value, datetime):
+        return value.date()
+    if value is None or isinstance(value, date):
+        return value
+    try:
+        year, month, day = value.strip().replace("/", "-").replace(".", "-").partition("T")[0].split("-")
+        if len(year) == 4:
+            return date(int(year), int(month), int(day))
+    except ValueError:
+        pass
+    raise InputError(f"{value!r} is not a date; write the year first, as in 2024-05-14")

@@ -40,8 +40,8 @@ class Paging:
         if next_page is None or trail.barren_pages >= _BARREN_PAGES:
             return
         # If a page names nothing new since the last run, nothing has moved on to the pages behind it.
-        earlier = frontier.earlier.get(next_page.key)
-        if earlier and earlier.state is State.READ and trail.fresh and frontier.earlier.keys() >= set(trail.fresh):
+        earlier, *stories_before = frontier.earlier([next_page.key, *trail.fresh])
+        if earlier and earlier.state is State.READ and trail.fresh and all(stories_before):
             return
         self._trails[next_page.key] = trail
         frontier.offer([next_page])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from newsloom.addresses import host_of, key_of, site_of
+from newsloom.crawl.options import check_delay
 from newsloom.crawl.watch import Watch
 from newsloom.errors import FetchError, InputError
 from newsloom.extraction.links import STORY, Link, find_first_page, weigh_links
@@ -16,13 +17,16 @@ from newsloom.extraction.merging import continues, merge, new_blocks
 from newsloom.extraction.shells import has_scripts, is_shell
 from newsloom.extraction.templated import Templated
 from newsloom.fetch.browser import Renderer
-from newsloom.fetch.client import Client
+from newsloom.fetch.client import Client, Conditions
+from newsloom.fetch.headers import SiteHeaders
+from newsloom.fetch.hosts import Hosts
 from newsloom.fetch.pictures import MOST_BYTES, with_measured_pictures
-from newsloom.fetch.transport import Response, Transport
+from newsloom.fetch.response import Response
+from newsloom.fetch.transport import Transport
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Article, Kind
-from newsloom.store.entries import Document
+from newsloom.store.entries import Document, Entry
 
 MOST_PAGES = 50
 _NO_PAGES = ("image/", "audio/", "video/", "font/", "application/json", "application/javascript", "text/css")
@@ -37,7 +41,15 @@ class Opened:
     document: Document
     models: Models
     watch: Watch
-    rendered: bool = False
+    response: Response | None
+    """None for a rendered page, whose shell may stay the same while what fills it changes."""
+
+    @property
+    def rendered(self) -> bool:
+        return self.response is None
+
+    def with_validators(self, entry: Entry) -> Entry:
+        return with_validators(entry, self.response)
 
     @cached_property
     def page(self) -> Page:
@@ -71,6 +83,8 @@ class Opened:
 class Story:
     article: Article
     documents: tuple[Document, ...]
+    is_cut_for_good: bool
+    """Whether a missing page is gone, and did not just fail this time."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +109,7 @@ class Reader:
             return opened
         if not (is_shell(opened.page) or (site in self.rendered_sites and has_scripts(opened.page))):
             return opened
-        return self._opened(await self.renderer.render(response), rendered=True)
+        return self._opened(await self.renderer.render(response, self.client.transport), rendered=True)
 
     async def story_at(self, url: str) -> Article:
         """For an address that the user gave."""
@@ -105,13 +119,14 @@ class Reader:
 
     async def whole_story(self, opened: Opened) -> Story:
         """For a page that is taken for news."""
+        failures: list[Exception] = []
         first_url = find_first_page(opened.page)
-        first = await self._page_of(opened, first_url) if first_url else None
+        first = await self._page_of(opened, first_url, failures) if first_url else None
         pages, incomplete = [first or opened], bool(first_url) and first is None
         seen = {key_of(pages[0].document.url)}
         while (url := pages[-1].article.next_page) and key_of(url) not in seen:
             seen.add(key_of(url))
-            page = await self._page_of(opened, url) if len(pages) < MOST_PAGES else None
+            page = await self._page_of(opened, url, failures) if len(pages) < MOST_PAGES else None
             if page is None:
                 incomplete = True
                 break
@@ -123,14 +138,16 @@ class Reader:
         article = merge([page.article for page in pages], incomplete=incomplete).as_news()
         if self.pictures:
             article = await with_measured_pictures(article, self.picture, self.pictures)
-        return Story(article, tuple(page.document for page in pages))
+        may_pass = any(isinstance(error, FetchError) and not error.lasting for error in failures)
+        return Story(article, tuple(page.document for page in pages), incomplete and not may_pass)
 
-    async def _page_of(self, story: Opened, url: str) -> Opened | None:
+    async def _page_of(self, story: Opened, url: str, failures: list[Exception]) -> Opened | None:
         if key_of(url) == key_of(story.document.url):
             return story
         try:
             return await self.open(await self.client.get(url, site=site_of(story.document.url)))
-        except (FetchError, InputError):
+        except (FetchError, InputError) as error:
+            failures.append(error)
             return None
 
     async def picture(self, url: str) -> bytes:
@@ -138,17 +155,51 @@ class Reader:
 
     def _opened(self, response: Response, *, rendered: bool = False) -> Opened:
         document = Document(response.url, response.content_type, response.fetched_at, response.body)
-        return Opened(document, self.models, self.watches.get(site_of(response.url)) or Watch(), rendered)
+        return Opened(
+            document, self.models, self.watches.get(site_of(response.url)) or Watch(), None if rendered else response
+        )
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What outlasts one site's reader. Connections, cookies and trust in private hosts do not."""
+
+    hosts: Hosts
+    renderer: Renderer
 
 
 @asynccontextmanager
-async def open_reader(delay_seconds: float, pictures: Path | None = None) -> AsyncIterator[Reader]:
-    if not 0 <= delay_seconds < float("inf"):
-        raise InputError(f"the delay must be 0 seconds or more, not {delay_seconds}")
-    transport = Transport()
-    renderer = Renderer(transport)
+async def open_shared() -> AsyncIterator[Shared]:
+    renderer = Renderer()
     try:
-        yield Reader(Client(transport, delay_seconds), renderer, Models(), set(), pictures)
+        yield Shared(Hosts(), renderer)
     finally:
         await renderer.close()
-        await transport.close()
+
+
+@asynccontextmanager
+async def open_reader(
+    delay_seconds: float, pictures: Path | None = None, headers: SiteHeaders | None = None, shared: Shared | None = None
+) -> AsyncIterator[Reader]:
+    check_delay(delay_seconds)
+    async with AsyncExitStack() as stack:
+        transport = Transport(headers)
+        stack.push_async_callback(transport.close)
+        shared = shared or await stack.enter_async_context(open_shared())
+        yield Reader(Client(transport, delay_seconds, shared.hosts), shared.renderer, Models(), set(), pictures)
+
+
+def with_validators(entry: Entry, response: Response | None) -> Entry:
+    """The entry with what the next request needs to ask whether the page has changed."""
+    if response is None:
+        return replace(entry, etag=None, last_modified=None)
+    return replace(entry, etag=response.header("ETag"), last_modified=response.header("Last-Modified"))
+
+
+def conditions_of(entry_at: Callable[[str], Entry | None]) -> Conditions:
+    def conditions(url: str) -> dict[str, str]:
+        entry = entry_at(url)
+        asked = {"If-None-Match": entry.etag, "If-Modified-Since": entry.last_modified} if entry else {}
+        return {name: value for name, value in asked.items() if value}
+
+    return conditions

@@ -31,7 +31,7 @@ class DayCoverage:
 def coverage(store: Store, site: str) -> list[DayCoverage]:
     """The newest day first, and last the stories whose day is unknown."""
     days: dict[date | None, Counter[str | None]] = {}
-    for entry in store.entries(site=site):
+    for entry in store.pages.all(site=site):
         is_named = entry.named_by is not NamedBy.GUESS or entry.state in _HELD
         if entry.role is Role.STORY and entry.state is not State.DUPLICATE and is_named:
             gap = None if entry.state in _HELD else _GAPS.get(entry.state) or f"{entry.state}: {entry.reason}"
@@ -45,17 +45,17 @@ def coverage(store: Store, site: str) -> list[DayCoverage]:
 
 
 def dropped_articles(store: Store, site: str | None) -> Iterator[Article]:
-    for entry in store.entries(site=site, state=State.DROPPED):
-        yield from map(_read, store.documents(entry.key))
+    for entry in store.pages.all(site=site, state=State.DROPPED):
+        yield from map(_read, store.pages.documents(entry.key))
 
 
 def restore(store: Store, url: str) -> Article:
     """Stores a dropped page as news after all, from the HTML that was kept."""
-    entries, kept = list(store.entries(key=key_of(url), state=State.DROPPED)), store.documents(key_of(url))
-    if not entries or not kept:
+    entry, kept = store.pages.find([key_of(url)]).get(key_of(url)), store.pages.documents(key_of(url))
+    if not entry or entry.state is not State.DROPPED or not kept:
         raise InputError(f"{url} is not among the dropped pages that can be restored; 'newsloom dropped' lists them")
     article = _read(kept[0]).as_news()
-    store.add_story(replace(entries[0], day=article.day or entries[0].day), article, kept)
+    store.add_story(replace(entry, day=article.day or entry.day), article, kept)
     return article
 
 

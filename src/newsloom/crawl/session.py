@@ -1,26 +1,31 @@
-"""Reads stories one after another, for a caller that is not asynchronous, with one client for all of them."""
+"""Reads stories one after another, for a caller that is not asynchronous, with the pauses that each host is owed."""
 
 from __future__ import annotations
 
 import asyncio
-from contextlib import AsyncExitStack
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
 from newsloom.addresses import resolve, site_of, typed_address
-from newsloom.crawl.reader import open_reader
+from newsloom.crawl.reader import Reader, open_reader, open_shared
 from newsloom.crawl.watch import Watch
-from newsloom.errors import FetchError
+from newsloom.errors import FetchError, InputError
+from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.pictures import MOST_BYTES, with_measured_pictures
 from newsloom.records import Article
 from newsloom.templates import Template
 
 
 class Session:
-    def __init__(self, delay_seconds: float, pictures: Path | None) -> None:
+    def __init__(self, delay_seconds: float, pictures: Path | None, headers: Mapping[str, str]) -> None:
         self._runner, self._open = asyncio.Runner(), AsyncExitStack()
-        self._reader = self._runner.run(self._open.enter_async_context(open_reader(delay_seconds, pictures)))
+        self._delay_seconds, self._pictures, self._headers = delay_seconds, pictures, headers
+        self._shared = self._runner.run(self._open.enter_async_context(open_shared()))
+        self._site: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -31,21 +36,35 @@ class Session:
 
     def story_at(self, url: str, template: Template | None) -> Article:
         address = typed_address(url)
-        self._reader.watches.setdefault(site_of(address), Watch(template))
-        return self._runner.run(self._reader.story_at(address))
+        self._site = self._site or site_of(address)
+        if self._headers and site_of(address) != self._site:
+            raise InputError("headers and cookies are for one site; read this address by itself")
+
+        async def read() -> Article:
+            async with self._reader(SiteHeaders(address, self._headers)) as reader:
+                reader.watches[site_of(address)] = Watch(template)
+                return await reader.story_at(address)
+
+        return self._runner.run(read())
 
     def with_pictures(self, article: Article, saved_page: Path | None) -> Article:
         """For a saved page, whose pictures may have been saved with it."""
 
-        async def load(url: str) -> bytes:
+        async def load(reader: Reader, url: str) -> bytes:
             if saved_page and (file := _saved_beside(saved_page, url)):
                 return file.read_bytes()
             if resolve(url) is None:
                 raise FetchError("the picture's address is relative, and the page's is unknown")
-            return await self._reader.picture(url)
+            return await reader.picture(url)
 
-        folder = self._reader.pictures
-        return self._runner.run(with_measured_pictures(article, load, folder)) if folder else article
+        async def measure(folder: Path) -> Article:
+            async with self._reader(None) as reader:
+                return await with_measured_pictures(article, partial(load, reader), folder)
+
+        return self._runner.run(measure(self._pictures)) if self._pictures else article
+
+    def _reader(self, headers: SiteHeaders | None) -> AbstractAsyncContextManager[Reader]:
+        return open_reader(self._delay_seconds, self._pictures, headers, self._shared)
 
 
 def _saved_beside(page: Path, url: str) -> Path | None:

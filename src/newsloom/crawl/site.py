@@ -4,25 +4,30 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections import Counter
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from math import inf
 
 from newsloom import clock
-from newsloom.addresses import host_of, is_home, key_of, shape_of, site_of
-from newsloom.crawl.checking import check_site, is_check_due
+from newsloom.addresses import is_home, key_of
+from newsloom.crawl.checking import check_if_due
+from newsloom.crawl.corrections import look_again
 from newsloom.crawl.discovery import MOST_DEPTH, Discovery
 from newsloom.crawl.experience import Experience
 from newsloom.crawl.frontier import Frontier
 from newsloom.crawl.healing import Healer
+from newsloom.crawl.health import NO_MORE_STORY_LINKS, NO_STORY_LINKS, commonest_reasons
 from newsloom.crawl.options import Options, Summary
 from newsloom.crawl.paging import Paging
-from newsloom.crawl.reader import Opened, Reader
+from newsloom.crawl.reader import Opened, Reader, conditions_of, with_validators
+from newsloom.crawl.rhythm import Rhythm, paced
 from newsloom.crawl.scope import Scope
+from newsloom.crawl.verdicts import is_surely_story, why_not_news
 from newsloom.errors import FetchError, InputError, MissingExtraError, StoreError
 from newsloom.extraction.feeds import MAX_SITEMAP_BYTES, Listing, read_listing
 from newsloom.fetch.client import ForbiddenError
-from newsloom.fetch.transport import Response
+from newsloom.fetch.response import Response
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.records import Article, Kind
 from newsloom.store import Store
@@ -33,51 +38,20 @@ log = logging.getLogger(__name__)
 Emit = Callable[[Article], Awaitable[None]]
 
 _PAGES_AT_ONCE = 4
-_SURE_STORY = 0.9
-_SURE_NOISE = 0.98
-_SURE_BODY = 0.5
-_DROPPED_AS = {
-    Kind.RECRUITMENT: "a job advert",
-    Kind.ADVERT: "an advert",
-    Kind.ABOUT: "a page about the site or a company",
-    Kind.OTHER: "not a story",
-}
+_REMEMBERED_LINKS = 500
 
 
-async def crawl_site(reader: Reader, store: Store, options: Options, summary: Summary, emit: Emit) -> None:
-    """Collects `summary.url`. What goes wrong with the site is told in the summary, not raised."""
-    reader.client.transport.guard.trust(host_of(summary.url))
-    try:
-        response = await reader.client.get(summary.url, most_bytes=MAX_SITEMAP_BYTES)
-        listing = read_listing(response.body, response.url, response.content_type)
-        crawl = _Crawl(reader, store, options, summary, emit, _scope_of(summary.url, response, listing))
-        await crawl.run(response, listing)
-    except (FetchError, InputError, MissingExtraError) as error:
-        summary.failed += 1
-        summary.error = str(error)
-
-
-def _scope_of(given: str, response: Response, listing: Listing | None) -> Scope:
-    if listing is None:
-        return Scope.starting_at(given, response.url)
-    # A feed may be served from another domain than its stories.
-    sites = Counter(site_of(item.url) for item in listing.stories)
-    site = site_of(response.url) if site_of(response.url) in sites or not sites else sites.most_common(1)[0][0]
-    return Scope(site, site, None)
-
-
-class _Crawl:
+class Crawl:
     def __init__(
         self, reader: Reader, store: Store, options: Options, summary: Summary, emit: Emit, scope: Scope
     ) -> None:
         self._reader, self._store, self._options, self._summary, self._emit = reader, store, options, summary, emit
-        self._site = scope.site
+        self._site, self._ends_at = scope.site, time.monotonic() + (options.most_seconds or inf)
         self._discovery = Discovery(scope, key_of(summary.url))
-        self._frontier = Frontier(store, scope.site, options.period, summary, clock.now().date())
-        self._experience = Experience(self._frontier.earlier.values())
-        self._paging = Paging(self._frontier, options.period)
+        self._frontier = Frontier(store.pages, options, summary)
+        self._experience = Experience(lambda states: store.pages.latest(scope.site, states, _REMEMBERED_LINKS))
+        self._paging, self._rhythm = Paging(self._frontier, options.period), Rhythm()
         self._held: set[str] = set()
-        self._reasons: Counter[str] = Counter()
         self._healer = Healer(store, scope.site, reader.models, summary.events)
         reader.watches[scope.site] = self._healer.watch
         if store.is_rendered(scope.site):
@@ -85,23 +59,38 @@ class _Crawl:
 
     async def run(self, response: Response, listing: Listing | None) -> None:
         role = Role.LIST if listing is None else Role.FEED if listing.is_feed else Role.SITEMAP
-        start = self._discovery.entry(response.url, role, NamedBy.USER)
-        self._frontier.settle(start)
+        start = self._frontier.with_past(self._discovery.entry(response.url, role, NamedBy.USER))
+        self._frontier.settle(start := replace(start, checked_at=clock.now()))
         if listing:
-            self._take_listing(start, listing)
+            self._take_listing(with_validators(start, response), listing)
         else:
             opened = await self._reader.open(response, as_list=True)
-            await self._take_list(start, opened)
-            robots = await self._reader.client.robots(response.url)
-            feeds = opened.page.source.metadata.feeds
+            # Before the start page is marked as read, after which it may be found unchanged and not read again.
+            robots, feeds = await self._reader.client.robots(response.url), opened.page.source.metadata.feeds
             self._frontier.offer(self._discovery.site_listings(response.url, feeds, robots.sitemaps))
-        self._frontier.resume(start.start)
+            await self._take_list(start, opened)
+        await self._go_on(start)
+
+    async def run_unchanged(self, start: Entry) -> None:
+        self._record(replace(start, checked_at=clock.now()))
+        await self._go_on(start)
+
+    async def _go_on(self, start: Entry) -> None:
+        store, options, summary = self._store, self._options, self._summary
+        self._frontier.resume(self._site, start.start)
         self._healer.learn_if_due()
         await self._drain()
-        if self._options.limit is None and is_check_due(self._store, self._site, self._options.check_every):
-            self._summary.events += (await check_site(self._reader, self._store, self._site)).events
-        if not self._store.count_articles(self._site) and not self._summary.out_of_range:
-            self._summary.error = self._why_nothing()
+        store.pages.reschedule(list(self._rhythm.settled(self._frontier.__getitem__)))
+        summary.start = self._frontier[start.key]
+        for entry in store.pages.due_by(start.start, clock.now()) if options.is_watched else ():
+            if entry.state is State.STORED and time.monotonic() < self._ends_at:
+                summary.corrected += await look_again(self._reader, store, entry)
+            elif entry.state is State.STORED:
+                summary.waiting += 1
+        if options.limit is None:
+            summary.events += await check_if_due(self._reader, store, self._site, options.check_every)
+        if not (summary.new or summary.out_of_range or summary.waiting or store.count_articles(self._site, 1)):
+            summary.error = self._why_nothing()
 
     async def _drain(self) -> None:
         running: dict[asyncio.Task[None], Entry] = {}
@@ -122,8 +111,11 @@ class _Crawl:
 
     def _may_start(self, entry: Entry, running: list[Entry]) -> bool:
         """Stories and lists take turns: lists may name newer stories, and stories' dates say whether to page on."""
-        limit = self._options.limit
-        room = _PAGES_AT_ONCE if limit is None else min(_PAGES_AT_ONCE, limit - self._summary.new)
+        limit, summary = self._options.limit, self._summary
+        room = _PAGES_AT_ONCE if limit is None else min(_PAGES_AT_ONCE, limit - summary.new)
+        # A turn goes on until it has done something, however long the site's delay.
+        if time.monotonic() > self._ends_at and summary.new + summary.dropped + summary.failed:
+            return False
         return len(running) < room and all(
             (other.role is Role.STORY) == (entry.role is Role.STORY) for other in running
         )
@@ -133,12 +125,7 @@ class _Crawl:
             if skipped := self._skipped(entry):
                 return self._record(skipped)
             entry = replace(entry, checked_at=clock.now())
-            most_bytes = MAX_SITEMAP_BYTES if entry.role is Role.SITEMAP else MAX_PAGE_BYTES
-            response = await self._reader.client.get(entry.url, site=self._site, most_bytes=most_bytes)
-            if entry.role in {Role.FEED, Role.SITEMAP}:
-                return self._take_listing(entry, read_listing(response.body, response.url, response.content_type))
-            opened = await self._reader.open(response, as_list=entry.role is Role.LIST)
-            await (self._take_list if entry.role is Role.LIST else self._take_story)(entry, opened)
+            await self._fetch(entry)
         except ForbiddenError as error:
             self._record(replace(entry, state=State.SKIPPED, reason=str(error)))
         except InputError as error:
@@ -152,44 +139,70 @@ class _Crawl:
         except Exception as error:  # a fault of ours on one odd page must not cost the rest of the site
             log.debug("reading %s", entry.url, exc_info=True)
             self._record(replace(entry, state=State.FAILED, reason=f"it could not be read: {type(error).__name__}"))
+        return None
+
+    async def _fetch(self, entry: Entry) -> None:
+        is_conditional = self._options.is_watched and entry.role is not Role.STORY
+        response = await self._reader.client.get(
+            entry.url,
+            site=self._site,
+            most_bytes=MAX_SITEMAP_BYTES if entry.role is Role.SITEMAP else MAX_PAGE_BYTES,
+            conditions=conditions_of(lambda _: entry) if is_conditional else None,
+        )
+        if response.is_unchanged:
+            self._record(replace(entry, state=State.READ, reason=None, attempts=0))
+        elif entry.role in {Role.FEED, Role.SITEMAP}:
+            listing = read_listing(response.body, response.url, response.content_type)
+            self._take_listing(with_validators(entry, response), listing)
+        else:
+            opened = await self._reader.open(response, as_list=entry.role is Role.LIST)
+            await (self._take_list if entry.role is Role.LIST else self._take_story)(entry, opened)
 
     def _skipped(self, entry: Entry) -> Entry | None:
         """The entry with its reason, if what the crawl has learned since it was queued says not to fetch it."""
         if entry.role is Role.STORY and self._experience.refuses(entry.url):
             return replace(entry, state=State.SKIPPED, reason="links of its shape have never been news on this site")
         is_deep_section = entry.role is Role.LIST and entry.depth > 1 and entry.page_number == 1
-        if is_deep_section and self._experience.is_barren(entry.url):
+        [earlier] = self._frontier.earlier([entry.key])
+        is_paced = self._options.only_due and earlier is not None and earlier.due_at is not None
+        if is_deep_section and not is_paced and self._experience.is_barren(entry.url):
             return replace(entry, state=State.SKIPPED, reason="lists like it have stopped naming further stories")
         return self._paging.past(entry)
 
     def _take_listing(self, entry: Entry, listing: Listing | None) -> None:
         if listing is None:
             raise InputError("this is neither a feed nor a sitemap")
-        self._frontier.offer(self._discovery.in_listing(entry, listing))
-        self._record(replace(entry, state=State.READ, checked_at=clock.now()))
+        named = list(self._discovery.in_listing(entry, listing))
+        keys = [each.key for each in named]
+        new = [*self._frontier.unknown(keys), *(each.key for each in named if each.role is Role.SITEMAP)]
+        self._frontier.offer(named)
+        self._record_read(entry, keys, new)
 
     async def _take_list(self, entry: Entry, opened: Opened) -> None:
         frontier, found = self._frontier, self._discovery.on_list(entry, opened.document.url, opened.links)
-        hopeful = [story.key for story in found.stories if not self._experience.is_hopeless(story.url)]
+        keys = [story.key for story in found.stories]
+        new = frontier.unknown(keys)
+        hopeful = [
+            each.key for each in found.stories if each.key not in new or not self._experience.is_hopeless(each.url)
+        ]
         self._experience.learn_list(entry.url, fruitful=any(key not in frontier for key in hopeful))
         if hopeful:
             self._note_rendering(opened)
         frontier.offer(found.stories)
         self._paging.follow(entry, hopeful, found.next_page)
         frontier.offer(found.sections)
-        unmet = [each for each in found.passed_over if each.key not in frontier and each.key not in self._held]
-        self._held.update(each.key for each in unmet)
-        frontier.offer(filter(self._experience.worth_trying, unmet))
+        unmet = set(frontier.unknown([each.key for each in found.passed_over])) - self._held
+        self._held |= unmet
+        frontier.offer(each for each in found.passed_over if each.key in unmet and self._experience.worth_trying(each))
         # The network now and then takes a story's link for a section's.
-        if entry.page_number == 1 and not found.next_page and _is_surely_story(opened):
+        if entry.page_number == 1 and not found.next_page and is_surely_story(opened):
             return await self._take_story(replace(entry, role=Role.STORY), opened)
-        return self._record(replace(entry, state=State.READ, reason=None))
+        return self._record_read(opened.with_validators(entry), keys, new)
 
     async def _take_story(self, entry: Entry, opened: Opened) -> None:
         article, period = opened.article, self._options.period
         entry = replace(entry, day=article.day or entry.day)
-        if not _is_news(entry, opened) or is_home(opened.document.url):
-            reason = "it leads to the home page" if is_home(opened.document.url) else _DROPPED_AS[article.kind]
+        if reason := why_not_news(entry, opened):
             dropped = replace(entry, state=State.DROPPED, reason=reason, attempts=entry.attempts + 1)
             if article.kind is Kind.OTHER and self._is_section(entry, opened):
                 self._experience.learn(dropped)
@@ -200,18 +213,19 @@ class _Crawl:
         story = await self._reader.whole_story(opened)
         if self._options.limit is not None and self._summary.new >= self._options.limit:
             return None
-        entry = replace(entry, attempts=entry.attempts + story.article.incomplete)
-        entry, new = self._store.add_story(entry, story.article, story.documents)
+        if story.article.incomplete:
+            entry = replace(entry, state=State.INCOMPLETE, attempts=entry.attempts + story.is_cut_for_good)
+        else:
+            entry = replace(opened.with_validators(entry), state=State.STORED, quiet_since=None)
+        entry, new = self._store.add_story(paced(entry), story.article, story.documents)
         self._note_rendering(opened)
         for document in story.documents:
             self._frontier.settle(replace(entry, key=key_of(document.url), state=State.DUPLICATE))
         self._learn(entry)
+        self._summary.known += new is None
+        self._summary.new += new is not None
         self._healer.take(opened.document, opened.reading.fit, is_new=new is not None)
-        if new is None:
-            self._summary.known += 1
-            return None
-        self._summary.new += 1
-        return await self._emit(new)
+        return await self._emit(new) if new else None
 
     def _is_section(self, entry: Entry, opened: Opened) -> bool:
         url = opened.document.url
@@ -223,43 +237,27 @@ class _Crawl:
             self._reader.rendered_sites.add(self._site)
             self._store.mark_rendered(self._site)
 
+    def _record_read(self, entry: Entry, named: Sequence[str], new: Sequence[str]) -> None:
+        [earlier] = self._frontier.earlier([entry.key])
+        had_links = earlier is not None and earlier.state is State.READ and earlier.reason != NO_STORY_LINKS
+        reason = None if named else NO_MORE_STORY_LINKS if had_links else NO_STORY_LINKS
+        self._rhythm.note(entry.key, named, new)
+        self._record(replace(entry, state=State.READ, reason=reason, attempts=0))
+
     def _record(self, entry: Entry, *kept: Document) -> None:
-        self._store.record([entry], kept)
+        self._store.pages.record([entry := paced(entry)], kept)
         self._learn(entry)
         self._summary.dropped += entry.state is State.DROPPED
         self._summary.out_of_range += entry.state is State.OUT_OF_RANGE and entry.role is Role.STORY
-        if entry.named_by is not NamedBy.GUESS:
-            self._summary.failed += entry.state is State.FAILED
-            self._reasons.update([entry.reason] if entry.reason and entry.state is not State.READ else [])
+        self._summary.failed += entry.state is State.FAILED and entry.named_by is not NamedBy.GUESS
 
     def _learn(self, entry: Entry) -> None:
         self._frontier.settle(entry)
         self._frontier.offer(self._experience.learn(entry))
 
-    def _why_nothing(self) -> str:
-        earlier = (entry for entry in self._frontier.earlier.values() if entry.named_by is not NamedBy.GUESS)
-        reasons = self._reasons or Counter(entry.reason for entry in earlier if entry.reason)
-        told = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
+    def _why_nothing(self) -> str | None:
+        entries = list(self._store.pages.all(site=self._site))
+        if any(entry.state is State.OUT_OF_RANGE for entry in entries):
+            return None
+        told = commonest_reasons(entry for entry in entries if entry.state is not State.READ)
         return f"no story was found; its pages were passed over: {told}" if told else "no link to a story was found"
-
-
-def _is_news(entry: Entry, opened: Opened) -> bool:
-    """A dated page that a list or feed names as a story has the benefit of the doubt, unless it is a list itself."""
-    article = opened.article
-    if article.kind is Kind.NEWS:
-        return True
-    is_vouched = entry.named_by in {NamedBy.LIST, NamedBy.FEED} and article.published and article.body
-    if not is_vouched or article.evidence["kind"].confidence >= _SURE_NOISE:
-        return False
-    return article.evidence["body"].confidence >= _SURE_BODY or not opened.is_mostly_story_links
-
-
-def _is_surely_story(opened: Opened) -> bool:
-    """A section that was stored as a story would never be read again, so its address or its body must be a story's."""
-    has_story_address = not set(shape_of(opened.document.url).partition("/")[2]).isdisjoint("0*")
-    if not has_story_address and opened.is_mostly_story_links:
-        return False
-    article = opened.article
-    if article.kind is not Kind.NEWS or not article.published or article.evidence["kind"].confidence < _SURE_STORY:
-        return False
-    return has_story_address or article.evidence["body"].confidence >= _SURE_STORY

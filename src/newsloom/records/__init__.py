@@ -21,6 +21,19 @@ class Kind(StrEnum):
     ABOUT = "about"
     OTHER = "other"
 
+    @property
+    def why_dropped(self) -> str | None:
+        """None for news."""
+        return _DROPPED_AS.get(self)
+
+
+_DROPPED_AS = {
+    Kind.RECRUITMENT: "a job advert",
+    Kind.ADVERT: "an advert",
+    Kind.ABOUT: "a page about the site or a company",
+    Kind.OTHER: "not a story",
+}
+
 
 class Supplier(StrEnum):
     TEMPLATE = "template"

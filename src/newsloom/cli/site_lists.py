@@ -1,0 +1,87 @@
+"""Reads the addresses of sites from a text, CSV or OPML file."""
+
+from __future__ import annotations
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import turbohtml
+
+from newsloom.addresses import typed_address
+from newsloom.errors import InputError
+from newsloom.page.document import decode
+
+_MOST_BYTES = 20_000_000
+_ADDRESS = re.compile(
+    r"(?:https?://\S+|(?://)?(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--\w+)\.?(?::\d+)?(?:[/?#]\S*)?)", re.IGNORECASE
+)
+_ADDRESS_COLUMNS = {"url", "address", "link", "feed", "website", "homepage", "domain", "site", "网址", "地址", "链接"}
+_BLANKS = " \t\u00a0\u3000\u200b\ufeff\"'<>“”"
+
+
+@dataclass(frozen=True)
+class Listed:
+    url: str
+    delay: str | None = None
+    every: str | None = None
+
+
+def read_site_list(path: Path) -> list[Listed]:
+    """All or nothing: a line that is meant to name a site and does not is an error."""
+    with path.open("rb") as file:
+        data = file.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path} is a workbook, an archive or over 20 MB; save the list as CSV or text")
+    text = decode(data)
+    try:
+        listed = _from_opml(text) if re.search(r"<opml\b", text[:2000], re.IGNORECASE) else _from_rows(text)
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from error
+    if not listed:
+        raise InputError(f"{path} names no site")
+    return listed
+
+
+def _from_opml(text: str) -> list[Listed]:
+    """The feed where there is one, since a reader's list often has several sections of one site."""
+    # Feed readers write OPML that is not well-formed, so the HTML parser reads it. It needs each tag closed.
+    outlines = turbohtml.parse(re.sub(r"<outline\b", "</outline><outline", text, flags=re.IGNORECASE)).iter_elements(
+        "outline"
+    )
+    named = (each.attr("xmlurl") or each.attr("htmlurl") or each.attr("url") for each in outlines)
+    return [
+        Listed(typed_address(re.sub(r"^feed:(?://)?(?=.)", "", url.strip()))) for url in named if url and url.strip()
+    ]
+
+
+def _from_rows(text: str) -> list[Listed]:
+    lines = re.split(r"\r\n?|\n", text.replace("\x1a", ""))
+    lines = ["" if line.lstrip().startswith(("#", "sep=")) else line for line in lines]
+    first = next((line for line in lines if line.strip()), "")
+    # In a plain list, a comma or a semicolon belongs to its address.
+    is_plain = _ADDRESS.fullmatch(bare := first.strip(_BLANKS)) and not re.search(r"[,;](?:[^/]*$|https?:)", bare)
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter="\t" if is_plain else max("\t,;", key=first.count))
+    rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip(_BLANKS) for cell in row])]
+    names = [cell.lower() for cell in rows[0][1]] if rows and not _address_in(rows[0][1]) else []
+    if len(names) == 1 and names[0] not in _ADDRESS_COLUMNS | {f"{name}s" for name in _ADDRESS_COLUMNS}:
+        names = []
+    listed = []
+    for number, cells in rows[bool(names) :]:
+        named = dict(zip(names, cells, strict=False))
+        if not (
+            address := _address_in(
+                [named[name] for name in sorted(named.keys() & _ADDRESS_COLUMNS, reverse=True)] + cells
+            )
+        ):
+            raise InputError(f"line {number} has no web address")
+        listed.append(Listed(typed_address(address), named.get("delay") or None, named.get("every") or None))
+    return listed
+
+
+def _address_in(cells: list[str]) -> str | None:
+    """One with a scheme goes first, since a site's name may look like an address too."""
+    words = [word for cell in cells for word in re.split(r"\s+#", cell)[0].split()]
+    found = [word for word in words if _ADDRESS.fullmatch(word) and ("://" in word or "@" not in word)]
+    return next((word for word in found if "://" in word), found[0] if found else None)

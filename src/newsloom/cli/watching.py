@@ -1,0 +1,185 @@
+"""`newsloom sites` and `newsloom worker`."""
+
+from __future__ import annotations
+
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from newsloom import clock
+from newsloom.cli.terminal import AsJson, CheckDays, Cookies, Db, Headers, PictureFolder, Pictures, tell, write_listing
+from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
+from newsloom.errors import InputError
+
+if TYPE_CHECKING:
+    from newsloom.cli.site_lists import Listed
+    from newsloom.store.watched import WatchList
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the list of sites that workers collect.")
+
+Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched addresses, or their sites.")]
+
+_TURN_SECONDS = 300
+"""A site with an archive to collect gives way to the others this often, and reads its newest lists again."""
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".opml", ".xml", ".xlsx", ".xls")
+_SPAN = re.compile(r"(\d+(?:[.,]\d+)?) *(s|m|h|d|w|)(?:ec|econd|in|inute|r|our|ay|eek)?s?", re.IGNORECASE)
+_UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+
+@app.command()
+def add(
+    sources: Annotated[list[str], typer.Argument(metavar="URL|FILE", help="Addresses, or text, CSV or OPML files.")],
+    db: Db = DB,
+    delay: Annotated[
+        str | None, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests.")
+    ] = None,
+    every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 10m, 2h or 1d.  [default: auto]")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
+    header: Headers = None,
+    cookie: Cookies = None,
+) -> None:
+    """Watch sites, or change the settings of watched ones."""
+    from newsloom.addresses import key_of, site_of
+    from newsloom.crawl.options import as_day
+    from newsloom.fetch.headers import typed_headers
+    from newsloom.store import Store
+    from newsloom.store.watched import Watched
+
+    listed = {key_of(each.url): each for source in sources for each in _listed_in(source)}
+    headers, now, changes = typed_headers(header or (), cookie or ()), clock.now(), []
+    if headers and len({site_of(each.url) for each in listed.values()}) > 1:
+        raise InputError("headers and cookies are for one site; add that site by itself")
+    for key, each in listed.items():
+        pause, pace = each.delay or delay, each.every or every
+        settings = {
+            "delay_seconds": DELAY_SECONDS if pause is None else _seconds(pause, least=0),
+            "every_seconds": None if pace is None or pace.lower() == "auto" else _seconds(pace, least=0.1),
+            "since": as_day(since),
+            "headers": headers,
+        }
+        given = [name for name, typed in zip(settings, (pause, pace, since, headers), strict=True) if typed]
+        changes.append((Watched(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
+    with Store(db, create=True) as store:
+        known = listed.keys() & {each.key for each in store.watched.all()}
+        store.watched.add(changes)
+    tell(f"{len(listed) - len(known)} added, {len(known)} watched already; 'newsloom worker' collects them")
+
+
+def _listed_in(source: str) -> list[Listed]:
+    from newsloom.addresses import typed_address
+    from newsloom.cli.site_lists import Listed, read_site_list
+
+    folder, slash, _ = source.partition("/")
+    has_host = "://" in source or bool(slash and "." in folder.strip("."))
+    if ("://" not in source and Path(source).is_file()) or (source.lower().endswith(_LIST_SUFFIXES) and not has_host):
+        return read_site_list(Path(source))
+    return [Listed(typed_address(source))]
+
+
+def _seconds(text: str, *, least: float) -> float:
+    found = _SPAN.fullmatch(text.strip())
+    seconds = float(found[1].replace(",", ".")) * _UNIT_SECONDS[found[2].lower()] if found else -1
+    if not least <= seconds <= 366 * 86400 or text.strip().lower().endswith("ms"):
+        raise InputError(
+            f"{text!r} is not a span of time that can be used; write seconds, or one such as 10m, 2h or 1d"
+        )
+    return seconds
+
+
+@app.command("list")
+def list_(db: Db = DB, as_json: AsJson = False) -> None:
+    """List the watched addresses, and how each is doing."""
+    from newsloom.store import Store
+
+    wide = (
+        ["site", "delay_seconds", "every_seconds", "since", "last_run_at"] if as_json or not sys.stdout.isatty() else []
+    )
+    with Store(db) as store:
+        rows = [
+            {name: getattr(each, name) for name in ("url", "state", *wide, "last_story_at", "due_at")}
+            | {"stories": store.count_articles(each.site), "problem": each.problem}
+            | ({"headers": list(each.headers)} if wide else {})
+            for each in store.watched.all()
+        ]
+    write_listing(rows, as_json=as_json)
+
+
+@app.command()
+def remove(names: Named, db: Db = DB) -> None:
+    """Stop watching sites. Their stories stay."""
+    with _chosen(names, db, "removed") as (watched, keys):
+        watched.remove(keys)
+
+
+@app.command()
+def pause(names: Named, db: Db = DB) -> None:
+    """Leave sites alone until they are resumed."""
+    with _chosen(names, db, "paused") as (watched, keys):
+        watched.change(keys, paused=True)
+
+
+@app.command()
+def resume(names: Named, db: Db = DB) -> None:
+    """Collect paused sites again, at once."""
+    with _chosen(names, db, "resumed") as (watched, keys):
+        watched.change(keys, paused=False, due_at=clock.now())
+
+
+@contextmanager
+def _chosen(names: list[str], db: str, done: str) -> Iterator[tuple[WatchList, list[str]]]:
+    """A name is a watched address or, if none is just that, a site with all its addresses."""
+    from newsloom.addresses import key_of, typed_address
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        watched, keys = store.watched.all(), []
+        for name in names:
+            key = key_of(typed_address(name))
+            found = [each.key for each in watched if each.key == key] or [e.key for e in watched if e.site == key]
+            if not found:
+                raise InputError(f"{name} is not watched; 'newsloom sites list' shows what is")
+            keys += found
+        yield store.watched, keys
+    tell(f"{len(set(keys))} {done}")
+
+
+def worker(
+    db: Db = DB,
+    once: Annotated[bool, typer.Option("--once", help="Stop when nothing is due.")] = False,
+    sites_at_once: Annotated[int, typer.Option(metavar="N", min=1, help="How many sites are collected at once.")] = 32,
+    metrics: Annotated[
+        str | None, typer.Option(envvar="NEWSLOOM_METRICS", metavar="[HOST:]PORT", help="Serve Prometheus metrics.")
+    ] = None,
+    check_days: CheckDays = CHECK_DAYS,
+    pictures: Pictures = False,
+    picture_folder: PictureFolder = Path(PICTURE_FOLDER),
+) -> None:
+    """Collect each watched site when it is due, until stopped."""
+    from pythonjsonlogger.orjson import OrjsonFormatter
+
+    from newsloom.crawl.options import Options
+    from newsloom.jobs import run_worker
+    from newsloom.jobs.metrics import Metrics
+
+    handler = logging.StreamHandler()
+    names = {"levelname": "level", "message": "event"}
+    handler.setFormatter(OrjsonFormatter("%(levelname)s %(message)s", rename_fields=names, timestamp="time"))
+    logging.basicConfig(handlers=[handler], level=logging.CRITICAL)
+    logging.getLogger("newsloom").setLevel(logging.INFO)
+    counted = Metrics()
+    if metrics:
+        counted.serve(metrics, db)
+    options = Options(
+        DELAY_SECONDS,
+        pictures=picture_folder if pictures else None,
+        check_every=timedelta(check_days),
+        most_seconds=None if once else _TURN_SECONDS,
+    )
+    run_worker(db, options, sites_at_once, counted, once=once)

@@ -1,0 +1,50 @@
+"""Opens a start address, and sets the crawl of it going."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from newsloom.addresses import host_of, key_of, site_of
+from newsloom.crawl.options import Options, Summary
+from newsloom.crawl.reader import Reader, conditions_of
+from newsloom.crawl.scope import Scope
+from newsloom.crawl.site import Crawl, Emit
+from newsloom.errors import FetchError, InputError, MissingExtraError
+from newsloom.extraction.feeds import MAX_SITEMAP_BYTES, Listing, read_listing
+from newsloom.fetch.response import Response
+from newsloom.store import Store
+from newsloom.store.entries import Entry, NamedBy, Role, State
+
+
+async def crawl_site(reader: Reader, store: Store, options: Options, summary: Summary, emit: Emit) -> None:
+    """Collects `summary.url`. What goes wrong with the site is told in the summary, not raised."""
+
+    def read_before(url: str) -> Entry | None:
+        found = store.pages.find([key_of(url)]).get(key_of(url))
+        is_ours = found and found.named_by is NamedBy.USER and found.start == key_of(summary.url)
+        return found if found and is_ours and found.state is State.READ else None
+
+    reader.client.transport.guard.trust(host_of(summary.url))
+    try:
+        conditions = conditions_of(read_before) if options.is_watched else None
+        response = await reader.client.get(summary.url, most_bytes=MAX_SITEMAP_BYTES, conditions=conditions)
+        if response.is_unchanged and (start := read_before(response.url)):
+            is_list = start.role is Role.LIST
+            scope = Scope.starting_at(summary.url, response.url) if is_list else Scope(start.site, start.site, None)
+            return await Crawl(reader, store, options, summary, emit, scope).run_unchanged(start)
+        listing = read_listing(response.body, response.url, response.content_type)
+        scope = _scope_of(summary.url, response, listing)
+        await Crawl(reader, store, options, summary, emit, scope).run(response, listing)
+    except (FetchError, InputError, MissingExtraError) as error:
+        summary.failed += 1
+        summary.error = str(error)
+    return None
+
+
+def _scope_of(given: str, response: Response, listing: Listing | None) -> Scope:
+    if listing is None:
+        return Scope.starting_at(given, response.url)
+    # A feed may be served from another domain than its stories.
+    sites = Counter(site_of(item.url) for item in listing.stories)
+    site = site_of(response.url) if site_of(response.url) in sites or not sites else sites.most_common(1)[0][0]
+    return Scope(site, site, None)
