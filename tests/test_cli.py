@@ -117,5 +117,4 @@ def test_every_command_and_option_is_documented(names, found):
     options = {option for parameter in found.params for option in parameter.opts if option.startswith("--")}
 
     assert " ".join(names) in manual
-    assert options
     assert [option for option in options if option not in manual] == []

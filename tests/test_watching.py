@@ -137,7 +137,7 @@ def test_the_commands(proxy, db, command):
         "# 我的网站\n\n Courier.Example \nhttp://ledger.example/a,b/  # 本地\n",
         "url\ncourier.example\nhttp://ledger.example/a,b/",
         'Name,URL\n"Courier, The",courier.example\n"账本\n日报","http://ledger.example/a,b/"\n,\n',
-        "sep=;\n名称;网址\n信使报;courier.example\nLedger.com;http://ledger.example/a,b/\n",
+        "sep=;\n我的网站\n\n名称;网址\n信使报;courier.example\nLedger.com;http://ledger.example/a,b/\n",
         "信使报\thttps://courier.example/\n账本\thttp://ledger.example/a,b/\n",
         '<?xml version="1.0"?>\n<opml><body><outline text="新闻 & more">\n<outline htmlUrl="https://courier.example/"/>'
         '<outline xmlUrl="http://ledger.example/a,b/" htmlUrl="http://ledger.example/"/></outline></body></opml>',

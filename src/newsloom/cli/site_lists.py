@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 import turbohtml
@@ -17,7 +18,21 @@ _MOST_BYTES = 20_000_000
 _ADDRESS = re.compile(
     r"(?:https?://\S+|(?://)?(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--\w+)\.?(?::\d+)?(?:[/?#]\S*)?)", re.IGNORECASE
 )
-_ADDRESS_COLUMNS = {"url", "address", "link", "feed", "website", "homepage", "domain", "site", "网址", "地址", "链接"}
+_ADDRESS_COLUMNS = {
+    "url",
+    "urls",
+    "sites",
+    "address",
+    "link",
+    "feed",
+    "website",
+    "homepage",
+    "domain",
+    "site",
+    "网址",
+    "地址",
+    "链接",
+}
 _BLANKS = " \t\u00a0\u3000\u200b\ufeff\"'<>“”"
 
 
@@ -59,16 +74,20 @@ def _from_opml(text: str) -> list[Listed]:
 def _from_rows(text: str) -> list[Listed]:
     lines = re.split(r"\r\n?|\n", text.replace("\x1a", ""))
     lines = ["" if line.lstrip().startswith(("#", "sep=")) else line for line in lines]
-    first = next((line for line in lines if line.strip()), "")
+    # A title may stand above a table, so the first line that has an address, or the header before it, shows its form.
+    filled = [line for line in lines if line.strip()]
+    opening = next((n for n, line in enumerate(filled) if _address_in(re.split(r'[,;\t"]', line))), 0)
+    first = filled[max(0, opening - 1)] if filled else ""
     # In a plain list, a comma or a semicolon belongs to its address.
     is_plain = _ADDRESS.fullmatch(bare := first.strip(_BLANKS)) and not re.search(r"[,;](?:[^/]*$|https?:)", bare)
     reader = csv.reader((f"{line}\n" for line in lines), delimiter="\t" if is_plain else max("\t,;", key=first.count))
     rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip(_BLANKS) for cell in row])]
-    names = [cell.lower() for cell in rows[0][1]] if rows and not _address_in(rows[0][1]) else []
-    if len(names) == 1 and names[0] not in _ADDRESS_COLUMNS | {f"{name}s" for name in _ADDRESS_COLUMNS}:
-        names = []
+    above = list(takewhile(lambda row: not _address_in(row[1]), rows))
+    names = [cell.lower() for cell in above[-1][1]] if above else []
+    if len(names) == 1 and names[0] not in _ADDRESS_COLUMNS:  # a mistyped address, and no header
+        above = names = []
     listed = []
-    for number, cells in rows[bool(names) :]:
+    for number, cells in rows[len(above) :]:
         named = dict(zip(names, cells, strict=False))
         if not (
             address := _address_in(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -84,7 +85,7 @@ def _listed_in(source: str) -> list[Listed]:
 
 
 def _seconds(text: str, *, least: float) -> float:
-    found = _SPAN.fullmatch(text.strip())
+    found = _SPAN.fullmatch(unicodedata.normalize("NFKC", text).strip())
     seconds = float(found[1].replace(",", ".")) * _UNIT_SECONDS[found[2].lower()] if found else -1
     if not least <= seconds <= 366 * 86400 or text.strip().lower().endswith("ms"):
         raise InputError(
