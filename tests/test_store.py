@@ -7,7 +7,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from newsloom import StoreError
+from newsloom import StoreError, search
 from newsloom.store import Store, database, schema
 from newsloom.store.copying import copy_store
 from newsloom.store.entries import State
@@ -21,10 +21,16 @@ def execute(path, script):
         connection.executescript(script)
 
 
+def is_described(name, kind, _):
+    return kind != "table" or not name.startswith("search")
+
+
 def test_the_migrations_make_todays_schema(db):
     opened = database.Database(db, create=True)
     with closing(opened), opened.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": database.VERSION_TABLE})
+        context = MigrationContext.configure(
+            connection, opts={"version_table": database.VERSION_TABLE, "include_name": is_described}
+        )
         assert compare_metadata(context, schema.metadata) == []
 
 
@@ -38,6 +44,8 @@ def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump,
         assert list(store.articles()) == list(old.articles())
         assert list(store.pages.all()) == list(old.pages.all())
         [article] = store.articles()
+        assert [hit.article for name in (db, "old.db") for hit in search("footbridge", name)] == [article] * 2
+        assert store.count_articles("courier.example") == 1
         [entry] = store.pages.all(state=State.STORED)
 
         assert (article.title, article.authors) == ("Harwick footbridge to reopen after repairs", ("Nell Ashcombe",))

@@ -90,6 +90,8 @@ class Article:
     fetched_at: datetime | None = None
     near_duplicate_of: str | None = None
     """For a stored story: the address of an earlier one, on another site, with nearly the same text."""
+    read_by: str | None = None
+    """The version of the model or the template, such as "model 3fa2c1d0" or "template 2"."""
     kind: Kind = Kind.OTHER
     evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False, hash=False)
 
@@ -156,6 +158,7 @@ class Article:
             "fetched_at": self.fetched_at and self.fetched_at.isoformat(timespec="seconds"),
             "content_hash": self.content_hash,
             "near_duplicate_of": self.near_duplicate_of,
+            "read_by": self.read_by,
             "kind": self.kind.value,
             "evidence": {name: evidence.to_dict() for name, evidence in self.evidence.items()},
         }

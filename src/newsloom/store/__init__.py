@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Select, case, func, select
+from sqlalchemy import Executable, Select, case, func, select
 
 from newsloom.addresses import key_of
+from newsloom.defaults import DB
 from newsloom.records import Article
+from newsloom.searching.hits import Hit
+from newsloom.searching.query import Query
 from newsloom.store import articles, schema
 from newsloom.store.archives import Archives
 from newsloom.store.database import Database
 from newsloom.store.entries import Document, Entry, State
+from newsloom.store.finding import Finder
+from newsloom.store.overview import Overview
 from newsloom.store.pages import ENTRY_FIELDS, HELD, PAGE, Pages, entry_of, keep
 from newsloom.store.schema import documents, sites
 from newsloom.store.templates import Templates
@@ -34,6 +40,7 @@ class Store:
         self.database = database = Database(db, create=create)
         self.pages, self.templates = Pages(database), Templates(database)
         self.watched, self.archives = WatchList(database), Archives(database)
+        self.finder, self.overview = Finder(database), Overview(database)
 
     def __enter__(self) -> Self:
         return self
@@ -42,14 +49,11 @@ class Store:
         self.database.close()
 
     def articles(self, site: str | None = None) -> Iterator[Article]:
-        with self.database.reading() as connection:
-            yield from articles.read(connection, site)
+        return (hit.article for hit in self.finder.stream(Query(site=site)))
 
-    def count_articles(self, site: str, most: int | None = None) -> int:
-        """With `most`, counting stops there."""
-        some = select(_ARTICLE.id).where(_ARTICLE.site == site).limit(most).subquery()
+    def count_articles(self, site: str) -> int:
         with self.database.reading() as connection:
-            return connection.execute(select(func.count()).select_from(some)).scalar_one()
+            return connection.scalar(select(sites.c.stories).where(sites.c.site == site)) or 0
 
     def publication_times(self, site: str, most: int) -> list[str]:
         """The newest first."""
@@ -73,9 +77,9 @@ class Store:
 
     def earlier_texts(self, key: str) -> list[Article]:
         """The story at this address as it was before each correction, the oldest first."""
+        article_id = self.pages.story_id(key)
         with self.database.reading() as connection:
-            page = connection.execute(PAGE, {"key": key}).first()
-            return articles.earlier(connection, page.article_id) if page else []
+            return articles.earlier(connection, article_id)
 
     def add_story(self, entry: Entry, article: Article, kept: Sequence[Document]) -> tuple[Entry, Article | None]:
         """Stores the story and marks its addresses, in one transaction. The article is None unless it is new."""
@@ -94,6 +98,8 @@ class Store:
                 if new is None:
                     reason = "the story is stored under another address"
                     entry = replace(entry, state=State.DUPLICATE, reason=reason, due_at=None)
+                else:
+                    connection.execute(self._count_story, {"site": article.site, "rendered": False, "stories": 1})
             others = {key_of(each.url): each.url for each in kept}
             alias = replace(entry, state=State.DUPLICATE, reason="it is a page or an address of a stored story")
             aliases = [replace(alias, key=key, url=url, due_at=None) for key, url in others.items() if key != entry.key]
@@ -124,8 +130,31 @@ class Store:
         with self.database.writing(site) as connection:
             connection.execute(row.on_conflict_do_update(index_elements=[sites.c.site], set_={"rendered": True}))
 
+    @cached_property
+    def _count_story(self) -> Executable:
+        more = {"stories": sites.c.stories + 1}
+        return self.database.upsert(sites).on_conflict_do_update(index_elements=[sites.c.site], set_=more)
+
     def _stories(self, query: Select[Any]) -> list[tuple[Entry, Article]]:
         with self.database.reading() as connection:
             rows = connection.execute(query).mappings().all()
         entries = (entry_of({name: row[f"page_{name}"] for name in ENTRY_FIELDS}) for row in rows)
         return list(zip(entries, map(articles.article_of, rows), strict=True))
+
+
+def search(
+    words: str = "",
+    db: str | Path = DB,
+    *,
+    site: str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    author: str | None = None,
+    source: str | None = None,
+    language: str | None = None,
+    limit: int = 20,
+) -> list[Hit]:
+    """Finds stored stories by words, "phrases", `a OR b` and `-word`. The best are first."""
+    query = Query.typed(words, site=site, since=since, until=until, author=author, source=source, language=language)
+    with Store(db) as store:
+        return store.finder.page(query, limit).hits

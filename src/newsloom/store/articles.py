@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import permutations, zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, union_all, update
+from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, select, union_all, update
 
 from newsloom.addresses import is_home, key_of
 from newsloom.extraction.likeness import BANDS, bands_of, likeness, share_in
 from newsloom.records import Article, Block, Evidence, Kind
+from newsloom.store import index
 from newsloom.store.schema import articles, fingerprints, pages, revisions
 
 _SAME_STORY = 0.8
@@ -20,8 +20,9 @@ _MOST_CANDIDATES = 8
 
 _PLAIN = (
     *("site", "url", "canonical_url", "title", "source", "section", "language", "next_page", "published", "modified"),
-    *("paywalled", "incomplete", "near_duplicate_of"),
+    *("paywalled", "incomplete", "near_duplicate_of", "read_by"),
 )
+_SEARCHED = ("title", "body", "authors", "source", "site", "language", "published")
 # Thousands of routine notices may share a band, so only the latest of each are looked at.
 _LATEST = select(fingerprints.c.article_id).order_by(fingerprints.c.article_id.desc()).limit(_MOST_CANDIDATES)
 _IN_BANDS = union_all(
@@ -51,7 +52,7 @@ _CANDIDATES = (
 
 def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
     """The story's id, and the story as stored; or None if its site has it already."""
-    body, row = article.body, _row_of(article)
+    body, row = article.body, row_of(article)
     bands, canonical = bands_of(body), key_of(article.canonical_url) if article.canonical_url else None
     wanted: dict[str, Any] = {f"band{n}": band for n, band in zip_longest(range(BANDS), bands)}
     wanted |= {"canonical": canonical, "site": article.site, "hash": row["content_hash"]}
@@ -68,19 +69,26 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
             row["near_duplicate_of"] = other.near_duplicate_of or other.url
     article_id: int = connection.execute(insert(articles).returning(articles.c.id), row).scalar_one()
     _fingerprint(connection, article_id, bands)
-    return article_id, article_of(row)
+    index.add(connection, [(article_id, stored := article_of(row))])
+    return article_id, stored
 
 
 def rewrite(connection: Connection, article_id: int, article: Article) -> None:
     """Replaces a story with a fuller or better reading."""
-    row = {name: value for name, value in _row_of(article).items() if name != "near_duplicate_of"}
+    row = {name: value for name, value in row_of(article).items() if name != "near_duplicate_of"}
+    old = article_of(_row_at(connection, article_id))
     connection.execute(update(articles).where(articles.c.id == article_id), row)
-    connection.execute(delete(fingerprints).where(fingerprints.c.article_id == article_id))
-    _fingerprint(connection, article_id, bands_of(article.body))
+    is_moved = not old.published and old.fetched_at != article.fetched_at
+    if is_moved or any(getattr(old, name) != getattr(article, name) for name in _SEARCHED):
+        index.remove(connection, article_id, old)
+        index.add(connection, [(article_id, article)])
+        own = (fingerprints.c.article_id == article_id) & fingerprints.c.band.in_(bands_of(old.body))
+        connection.execute(delete(fingerprints).where(own))
+        _fingerprint(connection, article_id, bands_of(article.body))
 
 
 def keep_as_earlier(connection: Connection, article_id: int) -> None:
-    row = connection.execute(select(articles).where(articles.c.id == article_id)).mappings().one()
+    row = _row_at(connection, article_id)
     connection.execute(insert(revisions), {"article_id": article_id, "article": {str(name): row[name] for name in row}})
 
 
@@ -91,10 +99,17 @@ def earlier(connection: Connection, article_id: int | None) -> list[Article]:
     ]
 
 
-def read(connection: Connection, site: str | None) -> Iterator[Article]:
-    query = select(articles).order_by(articles.c.id).execution_options(yield_per=200)
-    for row in connection.execute(query.where(articles.c.site == site) if site else query).mappings():
-        yield article_of(row)
+def index_all(connection: Connection) -> None:
+    """Into an empty index. It names its columns, since a migration calls it, after which the table may grow."""
+    columns, last = articles.c["id", *_PLAIN, "authors", "blocks", "fetched_at", "evidence"], 0
+    query = select(*columns).order_by(articles.c.id).limit(500)
+    while rows := connection.execute(query.where(articles.c.id > last)).mappings().all():
+        index.add(connection, ((row["id"], article_of(row)) for row in rows))
+        last = rows[-1]["id"]
+
+
+def _row_at(connection: Connection, article_id: int) -> RowMapping:
+    return connection.execute(select(articles).where(articles.c.id == article_id)).mappings().one()
 
 
 def _fingerprint(connection: Connection, article_id: int, bands: list[int]) -> None:
@@ -117,7 +132,7 @@ def _is_same_story(article: Article, other: Any) -> bool:
     return same_title and same_day and max(shares) >= _SAME_STORY
 
 
-def _row_of(article: Article) -> dict[str, Any]:
+def row_of(article: Article) -> dict[str, Any]:
     return {name: getattr(article, name) for name in (*_PLAIN, "authors", "body", "fetched_at", "content_hash")} | {
         "blocks": [block.to_dict() for block in article.blocks],
         "evidence": {name: evidence.to_dict() for name, evidence in article.evidence.items()},

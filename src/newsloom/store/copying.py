@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import func, insert, select
 
 from newsloom.errors import StoreError
+from newsloom.store.articles import index_all
 from newsloom.store.database import Database
 from newsloom.store.schema import metadata
 
@@ -35,4 +36,5 @@ def copy_store(source: str | Path, target: str | Path) -> dict[str, int]:
                 if not new.path and "id" in table.c:
                     sequence = func.pg_get_serial_sequence(table.name, "id")
                     writer.execute(select(func.setval(sequence, func.max(table.c.id))))
+            index_all(writer)
     return counts

@@ -35,6 +35,7 @@ from newsloom.store.schema import metadata
 VERSION_TABLE = "newsloom_version"
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK_WAIT_SECONDS = 5
+_WRITERS = -zlib.crc32(b"newsloom") >> 1
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another program; close that and try again",
     "SQLITE_NOTADB": "is not an SQLite database; name another file with --db",
@@ -59,6 +60,7 @@ class Database:
             self.url,
             connect_args={"timeout": _LOCK_WAIT_SECONDS} if self.path else _POSTGRES_OPTIONS,
             pool_pre_ping=not self.path,
+            max_overflow=60,
             hide_parameters=True,
             json_serializer=lambda value: orjson.dumps(value).decode(),
             json_deserializer=orjson.loads,
@@ -115,16 +117,28 @@ class Database:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(topic.encode()))))
+                locks = (
+                    func.pg_advisory_xact_lock_shared(_WRITERS),
+                    func.pg_advisory_xact_lock(zlib.crc32(topic.encode())),
+                )
+                connection.execute(select(*locks))
             yield connection
             connection.commit()
+
+    @contextmanager
+    def between_writes(self) -> Iterator[Connection]:
+        """At a moment when no write is half done. In SQLite, writes take turns anyway."""
+        with self.reading() as connection:
+            if not self.path:
+                connection.execute(select(func.pg_advisory_xact_lock(_WRITERS)))
+            yield connection
 
     def _migrate(self, create: bool) -> None:
         known = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
         with self.reading() as connection:
             tables = set(inspect(connection).get_table_names())
             # A PostgreSQL database may be shared with other programs, as long as no table has one of our names.
-            foreign = tables if self.path else tables & metadata.tables.keys()
+            foreign = tables if self.path else tables & {*metadata.tables, "search"}
             if VERSION_TABLE not in tables and (foreign or not create):
                 raise StoreError(f"{self} is not a newsloom database; name another with --db")
             query = select(column("version_num", Text)).select_from(table(VERSION_TABLE))

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, Select, bindparam, delete, func, insert, select, update
 
 from newsloom.store.database import Database
 from newsloom.store.entries import Document, Entry, NamedBy, Role, State
@@ -38,6 +38,13 @@ class Pages:
         batches = (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))
         return {entry.key: entry for batch in batches for entry in self._select(_BY_KEYS, {"keys": batch})}
 
+    def recent(self, site: str | None, most: int, state: State | None = None, before: str | None = None) -> list[Entry]:
+        """The last that were met first. `before` is the key of one to go on from."""
+        wanted = [pages.c[name] == value for name, value in (("site", site), ("state", state)) if value]
+        if before:
+            wanted.append(pages.c.id < select(pages.c.id).where(pages.c.key == before).scalar_subquery())
+        return self._select(_ENTRIES.where(*wanted).order_by(pages.c.id.desc()).limit(most))
+
     def latest(self, site: str, states: Sequence[State], most: int) -> list[Entry]:
         """For each state, the links to stories that were met last."""
         query = _ENTRIES.where(pages.c.site == site, pages.c.role == Role.STORY).order_by(pages.c.id.desc()).limit(most)
@@ -62,9 +69,21 @@ class Pages:
 
     def documents(self, key: str) -> list[Document]:
         """The HTML that was kept of a story or a dropped page."""
-        query = select(documents).join(pages).where(pages.c.key == key).order_by(documents.c.position)
+        return self._documents(pages.c.key == key)
+
+    def story_documents(self, key: str) -> list[Document]:
+        """The same, of the story that this address holds or is a variant of."""
+        held = select(pages.c.article_id).where(pages.c.key == key).scalar_subquery()
+        return self._documents((pages.c.article_id == held) & pages.c.state.in_(HELD))
+
+    def with_documents(self, keys: Sequence[str]) -> set[str]:
         with self._database.reading() as connection:
-            return list(map(Document.from_row, connection.execute(query)))
+            return set(connection.scalars(select(pages.c.key).join(documents).where(pages.c.key.in_(keys))))
+
+    def story_id(self, key: str) -> int | None:
+        with self._database.reading() as connection:
+            page = connection.execute(PAGE, {"key": key}).first()
+        return page.article_id if page else None
 
     def record(self, entries: Sequence[Entry], kept: Sequence[Document] = ()) -> None:
         """Writes one site's entries in one transaction. `kept` is the HTML of the first."""
@@ -96,6 +115,11 @@ class Pages:
             | (statement.excluded.state == HELD[0])
             | (statement.excluded.state == HELD[1]),
         )
+
+    def _documents(self, wanted: ColumnElement[bool]) -> list[Document]:
+        query = select(documents).join(pages).where(wanted).order_by(documents.c.page_id, documents.c.position)
+        with self._database.reading() as connection:
+            return list(map(Document.from_row, connection.execute(query)))
 
     def _select(self, query: Select[Any], values: dict[str, Any] | None = None) -> list[Entry]:
         with self._database.reading() as connection:

@@ -1,4 +1,7 @@
-"""The tables as they are today. A change here needs a migration, and a test checks that the two agree."""
+"""The tables as they are today. A change here needs a migration, and a test checks that the two agree.
+
+The search index differs between the databases, and is in `index.py`.
+"""
 
 from datetime import UTC, datetime
 
@@ -19,6 +22,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    true,
 )
 
 
@@ -42,6 +46,7 @@ sites = Table(
     metadata,
     Column("site", Text, primary_key=True),
     Column("rendered", Boolean, nullable=False),
+    Column("stories", Integer, nullable=False, server_default="0"),
 )
 
 articles = Table(
@@ -67,6 +72,7 @@ articles = Table(
     Column("content_hash", Text, nullable=False),
     Column("near_duplicate_of", Text),
     Column("evidence", JSON, nullable=False),
+    Column("read_by", Text),
     Index("articles_by_site", "site", "content_hash"),
     Index("articles_by_time", "site", "published"),
 )
@@ -97,6 +103,8 @@ pages = Table(
     Index("pages_by_due", "start", "due_at"),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
+    Index("pages_by_recency", "site", "id"),
+    Index("pages_by_state", "state", "id"),
     Index("pages_by_article", "article_id"),
 )
 
@@ -172,6 +180,7 @@ watched = Table(
     Column("last_story_at", Moment),
     Column("failures", Integer, nullable=False),
     Column("problem", Text),
+    Column("may_be_private", Boolean, nullable=False, server_default=true()),
     Index("watched_by_due", "due_at"),
 )
 
@@ -195,4 +204,17 @@ archives = Table(
     Column("done", Boolean, nullable=False),
     Column("due_at", Moment),
     Column("problem", Text),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Column("counts", JSON, nullable=False),
+    Column("error", Text),
+    Index("runs_by_site", "site", "id"),
 )

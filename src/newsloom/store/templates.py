@@ -49,6 +49,10 @@ class Version:
     live: bool
     pinned: bool
 
+    def to_dict(self) -> dict[str, Any]:
+        told = {name: getattr(self, name) for name in ("site", "version", "live", "pinned", "created_at")}
+        return told | {"layouts": len(self.template.layouts)}
+
 
 class Templates:
     def __init__(self, database: Database) -> None:

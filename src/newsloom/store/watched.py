@@ -25,12 +25,20 @@ class Watched:
     since: date | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     paused: bool = False
+    may_be_private: bool = True
+    """False for an address that came through the HTTP API, whose caller may not be the machine's user."""
     last_run_at: datetime | None = None
     last_story_at: datetime | None = None
     failures: int = 0
     """Runs in a row that could not read the start address."""
     problem: str | None = None
     """Why the site yields nothing, in plain words."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Of the headers, only their names."""
+        names = ("url", "site", "state", "problem", "delay_seconds", "every_seconds", "since")
+        told = {name: getattr(self, name) for name in (*names, "last_run_at", "last_story_at", "due_at")}
+        return told | {"headers": list(self.headers)}
 
     @property
     def state(self) -> str:

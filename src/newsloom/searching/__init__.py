@@ -1,0 +1,4 @@
+"""What a search is: its words and filters, the terms that index a story, and the passages that show a match.
+
+Both databases hold the same numbers for each story and are asked the same question, so they find the same stories.
+"""

@@ -1,0 +1,26 @@
+"""Text as search sees it: without case and accents, and with each Chinese character a word of its own."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from newsloom.page.words import UNSPACED
+
+SINGLE = f"{UNSPACED}\uac00-\ud7a3"
+"""Korean has spaces, but joins its particles to the word."""
+LETTER = f"[^\\W_{SINGLE}]"
+TOKEN = re.compile(f"[{SINGLE}]|{LETTER}+")
+
+_FOLDABLE = re.compile("[\u00c0-\u024f\u0370-\u04ff\u1e00-\u1fff\uff10-\uff5a]")
+
+
+def _base(char: str) -> str:
+    if "\u0400" <= char <= "\u04ff":  # й is a letter of its own
+        return char.lower().replace("ё", "е")
+    return unicodedata.normalize("NFKD", char)[0].lower()[0].replace("ς", "σ")
+
+
+def folded(text: str) -> str:
+    """As long as the text itself, so that a match's place holds for both."""
+    return text.lower() if text.isascii() else _FOLDABLE.sub(lambda found: _base(found[0]), text).lower()

@@ -1,0 +1,62 @@
+"""The sites at a glance: their stories in numbers, and their latest runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import delete, func, insert, select
+
+from newsloom.store.database import Database
+from newsloom.store.schema import articles, runs, sites
+
+_RUNS_KEPT = 100
+"""For each site."""
+
+
+@dataclass(frozen=True)
+class Run:
+    site: str
+    url: str
+    started_at: datetime
+    seconds: float
+    counts: Mapping[str, int]
+    error: str | None
+
+
+class Overview:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def story_counts(self) -> dict[str, int]:
+        with self._database.reading() as connection:
+            return {row.site: row.stories for row in connection.execute(select(sites).where(sites.c.stories > 0))}
+
+    def stories_a_day(self, site: str, days: int, today: date) -> dict[date, int]:
+        """The days up to today or, if those have no story, up to the newest that has."""
+        own, day = articles.c.site == site, func.substr(articles.c.published, 1, 10).label("day")
+        with self._database.reading() as connection:
+            newest = connection.scalar(select(func.max(articles.c.published)).where(own))
+            last = date.fromisoformat(newest[:10]) if newest else today
+            last = today if abs((today - last).days) < days else last
+            span = [last - timedelta(back) for back in reversed(range(days))]
+            query = select(day, func.count()).where(own, articles.c.published >= str(span[0])).group_by("day")
+            counts = {row[0]: row[1] for row in connection.execute(query)}
+        return {each: counts.get(str(each), 0) for each in span}
+
+    def add_run(self, run: Run) -> None:
+        oldest_kept = select(runs.c.id).where(runs.c.site == run.site).order_by(runs.c.id.desc()).offset(_RUNS_KEPT - 1)
+        with self._database.writing(run.site) as connection:
+            connection.execute(insert(runs), vars(run))
+            connection.execute(
+                delete(runs).where(runs.c.site == run.site, runs.c.id < oldest_kept.limit(1).scalar_subquery())
+            )
+
+    def runs(self, site: str | None, most: int) -> list[Run]:
+        """The latest first."""
+        query = (
+            select(*runs.c[1:]).where(*([runs.c.site == site] if site else [])).order_by(runs.c.id.desc()).limit(most)
+        )
+        with self._database.reading() as connection:
+            return [Run(**row) for row in connection.execute(query).mappings()]

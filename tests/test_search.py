@@ -1,0 +1,116 @@
+import json
+from dataclasses import replace
+from random import Random
+
+import pytest
+from stock import article, put
+
+import newsloom
+from newsloom.searching.query import Query
+from newsloom.store import Store
+
+STOCK = [
+    article(0, "Bridge closed", "The old bridge is shut. Café owners fear a slow summer.", authors=("Nell Ashcombe",)),
+    article(1, "Summer fair", f"{'Stalls and music. ' * 20}It is held by the old stone bridge.", source="Reuters"),
+    article(2, "Council votes", "The bridge was the main business. COVID-19 rules end.", published=None),
+    article(
+        3,
+        "梯田开始插秧",
+        "记者从青岚县获悉，万亩梯田本周开始插秧。村中，国庆前收割。",
+        language="zh",
+        authors=("谭穗",),
+    ),
+    article(
+        4, "新建大桥通车", "中国最长的山区大桥今天通车，iPhone 15拍下全程。", language="zh", site="qinglan.example"
+    ),
+]
+
+
+@pytest.fixture
+def find(db):
+    put(db, STOCK)
+    return lambda *words, **filters: [hit.id - 1 for hit in newsloom.search(" ".join(words), db, **filters)]
+
+
+def test_words_and_phrases(find):
+    expected = {
+        "bridge": [0, 2, 1],
+        "BRIDGE summer": [0, 1],
+        '"old bridge"': [0],
+        "“stone bridge”": [1],
+        "bridg": [],
+        "cafe": [0],
+        "covid-19": [2],
+        "fair OR votes": [1, 2],
+        "bridge -summer": [2],
+        '-bridge -"万亩梯田"': [4],
+        "田": [3],
+        "大桥": [4],
+        "万亩梯田": [3],
+        "中国": [4],
+        "梯田，收割": [3],
+        "ｉＰｈｏｎｅ 15拍": [4],
+        '"closed the"': [],
+        "bridge' OR 1=1; -- NEAR(\" * \\": [],
+    }
+    assert {words: find(words) for words in expected} == expected
+
+
+def test_filters(find):
+    assert find() == [0, 1, 3, 4, 2]
+    assert find(site="https://www.qinglan.example/a") == [4]
+    assert find("bridge", author="ashcombe") == [0]
+    assert (find(author="谭穗"), find(source="reuters"), find(language="zh-CN")) == ([3], [1], [3, 4])
+    assert find(since="2024-06-27", until="2024-06-29") == [1, 3]
+    assert find("bridge", since="0001-01-01", until="9999-12-31") == [0, 1]
+
+
+@pytest.mark.parametrize("words", ["?!", "x" * 501])
+def test_what_is_no_search(words):
+    with pytest.raises(newsloom.InputError):
+        Query.typed(words)
+
+
+def test_passages_show_the_match(db, find):
+    [hit] = newsloom.search("stone bridge", db)
+    [passage] = hit.passages
+
+    assert passage.text.startswith("…")
+    assert [passage.text[start:end] for start, end in passage.matches] == ["stone", "bridge"]
+    assert "".join(text for text, _ in passage.pieces()) == passage.text
+
+
+def test_a_correction_is_found_by_its_new_words_only(db, find):
+    with Store(db) as store:
+        entry, _ = store.story("courier.example/0")
+        fixed = replace(article(0, "Tunnel closed", "The tunnel is shut."), published="2024-01-01")
+        store.correct(entry, fixed, store.pages.documents(entry.key))
+
+    assert (find("tunnel"), find("cafe"), find()) == ([0], [], [1, 3, 4, 0, 2])
+
+
+def test_the_index_finds_just_what_reading_every_story_does(db):
+    random = Random(0)
+
+    def text(length):
+        return "".join(random.choice(["one ", "two ", "six, ", "中", "国", "人", "。", "Ten"]) for _ in range(length))
+
+    stock = [article(number, text(4), text(random.randint(5, 60)), site=f"s{number}.example") for number in range(120)]
+    put(db, stock)
+    with Store(db) as store:
+        for words in (
+            f'one "{text(random.randint(1, 4))}中" {random.choice(["", "OR ", "-"])}{text(1)}人' for _ in range(40)
+        ):
+            query, found, after = Query.typed(words), [], None
+            while (page := store.finder.page(query, 7, after)).hits:
+                found += [hit.article.url for hit in page.hits]
+                if not (after := page.next):
+                    break
+            assert sorted(found) == sorted(each.url for each in stock if query.matches(each))
+            assert sorted(found) == sorted(hit.article.url for hit in store.finder.stream(query))
+
+
+def test_the_command(db, find, command):
+    done = command("search", "old", "bridge", "--author", "Nell", "--db", db)
+    [found] = map(json.loads, done.stdout.splitlines())
+    assert (found["title"], found["passages"][0]["matches"]) == ("Bridge closed", [[4, 7], [8, 14]])
