@@ -3,40 +3,13 @@
 from __future__ import annotations
 
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, SiteName, site_named, tell, write_json, write_listing, write_table
+from newsloom.cli.terminal import AsJson, Db, Site, SiteName, site_named, tell, write_json, write_listing, write_table
 from newsloom.defaults import DB
 from newsloom.errors import InputError
-
-Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-
-
-def export(
-    db: Db = DB,
-    format: Annotated[Format, typer.Option(help="A JSON object on each line.")] = Format.JSONL,
-    site: Site = None,
-    dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead.")] = False,
-) -> None:
-    """Write the stored stories to standard output."""
-    from newsloom.store import Store
-
-    with Store(db) as store:
-        if dropped:
-            from newsloom.crawl.review import dropped_articles
-
-            articles = dropped_articles(store, site and site_named(site))
-        else:
-            articles = store.articles(site and site_named(site))
-        for article in articles:
-            write_json(article.to_dict())
 
 
 def coverage(
@@ -49,7 +22,9 @@ def coverage(
     from newsloom.store import Store
 
     with Store(db) as store:
-        days = review.coverage(store, site_named(site))
+        days = review.coverage(store.pages.all(site=site_named(site)))
+    if not days:
+        raise InputError(f"no story of {site} has been met; collect the site first")
     if as_json or not sys.stdout.isatty():
         for day in days:
             write_json(day)

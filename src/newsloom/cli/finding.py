@@ -1,0 +1,146 @@
+"""`newsloom search` and `newsloom export`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from newsloom.cli.terminal import AsJson, Db, Site, printable, tell, write_json
+from newsloom.defaults import DB
+from newsloom.errors import InputError
+from newsloom.exports import Format, exported
+
+if TYPE_CHECKING:
+    from newsloom.searching.hits import Hit
+
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or later.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or earlier.")]
+Author = Annotated[str | None, typer.Option(metavar="NAME", help="A writer's name, or a part of it.")]
+Source = Annotated[str | None, typer.Option(metavar="NAME", help="The credited outlet, or a part of its name.")]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or zh.")]
+
+_BINARY = {Format.PARQUET, Format.WARC}
+_BY_SUFFIX = {".csv": Format.CSV, ".parquet": Format.PARQUET, ".gz": Format.WARC, ".atom": Format.ATOM}
+
+
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help='Words, "phrases", a OR b, -not.')] = None,
+    db: Db = DB,
+    site: Site = None,
+    since: Since = None,
+    until: Until = None,
+    author: Author = None,
+    source: Source = None,
+    language: Language = None,
+    limit: Annotated[int, typer.Option(metavar="N", help="The most stories.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Search the stored stories."""
+    from newsloom.store import search
+
+    filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
+    hits = search(" ".join(words or ()), db, limit=limit, **filters)
+    if as_json or not sys.stdout.isatty():
+        for hit in hits:
+            write_json(hit.to_dict())
+    else:
+        _show(hits)
+
+
+def _show(hits: list[Hit]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    for hit in hits:
+        marked = (
+            Text.assemble(*((printable(text), "reverse" * matches) for text, matches in passage.pieces()), style=style)
+            for passage, style in [(hit.headline, "bold"), *((each, "") for each in hit.passages)]
+        )
+        Console().print(next(marked), Text(f"{hit.article.day or ''} {hit.article.url}", "dim"), *marked, "", sep="\n")
+    if not hits:
+        tell("no story matches")
+
+
+def export(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help="Only stories that match.")] = None,
+    db: Db = DB,
+    format: Annotated[Format | None, typer.Option(help="[default: by the name of --out, else jsonl]")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="A file, or for markdown a folder.")] = None,
+    site: Site = None,
+    since: Since = None,
+    until: Until = None,
+    author: Author = None,
+    source: Source = None,
+    language: Language = None,
+    cursor: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Only what is new since FILE was written.")
+    ] = None,
+    dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead.")] = False,
+) -> None:
+    """Write the stored stories, in the order in which they were stored."""
+    from newsloom.searching.hits import Hit
+    from newsloom.searching.query import Query
+    from newsloom.store import Store
+
+    filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
+    query = Query.typed(" ".join(words or ()), **filters)
+    format = format or _BY_SUFFIX.get(out.suffix.lower() if out and ".jsonl" not in out.suffixes else "", Format.JSONL)
+    if format in _BINARY and out is None and sys.stdout.isatty():
+        raise InputError(f"{format} is not for a terminal; name a file with --out")
+    if cursor and dropped:
+        raise InputError("--cursor does not go with --dropped")
+    with Store(db) as store:
+        if out and store.database.path and out.resolve() == store.database.path.resolve():
+            raise InputError(f"{out} is the database itself; name another file with --out")
+        last_id = store.finder.last_id()
+        hits: Iterable[Hit] = store.finder.stream(query, _read_cursor(cursor, last_id) if cursor else 0, last_id)
+        if dropped:
+            from newsloom.crawl.review import dropped_articles
+
+            hits = (Hit(0, each, query) for each in dropped_articles(store, query.site) if query.matches(each))
+        if format is Format.MARKDOWN:
+            from newsloom.exports.markdown import write_folder
+
+            folder = out or Path("stories")
+            tell(f"wrote {write_folder((hit.article for hit in hits), folder)} stories to {folder}")
+        else:
+            with _written(out) as file:
+                file.writelines(exported(hits, format, store))
+    if cursor:
+        with _written(cursor) as file:
+            file.write(json.dumps({"last_id": last_id}).encode())
+
+
+def _read_cursor(path: Path, last_id: int) -> int:
+    try:
+        read_to = int(json.loads(path.read_bytes())["last_id"]) if path.exists() else 0
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is not a file that --cursor wrote; name another") from error
+    if read_to > last_id:
+        raise InputError(f"{path} is ahead of this database, so it belongs to another")
+    return read_to
+
+
+@contextmanager
+def _written(path: Path | None) -> Iterator[BinaryIO]:
+    """A file is replaced only once all of it is written."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+    elif path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+    else:
+        fresh = path.with_name(f"{path.name}.part")
+        try:
+            with fresh.open("wb") as file:
+                yield file
+            fresh.replace(path)
+        finally:
+            fresh.unlink(missing_ok=True)

@@ -1,0 +1,58 @@
+"""Stories as an Atom feed (RFC 4287)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from html import escape
+from itertools import chain, islice
+
+from newsloom import clock
+from newsloom.records import Article
+from newsloom.records.blocks import as_html
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def as_atom(articles: Iterable[Article], title: str, own_address: str) -> Iterator[bytes]:
+    first = list(islice(stream := iter(articles), 100))
+    updated = max((each.fetched_at for each in first if each.fetched_at), default=clock.now())
+    yield (
+        '<?xml version="1.0" encoding="utf-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">'
+        f"{_element('title', title)}{_element('id', own_address)}{_element('updated', _time(updated))}"
+        + f'<link rel="self" href="{_text(own_address)}"/>' * own_address.startswith("http")
+        + "\n"
+    ).encode()
+    yield from (_entry(article).encode() for article in chain(first, stream))
+    yield b"</feed>\n"
+
+
+def _entry(article: Article) -> str:
+    """Atom needs a zone, and none is invented: without one, only the time of fetching is given."""
+    published = datetime.fromisoformat(article.published) if article.published else None
+    parts = [
+        _element("id", article.url or ""),
+        f'<link href="{_text(article.url or "")}"/>',
+        _element("title", article.title or article.url or ""),
+        _element("updated", _time(article.fetched_at or clock.now())),
+        _element("published", _time(published)) if published and published.tzinfo else "",
+        *(
+            f"<author>{_element('name', name)}</author>"
+            for name in article.authors or [article.source or article.site or ""]
+        ),
+        f'<content type="html">{_text(as_html(article.blocks))}</content>',
+    ]
+    return f"<entry>{''.join(parts)}</entry>\n"
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
+def _element(name: str, text: str) -> str:
+    return f"<{name}>{_text(text)}</{name}>"
+
+
+def _text(text: str) -> str:
+    return escape(_NOT_XML.sub("", text))

@@ -1,0 +1,46 @@
+"""The stored pages as a WARC file."""
+
+from __future__ import annotations
+
+import gzip
+import io
+from collections.abc import Iterable, Iterator
+
+from fastwarc.warc import WarcRecord, WarcRecordType
+
+from newsloom import __version__
+from newsloom.addresses import key_of
+from newsloom.records import Article
+from newsloom.store import Store
+
+_INFO = (
+    f"software: newsloom/{__version__}\r\nformat: WARC File Format 1.1\r\n"
+    "description: Bodies are as stored, perhaps rendered. Of the HTTP heads, only Content-Type is the site's own.\r\n"
+)
+
+
+def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
+    """Each record is gzipped by itself, as readers expect."""
+    yield _record(WarcRecordType.warcinfo, _INFO.encode(), {"Content-Type": "application/warc-fields"})
+    for article in articles:
+        key = key_of(article.url or "")
+        for page in store.pages.story_documents(key) or store.pages.documents(key):
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: {page.content_type or 'text/html'}\r\n"
+            headers = {
+                "WARC-Target-URI": page.url,
+                "WARC-Date": f"{page.fetched_at:%Y-%m-%dT%H:%M:%SZ}",
+                "Content-Type": "application/http; msgtype=response",
+            }
+            yield _record(
+                WarcRecordType.response, f"{head}Content-Length: {len(page.html)}\r\n\r\n".encode() + page.html, headers
+            )
+
+
+def _record(kind: WarcRecordType, block: bytes, headers: dict[str, str]) -> bytes:
+    record = WarcRecord()
+    record.init_headers(kind)
+    record.set_bytes_content(block)
+    for name, value in headers.items():
+        record.headers[name] = value
+    record.write(written := io.BytesIO(), checksum_data=True)
+    return gzip.compress(written.getvalue(), 6, mtime=0)
