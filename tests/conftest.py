@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
 from loopback import Server
 from postgres import Postgres
+from served import serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -58,3 +60,11 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def db(request):
     return "news.db" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def serve(server):
+    """Starts `newsloom serve`, with the loopback server as its proxy, and gives a client for it."""
+    pytest.importorskip("fastapi")
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(serving(server, *arguments))

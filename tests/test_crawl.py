@@ -136,7 +136,7 @@ def test_other_pages_are_dropped_with_the_reason_and_can_be_restored(proxy):
         assert reasons == {listed[0].path: "a job advert", listed[1].path: "this is a PDF file, not an HTML page"}
         assert [page.kind for page in review.dropped_articles(store, None)] == ["recruitment"]
 
-        days = review.coverage(store, "courier.example")
+        days = review.coverage(store.pages.all(site="courier.example"))
         assert [(day.named, day.stored) for day in days] == [(1, 1)] * 4 + [(3, 0)]
         assert days[-1].gaps["failed: courier.example answered 404 Not Found"] == 1
 

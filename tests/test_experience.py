@@ -2,8 +2,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from newsloom.crawl.experience import Experience
-from newsloom.crawl.options import Period
 from newsloom.crawl.paging import is_past
+from newsloom.records.period import Period
 from newsloom.store.entries import Entry, NamedBy, Role, State
 
 LINKS = [

@@ -24,6 +24,7 @@ def test_reads_every_field():
     evidence = found.pop("evidence")
 
     assert len(found.pop("content_hash")) == 64
+    assert re.fullmatch("model [0-9a-f]{8}", found.pop("read_by"))
     assert found == {
         "url": URL,
         "canonical_url": "https://courier.example/local/48210",

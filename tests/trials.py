@@ -134,7 +134,7 @@ def work_until(db, now, end):
 
     async def run(store):
         async with open_shared() as shared:
-            work = Work(store, shared, Options(0), Metrics(), 32, stops_when_done=True)
+            work = Work(store, shared, Options(0), Metrics(store), 32, stops_when_done=True)
             while True:
                 await work_alone(work)
                 due = min(

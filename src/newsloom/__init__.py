@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from newsloom.extraction import classify, extract, find_links
     from newsloom.learning import learn_template
     from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
+    from newsloom.searching.hits import Hit
+    from newsloom.store import search
     from newsloom.templates import Template
 
 __version__ = "0.1.0"
@@ -28,6 +30,7 @@ __all__ = [
     "Block",
     "CollectError",
     "FetchError",
+    "Hit",
     "InputError",
     "Kind",
     "Links",
@@ -44,8 +47,16 @@ __all__ = [
     "fetch_article",
     "find_links",
     "learn_template",
+    "search",
 ]
-_PACKAGES = {"collect": "crawl", "fetch_article": "crawl", "learn_template": "learning", "Template": "templates"}
+_PACKAGES = {
+    "collect": "crawl",
+    "fetch_article": "crawl",
+    "learn_template": "learning",
+    "Template": "templates",
+    "search": "store",
+    "Hit": "searching.hits",
+}
 
 
 def __getattr__(name: str) -> Any:

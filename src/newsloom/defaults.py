@@ -4,3 +4,6 @@ DB = "newsloom.db"
 CHECK_DAYS = 15.0
 DELAY_SECONDS = 1.0
 PICTURE_FOLDER = "pictures"
+SITES_AT_ONCE = 32
+TURN_SECONDS = 300
+"""A site with an archive to collect gives way to the others this often, and reads its newest lists again."""

@@ -51,8 +51,9 @@ def collect(
     """Find the stories of each site and store the new ones."""
     from newsloom.addresses import typed_address
     from newsloom.crawl import collect_sites
-    from newsloom.crawl.options import Options, Period, Summary, as_day
+    from newsloom.crawl.options import Options, Summary
     from newsloom.fetch.headers import typed_headers
+    from newsloom.records.period import Period, as_day
 
     period = Period(as_day(since), as_day(until))
     options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days))

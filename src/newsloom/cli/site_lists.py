@@ -85,7 +85,7 @@ def _from_rows(text: str) -> list[Listed]:
     above = list(takewhile(lambda row: not _address_in(row[1]), rows))
     names = [cell.lower() for cell in above[-1][1]] if above else []
     if len(names) == 1 and names[0] not in _ADDRESS_COLUMNS:  # a mistyped address, and no header
-        above = names = []
+        above, names = [], []
     listed = []
     for number, cells in rows[len(above) :]:
         named = dict(zip(names, cells, strict=False))

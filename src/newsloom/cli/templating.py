@@ -37,11 +37,7 @@ def list_(site: AnySite = None, db: Db = DB, as_json: AsJson = False) -> None:
     """List the versions of each site's template."""
     with _templates(db) as templates:
         versions = templates.versions(site and site_named(site))
-    names = ("site", "version", "live", "pinned", "created_at")
-    rows = (
-        {name: getattr(each, name) for name in names} | {"layouts": len(each.template.layouts)} for each in versions
-    )
-    write_listing(rows, as_json=as_json)
+    write_listing((each.to_dict() for each in versions), as_json=as_json)
 
 
 @app.command("export")

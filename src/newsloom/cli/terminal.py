@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import signal
 import sys
@@ -29,6 +30,7 @@ Headers = Annotated[
     list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
 ]
 Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
+Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
 SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")]
 CheckDays = Annotated[
     float,
@@ -91,13 +93,25 @@ def site_named(name: str) -> str:
     return site_of(typed_address(name))
 
 
+def log_as_json() -> None:
+    """For the commands that run unattended. Libraries stay quiet, since their messages may quote a connection."""
+    from pythonjsonlogger.orjson import OrjsonFormatter
+
+    handler, names = logging.StreamHandler(), {"levelname": "level", "message": "event"}
+    handler.setFormatter(OrjsonFormatter("%(levelname)s %(message)s", rename_fields=names, timestamp="time"))
+    logging.basicConfig(handlers=[handler], level=logging.CRITICAL)
+    logging.getLogger("newsloom").setLevel(logging.INFO)
+    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
+
+
 def stop_on_sigterm() -> None:
     """As on Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def tell(message: str) -> None:
-    print(_PASSWORD.sub("", printable(" ".join(message.split()))), file=sys.stderr)
+    """In one write, so that a line from another thread cannot split it."""
+    sys.stderr.write(_PASSWORD.sub("", printable(" ".join(message.split()))) + "\n")
 
 
 def complain(message: str) -> None:

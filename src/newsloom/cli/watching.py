@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 import sys
 import unicodedata
@@ -15,8 +14,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom import clock
-from newsloom.cli.terminal import AsJson, CheckDays, Cookies, Db, Headers, PictureFolder, Pictures, tell, write_listing
-from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
+from newsloom.cli.terminal import (
+    AsJson,
+    CheckDays,
+    Cookies,
+    Db,
+    Headers,
+    PictureFolder,
+    Pictures,
+    log_as_json,
+    tell,
+    write_listing,
+)
+from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, SITES_AT_ONCE, TURN_SECONDS
 from newsloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,8 +37,6 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the li
 
 Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched addresses, or their sites.")]
 
-_TURN_SECONDS = 300
-"""A site with an archive to collect gives way to the others this often, and reads its newest lists again."""
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".opml", ".xml", ".xlsx", ".xls")
 _SPAN = re.compile(r"(\d+(?:[.,]\d+)?) *(s|m|h|d|w|)(?:ec|econd|in|inute|r|our|ay|eek)?s?", re.IGNORECASE)
 _UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -48,8 +56,8 @@ def add(
 ) -> None:
     """Watch sites, or change the settings of watched ones."""
     from newsloom.addresses import key_of, site_of
-    from newsloom.crawl.options import as_day
     from newsloom.fetch.headers import typed_headers
+    from newsloom.records.period import as_day
     from newsloom.store import Store
     from newsloom.store.watched import Watched
 
@@ -65,7 +73,9 @@ def add(
             "since": as_day(since),
             "headers": headers,
         }
-        given = [name for name, typed in zip(settings, (pause, pace, since, headers), strict=True) if typed]
+        given = [name for name, typed in zip(settings, (pause, pace, since, headers), strict=True) if typed] + [
+            "may_be_private"
+        ]
         changes.append((Watched(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
     with Store(db, create=True) as store:
         known = listed.keys() & {each.key for each in store.watched.all()}
@@ -99,15 +109,13 @@ def list_(db: Db = DB, as_json: AsJson = False) -> None:
     """List the watched addresses, and how each is doing."""
     from newsloom.store import Store
 
-    wide = (
-        ["site", "delay_seconds", "every_seconds", "since", "last_run_at"] if as_json or not sys.stdout.isatty() else []
-    )
     with Store(db) as store:
+        counts = store.overview.story_counts()
+        rows = [each.to_dict() | {"stories": counts.get(each.site, 0)} for each in store.watched.all()]
+    if sys.stdout.isatty() and not as_json:
         rows = [
-            {name: getattr(each, name) for name in ("url", "state", *wide, "last_story_at", "due_at")}
-            | {"stories": store.count_articles(each.site), "problem": each.problem}
-            | ({"headers": list(each.headers)} if wide else {})
-            for each in store.watched.all()
+            {name: row[name] for name in ("url", "state", "stories", "last_story_at", "due_at", "problem")}
+            for row in rows
         ]
     write_listing(rows, as_json=as_json)
 
@@ -154,7 +162,9 @@ def _chosen(names: list[str], db: str, done: str) -> Iterator[tuple[WatchList, l
 def worker(
     db: Db = DB,
     once: Annotated[bool, typer.Option("--once", help="Stop when nothing is due.")] = False,
-    sites_at_once: Annotated[int, typer.Option(metavar="N", min=1, help="How many sites are collected at once.")] = 32,
+    sites_at_once: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many sites are collected at once.")
+    ] = SITES_AT_ONCE,
     metrics: Annotated[
         str | None, typer.Option(envvar="NEWSLOOM_METRICS", metavar="[HOST:]PORT", help="Serve Prometheus metrics.")
     ] = None,
@@ -163,24 +173,20 @@ def worker(
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
     """Collect each watched site when it is due, until stopped."""
-    from pythonjsonlogger.orjson import OrjsonFormatter
-
     from newsloom.crawl.options import Options
     from newsloom.jobs import run_worker
     from newsloom.jobs.metrics import Metrics
+    from newsloom.store import Store
 
-    handler = logging.StreamHandler()
-    names = {"levelname": "level", "message": "event"}
-    handler.setFormatter(OrjsonFormatter("%(levelname)s %(message)s", rename_fields=names, timestamp="time"))
-    logging.basicConfig(handlers=[handler], level=logging.CRITICAL)
-    logging.getLogger("newsloom").setLevel(logging.INFO)
-    counted = Metrics()
-    if metrics:
-        counted.serve(metrics, db)
+    log_as_json()
     options = Options(
         DELAY_SECONDS,
         pictures=picture_folder if pictures else None,
         check_every=timedelta(check_days),
-        most_seconds=None if once else _TURN_SECONDS,
+        most_seconds=None if once else TURN_SECONDS,
     )
-    run_worker(db, options, sites_at_once, counted, once=once)
+    with Store(db, create=True) as store:
+        counted = Metrics(store)
+        if metrics:
+            counted.serve(metrics)
+        run_worker(store, options, sites_at_once, counted, once=once)

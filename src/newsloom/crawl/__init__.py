@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from newsloom.addresses import site_of, typed_address
+from newsloom.addresses import host_of, site_of, typed_address
 from newsloom.crawl.bridge import results_of
-from newsloom.crawl.checking import Check, check_site
-from newsloom.crawl.options import Options, Period, Summary, as_day
+from newsloom.crawl.checking import STORIES, Check, check_site
+from newsloom.crawl.options import Options, Summary
 from newsloom.crawl.reader import open_reader, open_shared
 from newsloom.crawl.site import Emit
 from newsloom.crawl.start import crawl_site
@@ -18,6 +18,7 @@ from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import CollectError, InputError
 from newsloom.fetch.headers import SiteHeaders, checked_headers
 from newsloom.records import Article
+from newsloom.records.period import Period, as_day
 from newsloom.store import Store
 
 _SITES_AT_ONCE = 16
@@ -34,6 +35,7 @@ def fetch_article(url: str, *, pictures: str | Path | None = None, headers: Mapp
 
     async def job(emit: Emit) -> None:
         async with open_reader(0, Path(pictures) if pictures else None, own) as reader:
+            reader.client.transport.guard.trust(host_of(address))
             await emit(await reader.story_at(address))
 
     [article] = results_of(job)
@@ -100,8 +102,13 @@ def check_sites(site: str | None, db: str | Path, delay_seconds: float) -> Gener
     async def job(emit: Callable[[Check], Awaitable[None]]) -> None:
         with Store(db) as store:
             for name in [site] if site else [each.site for each in store.templates.versions(live=True)]:
-                own = next((SiteHeaders(each.url, each.headers) for each in store.watched.all(name)), None)
+                watched = store.watched.all(name)
+                own = next((SiteHeaders(each.url, each.headers) for each in watched), None)
+                guarded = {each.key for each in watched if not each.may_be_private}
                 async with open_reader(delay_seconds, None, own) as reader:
+                    # A story from an archive has no start, and so no host that the user named.
+                    for start in {entry.start for entry, _ in store.recent_stories(name, STORIES)} - guarded - {""}:
+                        reader.client.transport.guard.trust(host_of(f"http://{start}/"))
                     await emit(await check_site(reader, store, name))
 
     return results_of(job)

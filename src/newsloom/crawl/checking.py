@@ -7,9 +7,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
+from functools import partial
 
 from newsloom import clock
-from newsloom.addresses import host_of, is_home
+from newsloom.addresses import is_home
 from newsloom.crawl.healing import Healer
 from newsloom.crawl.reader import Opened, Reader
 from newsloom.errors import FetchError, InputError, MissingExtraError
@@ -80,8 +81,6 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
     findings: Counter[Finding] = Counter()
     changed: list[Document] = []
     for entry, stored in store.recent_stories(site, STORIES, (live.created_at, live.created_at + _MONTH)):
-        if entry.start:  # a story from an archive has no address that the user named
-            reader.client.transport.guard.trust(host_of(f"http://{entry.start}/"))
         finding, opened = await _fetch_again(reader, entry, stored)
         findings[finding] += 1
         if finding is Finding.CHANGED and opened and len(changed) < MOST_PAGES:
@@ -95,7 +94,7 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
     change = Change.NOT_CHECKED if outcome is Outcome.DOWN else Change.CHECKED
     events.append(store.templates.note(Event(site, clock.now(), change, live.version, _told(outcome, counts, live))))
     if outcome is Outcome.REDESIGNED and not live.pinned:
-        healer.learn(changed, "the check found a redesign", keep_layouts=True)
+        await reader.aside(partial(healer.learn, changed, "the check found a redesign", keep_layouts=True))
     return Check(site, outcome, {each.name.lower(): findings[each] for each in Finding}, events)
 
 

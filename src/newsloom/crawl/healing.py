@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 FIRST_STORIES = 50
 _MISFITS = 40
 """With the pages that are in flight, a redesign is mended within 50 stories."""
+_IN_FLIGHT = 4
 _RECENT = timedelta(weeks=2)
 _MOST_DOUBLINGS = 3
 _MOST_LAYOUTS = 12
@@ -45,28 +46,36 @@ class Healer:
         ]
         self._failures = len(list(takewhile(lambda each: each.change is Change.NOT_LEARNED, reversed(attempts))))
         self._stories = 0 if self.live else store.count_articles(site)
+        self._misfits = 0
 
     def take(self, document: Document, fit: Fit, *, is_new: bool) -> None:
-        """Takes note of a story that was read. Each failure to learn doubles the wait for the next attempt."""
+        """Takes note of a story that was read."""
         if self.live is None:
             self._stories += is_new
-            self.learn_if_due()
         elif fit in {Fit.MISFIT, Fit.CONTRADICTED} and not self.live.pinned:
-            count = self._store.templates.add_misfit(self._site, document)
-            if count >= _MISFITS << min(self._failures, _MOST_DOUBLINGS):
-                reason = f"{count} stories did not fit template {self.live.version}"
-                self.learn(self._store.templates.misfits(self._site, MOST_PAGES), reason, keep_layouts=True)
+            self._misfits = self._store.templates.add_misfit(self._site, document)
 
-    def learn_if_due(self) -> None:
-        if self.live is None and self._stories >= FIRST_STORIES << self._failures:
-            self.learn_from_stored(f"the site has {self._stories} stories")
+    @property
+    def is_due(self) -> bool:
+        """Each failure to learn doubles the wait for the next attempt."""
+        if self.live is None:
+            return self._stories >= FIRST_STORIES << self._failures
+        return self._misfits >= _MISFITS << min(self._failures, _MOST_DOUBLINGS)
+
+    def learn_what_is_due(self) -> Event:
+        if self.live is None:
+            return self.learn_from_stored(f"the site has {self._stories} stories")
+        reason, self._misfits = f"{self._misfits} stories did not fit template {self.live.version}", 0
+        return self.learn(self._store.templates.misfits(self._site, MOST_PAGES), reason, keep_layouts=True)
 
     def learn_from_stored(self, reason: str) -> Event:
         """From the stories of the site's last two weeks, and from older ones where those are too few."""
         stories = self._store.recent_stories(self._site, MOST_PAGES)
         days = [article.day for _, article in stories if article.day]
         recent = sum(days[0] - day <= _RECENT for day in days)
-        kept = (self._store.pages.documents(entry.key) for entry, _ in stories[: max(recent, FIRST_STORIES)])
+        kept = (
+            self._store.pages.documents(entry.key) for entry, _ in stories[: max(recent, FIRST_STORIES + _IN_FLIGHT)]
+        )
         return self.learn([documents[0] for documents in kept if documents], reason, keep_layouts=False)
 
     def learn(self, documents: Sequence[Document], reason: str, *, keep_layouts: bool) -> Event:

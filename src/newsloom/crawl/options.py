@@ -3,31 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from newsloom.defaults import CHECK_DAYS
 from newsloom.errors import InputError
+from newsloom.records.period import Period
 from newsloom.store.entries import Entry
 from newsloom.store.templates import Event
-
-
-@dataclass(frozen=True)
-class Period:
-    """Both days are included; None leaves that side open."""
-
-    since: date | None = None
-    until: date | None = None
-
-    def __post_init__(self) -> None:
-        if self.since and self.until and self.since > self.until:
-            raise InputError(f"the first day, {self.since}, is after the last, {self.until}")
-
-    def is_before(self, day: date | None, margin_days: int = 0) -> bool:
-        return bool(day and self.since and self.since - day > timedelta(margin_days))
-
-    def is_after(self, day: date | None, margin_days: int = 0) -> bool:
-        return bool(day and self.until and day - self.until > timedelta(margin_days))
 
 
 @dataclass(frozen=True)
@@ -35,11 +18,13 @@ class Options:
     delay_seconds: float
     limit: int | None = None
     """The most new stories for each start address."""
-    period: Period = Period()
+    period: Period = field(default_factory=Period)
     pictures: Path | None = None
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
     most_seconds: float | None = None
+    may_be_private: bool = True
+    """Whether the start address may be on a private host."""
     is_watched: bool = False
     """For a worker's turn: requests are conditional, and recent stories are looked at again."""
     only_due: bool = False
@@ -78,17 +63,3 @@ class Summary:
 def check_delay(seconds: float) -> None:
     if not 0 <= seconds < float("inf"):
         raise InputError(f"the delay must be 0 seconds or more, not {seconds}")
-
-
-def as_day(value: date | str | None) -> date | None:
-    if isinstance(value, datetime):
-        return value.date()
-    if value is None or isinstance(value, date):
-        return value
-    try:
-        year, month, day = value.strip().replace("/", "-").replace(".", "-").partition("T")[0].split("-")
-        if len(year) == 4:
-            return date(int(year), int(month), int(day))
-    except ValueError:
-        pass
-    raise InputError(f"{value!r} is not a date; write the year first, as in 2024-05-14")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from newsloom.crawl.frontier import Frontier
-from newsloom.crawl.options import Period
+from newsloom.records.period import Period
 from newsloom.store.entries import Entry, State
 
 _BARREN_PAGES = 2

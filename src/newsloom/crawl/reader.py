@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from newsloom.addresses import host_of, key_of, site_of
+from newsloom.addresses import key_of, site_of
 from newsloom.crawl.options import check_delay
 from newsloom.crawl.watch import Watch
 from newsloom.errors import FetchError, InputError
@@ -90,30 +91,43 @@ class Story:
 @dataclass(frozen=True)
 class Reader:
     client: Client
-    renderer: Renderer
+    shared: Shared
     models: Models
     rendered_sites: set[str]
     """On these, any page that yields nothing is rendered, even one that does not look like a shell."""
     pictures: Path | None = None
     watches: dict[str, Watch] = field(default_factory=dict)
     """By site. A site that has none is read by the network."""
+    in_thread: bool = False
+    """Whether pages are read outside the event loop, as where that also answers requests."""
 
     async def open(self, response: Response, *, as_list: bool = False) -> Opened:
-        opened, site = self._opened(response), site_of(response.url)
+        opened = self._opened(response)
+        if await self._compute(self._is_shell, opened, as_list):
+            opened = self._opened(await self.shared.renderer.render(response, self.client.transport), rendered=True)
+            await self._compute(self._is_shell, opened, as_list)
+        return opened
+
+    async def aside(self, work: Callable[[], object]) -> None:
+        """For work that takes seconds. In the event loop, it would stall other sites and a worker's heartbeat."""
+        async with self.shared.long_work:
+            await asyncio.to_thread(work)
+
+    async def _compute(self, read: Callable[[Opened, bool], bool], opened: Opened, as_list: bool) -> bool:
+        return await asyncio.to_thread(read, opened, as_list) if self.in_thread else read(opened, as_list)
+
+    def _is_shell(self, opened: Opened, as_list: bool) -> bool:
+        """Reads the page to find out, and the page keeps what was read."""
         if as_list and opened.lists_stories:
-            return opened
+            return False
         article = opened.article
-        if len(article.body) >= _LEAST_BODY_CHARS or (
-            article.kind is Kind.NEWS and article.evidence["body"].confidence > 0.5
-        ):
-            return opened
-        if not (is_shell(opened.page) or (site in self.rendered_sites and has_scripts(opened.page))):
-            return opened
-        return self._opened(await self.renderer.render(response, self.client.transport), rendered=True)
+        is_story = article.kind is Kind.NEWS and article.evidence["body"].confidence > 0.5
+        if is_story or len(article.body) >= _LEAST_BODY_CHARS:
+            return False
+        is_rendered_site = site_of(opened.document.url) in self.rendered_sites
+        return is_shell(opened.page) or (is_rendered_site and has_scripts(opened.page))
 
     async def story_at(self, url: str) -> Article:
-        """For an address that the user gave."""
-        self.client.transport.guard.trust(host_of(url))
         opened = await self.open(await self.client.get(url))
         return (await self.whole_story(opened)).article if opened.article.kind is Kind.NEWS else opened.article
 
@@ -166,6 +180,7 @@ class Shared:
 
     hosts: Hosts
     renderer: Renderer
+    long_work: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 @asynccontextmanager
@@ -186,7 +201,7 @@ async def open_reader(
         transport = Transport(headers)
         stack.push_async_callback(transport.close)
         shared = shared or await stack.enter_async_context(open_shared())
-        yield Reader(Client(transport, delay_seconds, shared.hosts), shared.renderer, Models(), set(), pictures)
+        yield Reader(Client(transport, delay_seconds, shared.hosts), shared, Models(), set(), pictures)
 
 
 def with_validators(entry: Entry, response: Response | None) -> Entry:

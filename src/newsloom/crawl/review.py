@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -12,7 +12,7 @@ from newsloom.errors import InputError
 from newsloom.extraction import extract
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.entries import Document, NamedBy, Role, State
+from newsloom.store.entries import Document, Entry, NamedBy, Role, State
 
 _GAPS = {State.WAITING: "not fetched yet", State.OUT_OF_RANGE: "outside the dates asked for"}
 _HELD = {State.STORED, State.INCOMPLETE}
@@ -28,20 +28,23 @@ class DayCoverage:
     """How many are missing, for each reason."""
 
 
-def coverage(store: Store, site: str) -> list[DayCoverage]:
+def coverage(entries: Iterable[Entry]) -> list[DayCoverage]:
     """The newest day first, and last the stories whose day is unknown."""
     days: dict[date | None, Counter[str | None]] = {}
-    for entry in store.pages.all(site=site):
+    for entry in entries:
         is_named = entry.named_by is not NamedBy.GUESS or entry.state in _HELD
         if entry.role is Role.STORY and entry.state is not State.DUPLICATE and is_named:
             gap = None if entry.state in _HELD else _GAPS.get(entry.state) or f"{entry.state}: {entry.reason}"
             days.setdefault(entry.day, Counter())[gap] += 1
-    if not days:
-        raise InputError(f"no story of {site} has been met; collect the site first")
     return [
         DayCoverage(day, counts.total(), counts[None], {gap: count for gap, count in counts.most_common() if gap})
         for day, counts in sorted(days.items(), key=lambda pair: pair[0] or date.min, reverse=True)
     ]
+
+
+def total_coverage(days: Sequence[DayCoverage]) -> DayCoverage:
+    gaps = sum((Counter(day.gaps) for day in days), Counter[str]())
+    return DayCoverage(None, sum(day.named for day in days), sum(day.stored for day in days), dict(gaps.most_common()))
 
 
 def dropped_articles(store: Store, site: str | None) -> Iterator[Article]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
-from newsloom.addresses import resolve, site_of, typed_address
+from newsloom.addresses import host_of, resolve, site_of, typed_address
 from newsloom.crawl.reader import Reader, open_reader, open_shared
 from newsloom.crawl.watch import Watch
 from newsloom.errors import FetchError, InputError
@@ -43,6 +43,7 @@ class Session:
         async def read() -> Article:
             async with self._reader(SiteHeaders(address, self._headers)) as reader:
                 reader.watches[site_of(address)] = Watch(template)
+                reader.client.transport.guard.trust(host_of(address))
                 return await reader.story_at(address)
 
         return self._runner.run(read())

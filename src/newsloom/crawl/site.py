@@ -78,7 +78,6 @@ class Crawl:
     async def _go_on(self, start: Entry) -> None:
         store, options, summary = self._store, self._options, self._summary
         self._frontier.resume(self._site, start.start)
-        self._healer.learn_if_due()
         await self._drain()
         store.pages.reschedule(list(self._rhythm.settled(self._frontier.__getitem__)))
         summary.start = self._frontier[start.key]
@@ -89,19 +88,21 @@ class Crawl:
                 summary.waiting += 1
         if options.limit is None:
             summary.events += await check_if_due(self._reader, store, self._site, options.check_every)
-        if not (summary.new or summary.out_of_range or summary.waiting or store.count_articles(self._site, 1)):
+        if not (summary.new or summary.out_of_range or summary.waiting or store.count_articles(self._site)):
             summary.error = self._why_nothing()
 
     async def _drain(self) -> None:
         running: dict[asyncio.Task[None], Entry] = {}
         try:
             while True:
+                if self._healer.is_due and not running:
+                    await self._reader.aside(self._healer.learn_what_is_due)
                 while (entry := self._frontier.peek()) and self._may_start(entry, list(running.values())):
                     self._frontier.settle(entry)
                     running[asyncio.create_task(self._visit(entry))] = entry
-                if not running:
+                if not running and not self._healer.is_due:
                     return
-                for task in (await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED))[0]:
+                for task in (await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED))[0] if running else ():
                     del running[task]
                     task.result()
         finally:
@@ -114,7 +115,7 @@ class Crawl:
         limit, summary = self._options.limit, self._summary
         room = _PAGES_AT_ONCE if limit is None else min(_PAGES_AT_ONCE, limit - summary.new)
         # A turn goes on until it has done something, however long the site's delay.
-        if time.monotonic() > self._ends_at and summary.new + summary.dropped + summary.failed:
+        if self._healer.is_due or (time.monotonic() > self._ends_at and summary.new + summary.dropped + summary.failed):
             return False
         return len(running) < room and all(
             (other.role is Role.STORY) == (entry.role is Role.STORY) for other in running

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 
+from newsloom import clock
 from newsloom.addresses import host_of, key_of, site_of
 from newsloom.crawl.options import Options, Summary
 from newsloom.crawl.reader import Reader, conditions_of
@@ -14,17 +16,25 @@ from newsloom.extraction.feeds import MAX_SITEMAP_BYTES, Listing, read_listing
 from newsloom.fetch.response import Response
 from newsloom.store import Store
 from newsloom.store.entries import Entry, NamedBy, Role, State
+from newsloom.store.overview import Run
 
 
 async def crawl_site(reader: Reader, store: Store, options: Options, summary: Summary, emit: Emit) -> None:
     """Collects `summary.url`. What goes wrong with the site is told in the summary, not raised."""
+    started_at, started = clock.now(), time.monotonic()
+    await _crawl(reader, store, options, summary, emit)
+    site, seconds = summary.start.site if summary.start else site_of(summary.url), round(time.monotonic() - started, 2)
+    store.overview.add_run(Run(site, summary.url, started_at, seconds, summary.counts(), summary.error))
 
+
+async def _crawl(reader: Reader, store: Store, options: Options, summary: Summary, emit: Emit) -> None:
     def read_before(url: str) -> Entry | None:
         found = store.pages.find([key_of(url)]).get(key_of(url))
         is_ours = found and found.named_by is NamedBy.USER and found.start == key_of(summary.url)
         return found if found and is_ours and found.state is State.READ else None
 
-    reader.client.transport.guard.trust(host_of(summary.url))
+    if options.may_be_private:
+        reader.client.transport.guard.trust(host_of(summary.url))
     try:
         conditions = conditions_of(read_before) if options.is_watched else None
         response = await reader.client.get(summary.url, most_bytes=MAX_SITEMAP_BYTES, conditions=conditions)

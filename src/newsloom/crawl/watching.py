@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 
 from newsloom import clock
 from newsloom.crawl.health import problem_of
-from newsloom.crawl.options import Options, Period, Summary
+from newsloom.crawl.options import Options, Summary
 from newsloom.crawl.reader import Shared, open_reader
 from newsloom.crawl.rhythm import LONGEST_FOR_START
 from newsloom.crawl.start import crawl_site
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.records import Article
+from newsloom.records.period import Period
 from newsloom.store import Store
 from newsloom.store.watched import Watched
 
@@ -25,6 +26,7 @@ async def collect_watched(shared: Shared, store: Store, watched: Watched, base: 
         base,
         delay_seconds=watched.delay_seconds,
         period=Period(watched.since),
+        may_be_private=watched.may_be_private,
         is_watched=True,
         only_due=watched.every_seconds is None,
     )

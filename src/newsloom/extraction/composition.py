@@ -60,7 +60,9 @@ def _text_blocks(graph: Graph, nodes: Ints) -> Iterator[tuple[int, Block]]:
             kind = BlockKind.QUOTE if element else BlockKind.PARAGRAPH
             yield from [(starts[line], Block(kind, texts[line])) for line in lines]
         elif element.tag == "pre":
-            yield start, Block(BlockKind.CODE, element.to_text().strip("\n").rstrip())
+            # Code within code would be given once more for each level.
+            code = "\n".join(texts[lines[0] : lines[-1] + 1]) if element.find("pre") else element.to_text()
+            yield start, Block(BlockKind.CODE, code.strip("\n").rstrip())
         elif element.tag == "table":
             yield start, _table([(holders[line].closest("td,th"), texts[line]) for line in lines])
         elif element.tag == "li":

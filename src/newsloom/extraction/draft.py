@@ -24,6 +24,8 @@ class Draft:
     """An article whose kind and next page are still open, with where in the page it was found."""
 
     article: Article
+    page: Page
+    values: ValueReader
     lines: Ints
     picture_atoms: tuple[int, ...]
     nodes: dict[str, int]
@@ -63,4 +65,6 @@ def draft_article(page: Page, reading: Reading, body: Body, values: ValueReader)
         fetched_at=values.now,
         evidence=evidence,
     )
-    return Draft(article, lines, tuple(pictures), {name: choice.node for name, choice in chosen.items() if choice})
+    return Draft(
+        article, page, values, lines, tuple(pictures), {name: choice.node for name, choice in chosen.items() if choice}
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from turbohtml import Element
 
 from newsloom.extraction.clusters import Body, may_be_body
-from newsloom.extraction.draft import draft_article, values_of
+from newsloom.extraction.draft import Draft, draft_article, values_of
 from newsloom.extraction.values import ValueReader
 from newsloom.models import Models
 from newsloom.models.content import Head, Reading, read_content
@@ -21,7 +21,7 @@ from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import Role
-from newsloom.records import Article, Evidence, Supplier
+from newsloom.records import Evidence, Supplier
 from newsloom.templates import FACT_MARK, Layout
 
 HEADS = {"title": Head.TITLE, "published": Head.PUBLISHED, "authors": Head.AUTHOR, "source": Head.SOURCE}
@@ -39,8 +39,8 @@ _MOST_LINKED = 0.8
 _TITLE_CHARS = 300
 
 
-def select_article(source: Source, layout: Layout, models: Models, fetched_at: datetime | None) -> Article | None:
-    """The article, with its kind and next page still open; or None if the page fails the layout's checks."""
+def select_article(source: Source, layout: Layout, models: Models, fetched_at: datetime | None) -> Draft | None:
+    """None if the page fails the layout's checks."""
     root = source.root
     bodies = [root.select(selector) for selector in layout.body]
     if not any(bodies) or (layout.most_bodies and not 0 < len(bodies[0]) <= layout.most_bodies):
@@ -84,7 +84,7 @@ def select_article(source: Source, layout: Layout, models: Models, fetched_at: d
         return None
     evidence = Evidence(Supplier.TEMPLATE, layout.confidence)
     supplied = {name: evidence for name in ["body", *matches] if name in article.evidence}
-    return replace(article, evidence={**article.evidence, **supplied})
+    return replace(draft, article=replace(article, evidence={**article.evidence, **supplied}))
 
 
 def selected(holder: Element, selectors: Sequence[str]) -> list[Element]:

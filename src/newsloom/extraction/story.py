@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from newsloom.extraction.clusters import decode_body
-from newsloom.extraction.draft import draft_article, values_of
+from newsloom.extraction.draft import Draft, draft_article, values_of
 from newsloom.extraction.embedded import embedded_story, with_embedded
 from newsloom.extraction.kinds import is_roll, judge_page
 from newsloom.extraction.links import find_next_page
@@ -20,16 +20,22 @@ _THIN_WORDS = 60
 """Below this, the story may be in the page's scripts instead."""
 
 
-def read_article(page: Page, models: Models, fetched_at: datetime | None = None) -> Article:
+def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) -> tuple[Draft, float]:
+    """With the chance that the page is built like a story."""
     reading = read_content(models.content, page)
     body = decode_body(page, reading.chances[Head.BODY])
     draft = draft_article(page, reading, body, values_of(page, body, fetched_at))
+    return draft, reading.story * (0.05 if is_roll(page, draft.lines, body.confidence) else 1)
+
+
+def read_article(page: Page, models: Models, fetched_at: datetime | None = None) -> Article:
+    draft, story_chance = draft_by_network(page, models, fetched_at)
     article, lines = draft.article, draft.lines
-    story_chance = reading.story * (0.05 if is_roll(page, lines, body.confidence) else 1)
-    thin = page.features.length[page.graph.line_nodes[lines]].sum() < _THIN_WORDS or body.confidence < 0.2
+    confidence = article.evidence["body"].confidence if len(lines) else 0
+    thin = page.features.length[page.graph.line_nodes[lines]].sum() < _THIN_WORDS or confidence < 0.2
     if thin and not article.paywalled and (embedded := embedded_story(page.source)):
         fuller = with_embedded(article, embedded, page)
-        if len(fuller.body) > 1.5 * len(article.body) or (body.confidence < 0.2 and fuller.body):
+        if len(fuller.body) > 1.5 * len(article.body) or (confidence < 0.2 and fuller.body):
             article, story_chance = fuller, max(story_chance, 0.98)
     verdict = judge_page(article, story_chance, story_logit(models.noise, page.features.tokens), models)
     next_page = find_next_page(page, models, body_lines=lines if story_chance >= 0.3 else None)

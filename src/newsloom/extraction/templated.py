@@ -12,6 +12,7 @@ from turbohtml import Element
 
 from newsloom.extraction.bylines import plain
 from newsloom.extraction.density import densest_text
+from newsloom.extraction.draft import Draft
 from newsloom.extraction.kinds import judge_page
 from newsloom.extraction.likeness import likeness, share_in
 from newsloom.extraction.links import may_have_pages
@@ -54,9 +55,10 @@ def read_with_template(
 ) -> Templated:
     """`compare` has the network read the page even if nothing is in doubt and it is not in the sample."""
     source = page.source
-    layout, article = first_fit(source, template, models, fetched_at)
-    if layout is None or article is None:
+    layout, draft = first_fit(source, template, models, fetched_at)
+    if layout is None or draft is None:
         return Templated(read_article(page, models, fetched_at), Fit.MISFIT)
+    article = draft.article
     verdict = judge_page(article, _STORY_CHANCE, 0, models)
     if verdict.kind is Kind.NEWS:
         evidence = {**article.evidence, "kind": Evidence(Supplier.CLASSIFIER, verdict.confidence)}
@@ -77,12 +79,12 @@ def read_with_template(
 
 def first_fit(
     source: Source, template: Template, models: Models, fetched_at: datetime | None
-) -> tuple[Layout, Article] | tuple[None, None]:
+) -> tuple[Layout, Draft] | tuple[None, None]:
     """The page's frame picks the layout."""
     shares = [(frame_share(layout.frame_selectors, source.root), layout) for layout in template.layouts]
     for share, layout in sorted(shares, key=lambda pair: -pair[0]):
-        if share and (article := select_article(source, layout, models, fetched_at)):
-            return layout, article
+        if share and (draft := select_article(source, layout, models, fetched_at)):
+            return layout, draft
     return None, None
 
 

@@ -31,10 +31,7 @@ class AddressGuard(ThreadedResolver):
 
     def check(self, host: str, address: str | None = None) -> None:
         """Without an address, judges only what the host's own spelling shows."""
-        try:
-            private = _is_private(ip_address((address or host).strip("[]")))
-        except ValueError:
-            private = host.rstrip(".").rpartition(".")[2] == "localhost" or host in self.proxies
+        private = is_private_spelling(address or host) or (address is None and host in self.proxies)
         if private and host not in self._trusted:
             raise FetchError(f"{host} is a private address, and you did not name it", lasting=True)
 
@@ -45,6 +42,13 @@ class AddressGuard(ThreadedResolver):
         for result in found if host not in self.proxies else ():
             self.check(host, result["host"])
         return found
+
+
+def is_private_spelling(host: str) -> bool:
+    try:
+        return _is_private(ip_address(host.strip("[]")))
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
 
 
 def _is_private(address: IPv4Address | IPv6Address) -> bool:

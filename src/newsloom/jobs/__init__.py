@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 import signal
-from contextlib import AbstractContextManager, nullcontext, suppress
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -21,14 +23,39 @@ from newsloom.store import Store
 log = logging.getLogger(__name__)
 
 
-def run_worker(db: str | Path, options: Options, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
+def run_worker(store: Store, options: Options, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
     """Until SIGINT or SIGTERM or, with `once`, until nothing is due."""
-
-    async def run(store: Store) -> None:
-        loop, task = asyncio.get_running_loop(), asyncio.current_task()
-        assert task is not None
+    with _as_only_worker(store), asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(_work(store, options, sites_at_once, metrics, once=once))
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+            signal.signal(number, lambda *_: task.done() or loop.call_soon_threadsafe(task.cancel))
+        loop.run_until_complete(task)
+
+
+@contextmanager
+def worker_in_thread(db: str | Path, options: Options, sites_at_once: int, metrics: Metrics) -> Iterator[None]:
+    """With its own connections, so that callers who keep theirs busy cannot starve it."""
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            loop.run_until_complete(task)
+
+    with Store(db) as store, _as_only_worker(store):
+        loop = asyncio.new_event_loop()
+        task = loop.create_task(_work(store, options, sites_at_once, metrics, once=False))
+        thread = threading.Thread(target=run, name="worker")
+        thread.start()
+        try:
+            yield
+        finally:
+            if thread.is_alive():
+                loop.call_soon_threadsafe(task.cancel)
+            thread.join()
+
+
+async def _work(store: Store, options: Options, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
+    with suppress(asyncio.CancelledError):
         async with open_shared() as shared:
             work = Work(store, shared, options, metrics, sites_at_once, stops_when_done=once)
             log.info("started", extra={"database": str(store.database)})
@@ -38,9 +65,6 @@ def run_worker(db: str | Path, options: Options, sites_at_once: int, metrics: Me
                 from newsloom.jobs.queue import work_from_queue
 
                 await work_from_queue(work)
-
-    with Store(db, create=True) as store, _as_only_worker(store), suppress(asyncio.CancelledError):
-        asyncio.run(run(store))
     log.info("stopped")
 
 
@@ -51,4 +75,5 @@ def _as_only_worker(store: Store) -> AbstractContextManager[object]:
     try:
         return FileLock(f"{path.resolve()}-worker").acquire(blocking=False)
     except Timeout:
-        raise StoreError(f"another worker has {path}; for several workers, use PostgreSQL") from None
+        advice = "stop it, serve with --no-worker, or use PostgreSQL for several"
+        raise StoreError(f"another worker has {path}; {advice}") from None

@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, start_http_server
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+    start_http_server,
+)
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -15,9 +22,10 @@ from newsloom.store import Store
 
 
 class Metrics:
-    def __init__(self) -> None:
+    def __init__(self, store: Store) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        registry.register(_Sites(store))
         self._pages = Counter("newsloom_pages", "Pages, by what became of them.", ["outcome"], registry=registry)
         self._runs = Counter("newsloom_runs", "Turns of a watched address.", ["outcome"], registry=registry)
         self._events = Counter("newsloom_template_events", "Template events.", ["change"], registry=registry)
@@ -34,12 +42,14 @@ class Metrics:
         self._runs.labels("failed" if summary.error else "done").inc()
         self._seconds.observe(seconds)
 
-    def serve(self, address: str, db: str | Path) -> None:
+    def as_text(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def serve(self, address: str) -> None:
         """`address` is a port on loopback, or a host and a port."""
         host, _, port = address.strip().rpartition(":")
         if not port.isdecimal() or int(port) > 65535:
             raise InputError(f"{address!r} is no address for metrics; give a port, or one such as 0.0.0.0:9100")
-        self._registry.register(_Sites(db))
         try:
             start_http_server(int(port), host.strip("[]") or "127.0.0.1", self._registry)
         except OSError as error:
@@ -49,13 +59,12 @@ class Metrics:
 class _Sites(Collector):
     """Read from the store when asked, so that every worker gives the same."""
 
-    def __init__(self, db: str | Path) -> None:
-        self._db = db
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            with Store(self._db) as store:
-                states = [each.state for each in store.watched.all()]
+            states = [each.state for each in self._store.watched.all()]
         except StoreError:
             return
         family = GaugeMetricFamily("newsloom_sites", "Watched addresses, by state.", labels=["state"])

@@ -59,7 +59,7 @@ def _container(paths: Paths, story: dict[Lesson, Floats]) -> Path:
 
 
 def _above(lesson: Lesson, line: int) -> list[Element]:
-    holder = lesson.holder_of(lesson.page.graph.line_nodes.item(line))
+    holder = lesson.page.graph.holder_of(lesson.page.graph.line_nodes.item(line))
     return [holder, *(each for each in holder.ancestors if isinstance(each, Element))]
 
 

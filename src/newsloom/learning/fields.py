@@ -130,4 +130,4 @@ def _giving(name: str, lesson: Lesson, wanted: Hashable) -> Iterator[Element]:
     short = lesson.page.features.length < 60
     for node in dict.fromkeys([*where(near & short & ~graph.has(Role.FACT)).tolist()[::-1], chosen]):
         if _key(name, lesson.values.value(name, node)) == wanted:
-            yield lesson.holder_of(node)
+            yield graph.holder_of(node)

@@ -20,7 +20,7 @@ _OPENING_CHARS = 100
 """A notice may differ from page to page in a later figure. Formulaic reports share shorter openings than this."""
 _EDGE_LINES = 2
 _NOTICE_WORDS = 20
-_MOSTLY = 0.75
+_USUAL, _MOSTLY = 0.25, 0.75
 _OWN_LINES = Role.CODE | Role.CELL | Role.ITEM
 """Stories may share such lines of their own, as release notes do."""
 
@@ -101,5 +101,7 @@ def _is_notice(group: list[_Line], share: float) -> bool:
     """Text that recurs: on nearly every page, where the network doubts it, or as a paragraph that closes the story."""
     if share >= 0.9 or fmean(line.is_kept for line in group) < 1 - _MOSTLY:
         return True
+    if share < _USUAL and len({line.text for line in group}) > 1:  # routine reports now and then open a line alike
+        return False
     is_closing = fmean(line.is_last and not line.is_first for line in group) >= _MOSTLY
     return is_closing and fmean(line.lesson.length[line.number] for line in group) >= _NOTICE_WORDS

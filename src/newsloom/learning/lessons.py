@@ -11,12 +11,11 @@ import numpy as np
 from turbohtml import Element
 from turbohtml.query import escape_identifier
 
-from newsloom.extraction.clusters import decode_body, may_be_body
-from newsloom.extraction.draft import Draft, draft_article, values_of
-from newsloom.extraction.kinds import is_roll
+from newsloom.extraction.clusters import may_be_body
+from newsloom.extraction.draft import Draft
+from newsloom.extraction.story import draft_by_network
 from newsloom.extraction.values import ValueReader
 from newsloom.models import Models
-from newsloom.models.content import Head, read_content
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Mask, where
 
@@ -36,18 +35,21 @@ _STORY = 0.15
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    page: Page
     draft: Draft
-    values: ValueReader
     is_story: bool
 
     @classmethod
     def taught(cls, page: Page, models: Models, fetched_at: datetime | None) -> Lesson:
-        reading = read_content(models.content, page)
-        body = decode_body(page, reading.chances[Head.BODY])
-        values = values_of(page, body, fetched_at)
-        draft = draft_article(page, reading, body, values)
-        return cls(page, draft, values, reading.story >= _STORY and not is_roll(page, draft.lines, body.confidence))
+        draft, story_chance = draft_by_network(page, models, fetched_at)
+        return cls(draft, story_chance >= _STORY)
+
+    @property
+    def page(self) -> Page:
+        return self.draft.page
+
+    @property
+    def values(self) -> ValueReader:
+        return self.draft.values
 
     @property
     def root(self) -> Element:
@@ -90,13 +92,6 @@ class Lesson:
         outline = self.page.graph.outline
         place, starts = outline.elements.index[element], outline.line_bounds
         return slice(*starts.searchsorted([outline.elements.start[place], outline.elements.end[place]]).tolist())
-
-    def holder_of(self, node: int) -> Element:
-        """The innermost element that has all of the node."""
-        graph = self.page.graph
-        while graph.is_loose_text[node]:
-            node = graph.parent.item(node)
-        return graph.elements_of(node)[-1]
 
 
 def names_of(element: Element) -> list[str]:

@@ -28,7 +28,8 @@ _BRIEF_CHARS = 400
 
 
 def reading_by(layout: Layout, lesson: Lesson, models: Models) -> Article | None:
-    return first_fit(lesson.page.source, Template((layout,)), models, lesson.values.now)[1]
+    draft = first_fit(lesson.page.source, Template((layout,)), models, lesson.values.now)[1]
+    return draft.article if draft else None
 
 
 def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout | None:

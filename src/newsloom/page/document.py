@@ -79,6 +79,8 @@ def _checked(html: bytes | str, content_type: str | None) -> str:
             if html.startswith(signature):
                 raise InputError(f"this is {what}, not an HTML page")
         html = decode(html, content_type)
+    elif not html.isascii():
+        html = html.encode(errors="ignore").decode()  # half of a surrogate pair can be neither stored nor written
     if not html or html.isspace():
         raise InputError("the page is empty")
     if len(html) > MAX_TAGS and html.count("<") > MAX_TAGS:

@@ -59,6 +59,12 @@ class Graph:
         members = self.members[self.member_bounds[node] : self.member_bounds[node + 1]]
         return [self.outline.elements.objects[member] for member in members.tolist()]
 
+    def holder_of(self, node: int) -> Element:
+        """The innermost element that has all of the node."""
+        while self.is_loose_text[node]:
+            node = self.parent.item(node)
+        return self.elements_of(node)[-1]
+
     def node_of(self, element: Element) -> int:
         """The element's node; for a piece of a long line, that line's; for an empty element, the root's."""
         elements = self.outline.elements

@@ -1,0 +1,68 @@
+"""The HTTP API and the web console, with a worker beside them."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from newsloom import __version__
+from newsloom.crawl.reader import open_shared
+from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomError, StoreError, TemplateError
+from newsloom.server import api, console
+from newsloom.server.gate import Gate
+from newsloom.server.service import Service
+from newsloom.server.views import error_page
+
+log = logging.getLogger(__name__)
+
+_STATUSES = {InputError: 400, TemplateError: 404, MissingExtraError: 501, FetchError: 502, StoreError: 503}
+_STOP_SECONDS = 5
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with open_shared() as service.shared:
+            yield
+
+    # FastAPI's own pages of documentation load their scripts from a CDN.
+    app = FastAPI(title="newsloom", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.service = service
+    app.include_router(api.router)
+    app.include_router(console.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.add_middleware(Gate, token=service.token)
+    app.add_exception_handler(NewsloomError, _explain)
+    app.add_exception_handler(HTTPException, _explain)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    else:
+        status, message = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), str(error)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"detail": message}, status)
+    return error_page(request, message, status)
+
+
+def run_server(service: Service, listener: socket.socket) -> None:
+    """Until SIGINT or SIGTERM."""
+    for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has stopped
+        signal.signal(number, lambda *_: None)
+    config = uvicorn.Config(
+        create_app(service), log_config=None, access_log=False, timeout_graceful_shutdown=_STOP_SECONDS
+    )
+    asyncio.run(uvicorn.Server(config).serve([listener]))

@@ -1,0 +1,149 @@
+"""What the API and the console both do."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+
+from newsloom import clock
+from newsloom.addresses import host_of, key_of, site_of, typed_address
+from newsloom.crawl.reader import Reader, Shared, open_reader
+from newsloom.crawl.watch import Watch
+from newsloom.errors import InputError
+from newsloom.fetch.guard import is_private_spelling
+from newsloom.jobs.metrics import Metrics
+from newsloom.searching.hits import Hit
+from newsloom.searching.query import Query
+from newsloom.store import Store
+from newsloom.store.watched import Watched
+from newsloom.templates import Template
+
+_FILTERS = ("site", "since", "until", "author", "source", "language")
+_STATES = ("flagged", "new", "ok", "paused")
+
+
+@dataclass(frozen=True)
+class SiteState:
+    site: str
+    stories: int
+    addresses: list[Watched]
+
+    @property
+    def state(self) -> str:
+        """That of the address which most needs a look."""
+        return min((each.state for each in self.addresses), key=_STATES.index, default="not watched")
+
+    @property
+    def problem(self) -> str | None:
+        return next((each.problem for each in self.addresses if each.problem and not each.paused), None)
+
+    def to_dict(self) -> dict[str, Any]:
+        told = {name: getattr(self, name) for name in ("site", "state", "stories", "problem")}
+        return told | {"addresses": [each.to_dict() for each in self.addresses]}
+
+
+@dataclass
+class Service:
+    store: Store
+    metrics: Metrics
+    delay_seconds: float
+    token: str | None = None
+    allows_private: bool = False
+    shared: Shared = field(init=False)
+
+    def sites(self, site: str | None = None) -> list[SiteState]:
+        """Those that are watched or have stories, the flagged ones first."""
+        counts = {site: self.store.count_articles(site)} if site else self.store.overview.story_counts()
+        addresses: dict[str, list[Watched]] = {name: [] for name, count in counts.items() if count}
+        for watched in self.store.watched.all(site):
+            addresses.setdefault(watched.site, []).append(watched)
+        found = (SiteState(name, counts.get(name, 0), each) for name, each in addresses.items())
+        return sorted(found, key=lambda each: (each.state != "flagged", each.site))
+
+    def site(self, name: str) -> SiteState:
+        if not (found := self.sites(name)):
+            raise HTTPException(404, f"{name} is not watched and has no stories")
+        return found[0]
+
+    def story(self, article_id: int) -> Hit:
+        if (hit := self.store.finder.one(article_id)) is None:
+            raise HTTPException(404, f"there is no story {article_id}")
+        return hit
+
+    def watch(self, url: str, delay_seconds: float | None = None, every_seconds: float | None = None) -> str:
+        """Gives the address's site."""
+        self._check(url := typed_address(url))
+        settings = {"delay_seconds": delay_seconds, "every_seconds": every_seconds}
+        delay = self.delay_seconds if delay_seconds is None else delay_seconds
+        watched = Watched(
+            key_of(url), url, site_of(url), clock.now(), delay, every_seconds, may_be_private=self.allows_private
+        )
+        known = {each.key: each for each in self.store.watched.all(watched.site)}
+        if watched.key in known:  # the address that its user gave stays, with the headers that are meant for it
+            watched = replace(watched, url=known[watched.key].url)
+        self.store.watched.add([(watched, [name for name, value in settings.items() if value is not None])])
+        return watched.site
+
+    def keys_of(self, site: str) -> list[str]:
+        if not (keys := [each.key for each in self.store.watched.all(site)]):
+            raise HTTPException(404, f"{site} is not watched")
+        return keys
+
+    def set_paused(self, site: str, *, paused: bool) -> None:
+        self.store.watched.change(self.keys_of(site), paused=paused, due_at=clock.now())
+
+    def template_for(self, url: str | None) -> Template | None:
+        live = self.store.templates.live(site_of(url)) if url else None
+        return live.template if live else None
+
+    @asynccontextmanager
+    async def reader_for(self, url: str) -> AsyncIterator[Reader]:
+        self._check(url)
+        async with open_reader(0, None, None, self.shared) as reader:
+            if self.allows_private:
+                reader.client.transport.guard.trust(host_of(url))
+            reader.watches[site_of(url)] = Watch(await run_in_threadpool(self.template_for, url))
+            yield replace(reader, in_thread=True)
+
+    def _check(self, url: str) -> None:
+        """A name that only resolves to a private address is refused later, when it is connected to."""
+        if not self.allows_private and is_private_spelling(host_of(url)):
+            advice = "use 'newsloom sites add' or 'newsloom extract', or start the server with --allow-private"
+            raise InputError(f"{host_of(url)} is a private address; {advice}")
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _query(
+    q: str = "",
+    site: str = "",
+    since: str = "",
+    until: str = "",
+    author: str = "",
+    source: str = "",
+    language: str = "",
+) -> Query:
+    return Query.typed(q, site=site, since=since, until=until, author=author, source=source, language=language)
+
+
+def asked_in(request: Request) -> Query:
+    """For a page that shows a bad search's error beside its form."""
+    asked = request.query_params
+    return Query.typed(asked.get("q"), **{name: asked.get(name) for name in _FILTERS})
+
+
+async def _site(site: str) -> str:
+    return site_of(typed_address(site))
+
+
+Served = Annotated[Service, Depends(_service)]
+Asked = Annotated[Query, Depends(_query)]
+SiteName = Annotated[str, Depends(_site)]

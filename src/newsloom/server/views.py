@@ -1,0 +1,73 @@
+"""Renders the console's pages, in the reader's language."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from babel import negotiate_locale
+from babel.dates import format_timedelta
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from newsloom import clock
+
+LANGUAGES = {"en": "English", "zh": "中文"}
+LANGUAGE_COOKIE = "newsloom_language"
+
+_PAGES = Environment(
+    loader=PackageLoader(__package__, "pages"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@cache
+def translations(language: str) -> dict[str, dict[str, str]]:
+    """`labels` are keyed by their English. `phrases` are patterns within the messages that the store holds."""
+    if language == "en":
+        return {"labels": {}, "phrases": {}}
+    return tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text("utf-8"))
+
+
+def render(request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+    accepted = (each.split(";")[0].strip()[:2] for each in request.headers.get("accept-language", "").split(","))
+    language = negotiate_locale([request.cookies.get(LANGUAGE_COOKIE, "").lower(), *accepted], LANGUAGES) or "en"
+    words = translations(language := language.lower())
+
+    def label(text: str, **parts: object) -> str:
+        return words["labels"].get(text, text).format(**parts)
+
+    def told(message: str) -> str:
+        for pattern, translated in words["phrases"].items():
+            message = re.sub(pattern, translated, message)
+        return message
+
+    def ago(moment: datetime) -> str:
+        span = moment - clock.now()
+        return (
+            label("just now")
+            if abs(span.total_seconds()) < 10
+            else format_timedelta(span, add_direction=True, locale=language)
+        )
+
+    def link(path: str, **changes: str | None) -> str:
+        """The path with this page's parameters, changed."""
+        kept = {key: value for key, value in {**request.query_params, **changes}.items() if value}
+        return f"{quote(path)}?{urlencode(kept)}" if kept else quote(path)
+
+    helpers = {"_": label, "told": told, "ago": ago, "link": link, "language": language, "languages": LANGUAGES}
+    page = _PAGES.get_template(f"{name}.html").render(request=request, asked=request.query_params, **helpers, **values)
+    return HTMLResponse(page, status, {"Cache-Control": "no-store"})
+
+
+def error_page(request: Request, message: str, status: int) -> HTMLResponse:
+    return render(request, "error", status, message=message)
