@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Executable, Select, case, func, select
+from sqlalchemy import Executable, Select, case, func, select, update
 
 from newsloom.addresses import key_of
 from newsloom.defaults import DB
@@ -54,6 +54,17 @@ class Store:
     def count_articles(self, site: str) -> int:
         with self.database.reading() as connection:
             return connection.scalar(select(sites.c.stories).where(sites.c.site == site)) or 0
+
+    def story_addresses(self, site: str | None) -> Iterator[str]:
+        """In batches, so that the caller may write between them."""
+        query, last = select(_ARTICLE.id, _ARTICLE.url).where(*([_ARTICLE.site == site] if site else [])), 0
+        while True:
+            with self.database.reading() as connection:
+                rows = connection.execute(query.where(_ARTICLE.id > last).order_by(_ARTICLE.id).limit(2000)).all()
+            if not rows:
+                return
+            yield from (row.url for row in rows)
+            last = rows[-1].id
 
     def publication_times(self, site: str, most: int) -> list[str]:
         """The newest first."""
@@ -120,6 +131,15 @@ class Store:
             articles.keep_as_earlier(connection, page.article_id)
             articles.rewrite(connection, page.article_id, article)
             keep(connection, page.id, kept)
+
+    def drop_story(self, entry: Entry) -> None:
+        """Leaves the story's entry as given, with its HTML, from which it can be restored."""
+        with self.database.writing(entry.site) as connection:
+            if (article_id := connection.execute(PAGE, {"key": entry.key}).one().article_id) is not None:
+                connection.execute(update(schema.pages).where(_PAGE.article_id == article_id).values(article_id=None))
+                site = articles.remove(connection, article_id)
+                connection.execute(update(sites).where(sites.c.site == site).values(stories=sites.c.stories - 1))
+                self.pages.write(connection, [entry])
 
     def is_rendered(self, site: str) -> bool:
         with self.database.reading() as connection:

@@ -12,7 +12,7 @@ from newsloom.addresses import is_home, key_of
 from newsloom.extraction.likeness import BANDS, bands_of, likeness, share_in
 from newsloom.records import Article, Block, Evidence, Kind
 from newsloom.store import index
-from newsloom.store.schema import articles, fingerprints, pages, revisions
+from newsloom.store.schema import articles, dropped_ids, fingerprints, pages, revisions
 
 _SAME_STORY = 0.8
 _SAME_WIRE_STORY = 0.6
@@ -34,6 +34,7 @@ _SHARING_BANDS = (
     .order_by(func.count().desc(), _IN_BANDS.c.article_id.desc())
     .limit(_MOST_CANDIDATES)
 )
+_LAST_IDS = select(*(select(func.max(each)).scalar_subquery() for each in (articles.c.id, dropped_ids.c.id)))
 _OF_SITE = select(articles.c.id).where(articles.c.site == bindparam("site"))
 _LIKELY = union_all(
     select(_SHARING_BANDS.subquery()),
@@ -67,10 +68,18 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
             and likeness(body, other.body) >= _SAME_WIRE_STORY
         ):
             row["near_duplicate_of"] = other.near_duplicate_of or other.url
+    if connection.dialect.name == "sqlite":
+        # It would give a dropped story's id again, behind the cursors of exports.
+        row["id"] = 1 + last_id(connection)
     article_id: int = connection.execute(insert(articles).returning(articles.c.id), row).scalar_one()
     _fingerprint(connection, article_id, bands)
     index.add(connection, [(article_id, stored := article_of(row))])
     return article_id, stored
+
+
+def last_id(connection: Connection) -> int:
+    """Of all stories so far, dropped ones too."""
+    return max(connection.execute(_LAST_IDS).one(), key=lambda each: each or 0) or 0
 
 
 def rewrite(connection: Connection, article_id: int, article: Article) -> None:
@@ -80,11 +89,24 @@ def rewrite(connection: Connection, article_id: int, article: Article) -> None:
     connection.execute(update(articles).where(articles.c.id == article_id), row)
     is_moved = not old.published and old.fetched_at != article.fetched_at
     if is_moved or any(getattr(old, name) != getattr(article, name) for name in _SEARCHED):
-        index.remove(connection, article_id, old)
+        _forget(connection, article_id, old)
         index.add(connection, [(article_id, article)])
-        own = (fingerprints.c.article_id == article_id) & fingerprints.c.band.in_(bands_of(old.body))
-        connection.execute(delete(fingerprints).where(own))
         _fingerprint(connection, article_id, bands_of(article.body))
+
+
+def remove(connection: Connection, article_id: int) -> str | None:
+    """Gives the story's site."""
+    _forget(connection, article_id, old := article_of(_row_at(connection, article_id)))
+    connection.execute(delete(revisions).where(revisions.c.article_id == article_id))
+    connection.execute(delete(articles).where(articles.c.id == article_id))
+    connection.execute(insert(dropped_ids), {"id": article_id})
+    return old.site
+
+
+def _forget(connection: Connection, article_id: int, old: Article) -> None:
+    index.remove(connection, article_id, old)
+    own = (fingerprints.c.article_id == article_id) & fingerprints.c.band.in_(bands_of(old.body))
+    connection.execute(delete(fingerprints).where(own))
 
 
 def keep_as_earlier(connection: Connection, article_id: int) -> None:
@@ -141,7 +163,7 @@ def row_of(article: Article) -> dict[str, Any]:
 
 def article_of(row: Any) -> Article:
     return Article(
-        **{name: row[name] for name in _PLAIN},
+        **{name: row.get(name) for name in _PLAIN},
         authors=tuple(row["authors"]),
         blocks=tuple(map(Block.from_dict, row["blocks"])),
         fetched_at=row["fetched_at"],

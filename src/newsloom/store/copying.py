@@ -8,9 +8,9 @@ from pathlib import Path
 from sqlalchemy import func, insert, select
 
 from newsloom.errors import StoreError
-from newsloom.store.articles import index_all
+from newsloom.store.articles import index_all, last_id
 from newsloom.store.database import Database
-from newsloom.store.schema import metadata
+from newsloom.store.schema import articles, metadata
 
 _ROWS_AT_ONCE = 200
 
@@ -33,8 +33,9 @@ def copy_store(source: str | Path, target: str | Path) -> dict[str, int]:
                 ):
                     writer.execute(insert(table), list(map(dict, rows)))
                     counts[table.name] += len(rows)
-                if not new.path and "id" in table.c:
-                    sequence = func.pg_get_serial_sequence(table.name, "id")
-                    writer.execute(select(func.setval(sequence, func.max(table.c.id))))
+                if not new.path and table.autoincrement_column is not None:
+                    last = last_id(reader) if table is articles else func.max(table.c.id)
+                    if counts[table.name] or (table is articles and last_id(reader)):
+                        writer.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last)))
             index_all(writer)
     return counts

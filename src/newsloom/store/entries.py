@@ -25,6 +25,8 @@ class NamedBy(StrEnum):
     FEED = "feed"
     SITEMAP = "sitemap"
     ARCHIVE = "archive"
+    REVIEW = "review"
+    """A user restored or dropped it."""
     GUESS = "guess"
     """A usual address of a feed or sitemap, or a link that the network passed over."""
 

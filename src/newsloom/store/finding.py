@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from newsloom.errors import InputError
 from newsloom.searching.hits import Hit
 from newsloom.searching.query import Query
 from newsloom.searching.terms import ID_MASK, Place
 from newsloom.store import index
-from newsloom.store.articles import article_of
+from newsloom.store.articles import article_of, last_id
 from newsloom.store.database import Database
 from newsloom.store.schema import articles
 
@@ -76,7 +76,7 @@ class Finder:
     def last_id(self) -> int:
         """No story with this id or a lower one is still to come, though several workers may be storing some."""
         with self._database.between_writes() as connection:
-            return connection.scalar(select(func.max(articles.c.id))) or 0
+            return last_id(connection)
 
 
 def _hits(
@@ -89,7 +89,7 @@ def _hits(
         rows = connection.execute(select(articles).where(articles.c.id.in_([key & ID_MASK for key in keys]))).mappings()
         by_id = {row["id"]: row for row in rows}
         for key in keys:
-            if query.matches(article := article_of(by_id[key & ID_MASK])):
+            if (row := by_id.get(key & ID_MASK)) and query.matches(article := article_of(row)):
                 yield key, Hit(key & ID_MASK, article, query)
         if len(keys) < most:
             return

@@ -218,3 +218,6 @@ runs = Table(
     Column("error", Text),
     Index("runs_by_site", "site", "id"),
 )
+
+# The ids of stories that a user dropped, which are never given again.
+dropped_ids = Table("dropped_ids", metadata, Column("id", Integer, primary_key=True, autoincrement=False))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -128,5 +128,5 @@ def _note(connection: Connection, event: Event) -> Event:
 
 
 def _version_of(row: Any) -> Version:
-    template = Template.from_dict(orjson.loads(row.template))
+    template = replace(Template.from_dict(orjson.loads(row.template)), version=row.version)
     return Version(row.site, row.version, row.created_at, template, row.live, row.pinned)
