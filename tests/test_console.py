@@ -69,10 +69,13 @@ def test_from_an_address_to_a_story_by_keyboard(open_console, server):
     page.get_by_role("button", name="Restore").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Sales manager")
 
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Not news").click()
+    expect(page.get_by_text("dropped by a user")).to_be_visible()
+
     page.goto("/sites/courier.example")
     page.get_by_role("button", name="Pause").click()
     expect(page.get_by_text("paused")).to_be_visible()
-    page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("not watched")).to_be_visible()
 

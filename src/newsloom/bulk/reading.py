@@ -21,7 +21,10 @@ class Read:
 
 
 def read_saved(
-    item: Capture | Damage | Path, url: str | None = None, template: Template | None = None
+    item: Capture | Damage | Path,
+    url: str | None = None,
+    template: Template | None = None,
+    models: str | Path | None = None,
 ) -> Read | Damage:
     """`url` is the address of a page in a file of its own."""
     if isinstance(item, Damage):
@@ -30,9 +33,11 @@ def read_saved(
         if isinstance(item, Path):
             with item.open("rb") as file:
                 html = file.read(MAX_PAGE_BYTES + 1)
-            return Read(extract(html, url, template=template), html)
+            return Read(extract(html, url, template=template, models=models), html)
         html = item.html()
-        article = extract(html, item.url, template=template, fetched_at=item.fetched_at, content_type=item.content_type)
+        article = extract(
+            html, item.url, template=template, models=models, fetched_at=item.fetched_at, content_type=item.content_type
+        )
         return Read(replace(article, incomplete=article.incomplete or item.is_truncated), html, item.content_type)
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error)

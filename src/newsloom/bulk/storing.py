@@ -40,6 +40,7 @@ def store_archive(
     pool: Pool,
     report: Callable[[str], None],
     template: Template | None = None,
+    models: str | Path | None = None,
     stop: threading.Event | None = None,
 ) -> Counter[str]:
     """Counts new, known, dropped and damaged. What is read twice after a kill is stored once."""
@@ -47,7 +48,7 @@ def store_archive(
     if archive.done:
         return counts
     captures = islice(captures_in(Path(archive.path)), archive.records, None)
-    for result in pool.map(partial(read_saved, template=template), captures):
+    for result in pool.map(partial(read_saved, template=template, models=models), captures):
         if isinstance(result, Damage):
             report(result.message)
         counts["damaged" if isinstance(result, Damage) else _store(store, result)] += 1
@@ -60,7 +61,7 @@ def store_archive(
     return counts
 
 
-def store_queued(store: Store, fingerprint: str, stop: threading.Event) -> None:
+def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: str | Path | None) -> None:
     """For a worker. A file that this machine cannot read is left for a while, perhaps to another."""
     if (archive := store.archives.find(fingerprint)) is None or archive.done:
         return
@@ -70,7 +71,12 @@ def store_queued(store: Store, fingerprint: str, stop: threading.Event) -> None:
             raise NewsloomError("it is not the file that was queued")
         with Pool(0) as pool:
             counts = store_archive(
-                store, archive, pool, lambda why: log.warning("damaged", extra=told | {"why": why}), stop=stop
+                store,
+                archive,
+                pool,
+                lambda why: log.warning("damaged", extra=told | {"why": why}),
+                models=models,
+                stop=stop,
             )
         log.info("read", extra=told | counts)
     except StoreError:

@@ -16,6 +16,7 @@ from typing import BinaryIO
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from newsloom.addresses import resolve
+from newsloom.bulk.folders import ARCHIVE_SUFFIXES
 from newsloom.errors import InputError
 from newsloom.page.document import MAX_PAGE_BYTES
 
@@ -61,7 +62,7 @@ def is_warc(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return _begins_record(file.read(4096)) or path.name.lower().endswith((".warc", ".warc.gz"))
+        return _begins_record(file.read(4096)) or path.name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
 def fingerprint_of(path: Path) -> str:

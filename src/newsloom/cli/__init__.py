@@ -11,12 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from newsloom import __version__
-from newsloom.cli import collecting, extracting, finding, modelling, serving, stored, templating, watching
+from newsloom.cli import collecting, extracting, finding, labelling, modelling, serving, stored, templating, watching
 from newsloom.cli.terminal import complain
 from newsloom.errors import InputError, NewsloomError
 
 _SETTINGS_FILE = Path("newsloom.toml")
-_SETTINGS = {"check_days", "db", "delay", "host", "metrics", "port", "token", "picture_folder"}
+_SETTINGS = {"check_days", "db", "delay", "host", "metrics", "models", "port", "token", "picture_folder"}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
@@ -27,12 +27,15 @@ for _command in (
     stored.coverage,
     stored.dropped,
     stored.restore,
+    stored.drop,
     stored.revisions,
     stored.copy,
     watching.worker,
     serving.serve,
-    modelling.evaluate,
+    labelling.label,
     modelling.train,
+    modelling.evaluate,
+    modelling.reread,
 ):
     app.command()(_command)
 app.add_typer(watching.app, name="sites")

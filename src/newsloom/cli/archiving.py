@@ -16,7 +16,9 @@ from newsloom.store import Store
 from newsloom.templates import Template
 
 
-def store_archives(names: list[str], db: str | None, jobs: int, template: Template | None, *, queue: bool) -> int:
+def store_archives(
+    names: list[str], db: str | None, jobs: int, template: Template | None, models: Path | None, *, queue: bool
+) -> int:
     """Gives the exit status."""
     if db is None or (queue and template):
         raise InputError("--queue needs --db, and does not go with --template")
@@ -34,7 +36,7 @@ def store_archives(names: list[str], db: str | None, jobs: int, template: Templa
                 store.archives.save(replace(archive, due_at=clock.now()))
                 tell(f"{name}: queued")
             else:
-                counts = store_archive(store, archive, pool, partial(_report, name), template)
+                counts = store_archive(store, archive, pool, partial(_report, name), template, models)
                 tell(
                     f"{name}: " + ", ".join(f"{counts[each]} {each}" for each in ("new", "known", "dropped", "damaged"))
                 )

@@ -19,6 +19,7 @@ from newsloom.cli.terminal import (
     Db,
     Delay,
     Headers,
+    ModelFolder,
     PictureFolder,
     Pictures,
     complain,
@@ -46,6 +47,7 @@ def collect(
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
     check_days: CheckDays = CHECK_DAYS,
+    models: ModelFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the stories of each site and store the new ones."""
@@ -56,7 +58,7 @@ def collect(
     from newsloom.records.period import Period, as_day
 
     period = Period(as_day(since), as_day(until))
-    options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days))
+    options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models)
     summaries = [Summary(url) for url in dict.fromkeys(map(typed_address, urls))]
     headers, interrupted = typed_headers(header or (), cookie or ()), False
     stop_on_sigterm()

@@ -13,8 +13,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from newsloom.bulk.folders import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, files_in
 from newsloom.cli.formats import Format, written
-from newsloom.cli.terminal import Cookies, Delay, Headers, PictureFolder, Pictures, complain, stop_on_sigterm
+from newsloom.cli.terminal import (
+    Cookies,
+    Delay,
+    Headers,
+    ModelFolder,
+    PictureFolder,
+    Pictures,
+    complain,
+    stop_on_sigterm,
+)
 from newsloom.defaults import DELAY_SECONDS, PICTURE_FOLDER
 from newsloom.errors import FetchError, InputError, MissingExtraError
 
@@ -25,8 +35,6 @@ if TYPE_CHECKING:
     from newsloom.crawl.session import Session
     from newsloom.records import Article
     from newsloom.templates import Template
-
-_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".warc", ".warc.gz")
 
 
 def extract(
@@ -42,6 +50,7 @@ def extract(
     into: Annotated[str | None, typer.Option("--db", metavar="FILE|URL", help="Store the news of WARC files.")] = None,
     queue: Annotated[bool, typer.Option("--queue", help="With --db: leave the files to the workers.")] = False,
     delay: Delay = DELAY_SECONDS,
+    models: ModelFolder = None,
     header: Headers = None,
     cookie: Cookies = None,
     pictures: Pictures = False,
@@ -50,28 +59,30 @@ def extract(
     """Read pages and write a record for each, whatever its kind."""
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
+    from newsloom.models import Models
     from newsloom.templates import Template
 
     stop_on_sigterm()
+    Models.found_in(models)
     loaded = Template.load(template) if template else None
     if into or queue:
         from newsloom.cli.archiving import store_archives
 
         names = [name for given in inputs for name in _pages_in(given)]
-        raise typer.Exit(store_archives(names, into, jobs, loaded, queue=queue))
+        raise typer.Exit(store_archives(names, into, jobs, loaded, models, queue=queue))
 
     def connect() -> Session:
         from newsloom.crawl.session import Session
         from newsloom.fetch.headers import typed_headers
 
         headers = typed_headers(header or (), cookie or ())
-        return stack.enter_context(Session(delay, picture_folder if pictures else None, headers))
+        return stack.enter_context(Session(delay, picture_folder if pictures else None, headers, models))
 
     format = format or (Format.MARKDOWN if sys.stdout.isatty() else Format.JSONL)
     failed = False
     with ExitStack() as stack:
         progress, pool = stack.enter_context(Progress(resume)), stack.enter_context(Pool(jobs))
-        writer = _Writer(format, url, loaded, pool, progress, cache(connect), pictures)
+        writer = _Writer(format, url, loaded, models, pool, progress, cache(connect), pictures)
         # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
         for is_page, group in groupby(inputs, writer.is_saved_page):
             if is_page:
@@ -86,13 +97,7 @@ def extract(
 def _pages_in(given: str) -> list[str]:
     if given == "-" or "://" in given or not Path(given).is_dir():
         return [given]
-    return [
-        str(path)
-        for path in sorted(Path(given).rglob("*"))
-        if path.name.lower().endswith(_SUFFIXES) and path.is_file() and not path.name.startswith("._")
-        # Browsers keep a saved page's frames in a folder beside it.
-        if not any(part.endswith("_files") for part in path.relative_to(given).parts[:-1])
-    ]
+    return list(map(str, files_in(Path(given), PAGE_SUFFIXES + ARCHIVE_SUFFIXES)))
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,7 @@ class _Writer:
     format: Format
     url: str | None
     template: Template | None
+    models: Path | None
     pool: Pool
     progress: Progress
     connect: Callable[[], Session]
@@ -125,7 +131,7 @@ class _Writer:
 
     @property
     def _reader(self) -> Callable[[Capture | Damage | Path], bytes | str]:
-        return partial(_read_and_format, format=self.format, url=self.url, template=self.template)
+        return partial(_read_and_format, format=self.format, url=self.url, template=self.template, models=self.models)
 
     def _write_archive(self, path: Path) -> bool:
         from newsloom.bulk.warc import captures_in, fingerprint_of
@@ -153,17 +159,17 @@ class _Writer:
         if _is_address(name):
             return self.connect().story_at(name, self.template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template)
+            article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template, models=self.models)
         return self.connect().with_pictures(article, None if name == "-" else Path(name)) if self.pictures else article
 
 
 def _read_and_format(
-    item: Capture | Damage | Path, format: Format, url: str | None, template: Template | None
+    item: Capture | Damage | Path, format: Format, url: str | None, template: Template | None, models: Path | None
 ) -> bytes | str:
     """A record, or a message."""
     from newsloom.bulk.reading import Read, read_saved
 
-    result = read_saved(item, url, template)
+    result = read_saved(item, url, template, models)
     return written(result.article, format) if isinstance(result, Read) else result.message
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, Site, printable, tell, write_json
+from newsloom.cli.terminal import AsJson, Db, ModelFolder, Site, printable, tell, write_json
 from newsloom.defaults import DB
 from newsloom.errors import InputError
 from newsloom.exports import Format, exported
@@ -82,6 +82,7 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Only what is new since FILE was written.")
     ] = None,
     dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead.")] = False,
+    models: ModelFolder = None,
 ) -> None:
     """Write the stored stories, in the order in which they were stored."""
     from newsloom.searching.hits import Hit
@@ -102,8 +103,13 @@ def export(
         hits: Iterable[Hit] = store.finder.stream(query, _read_cursor(cursor, last_id) if cursor else 0, last_id)
         if dropped:
             from newsloom.crawl.review import dropped_articles
+            from newsloom.models import Models
 
-            hits = (Hit(0, each, query) for each in dropped_articles(store, query.site) if query.matches(each))
+            hits = (
+                Hit(0, each, query)
+                for each in dropped_articles(store, query.site, Models.found_in(models))
+                if query.matches(each)
+            )
         if format is Format.MARKDOWN:
             from newsloom.exports.markdown import write_folder
 

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import CheckDays, Db, Delay, log_as_json, tell
+from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, log_as_json, tell
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, SITES_AT_ONCE, TURN_SECONDS
 from newsloom.errors import InputError, MissingExtraError
 
@@ -28,6 +28,7 @@ def serve(
     ] = None,
     delay: Delay = DELAY_SECONDS,
     check_days: CheckDays = CHECK_DAYS,
+    models: ModelFolder = None,
     allow_private: Annotated[bool, typer.Option("--allow-private", help="Let callers name private addresses.")] = False,
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave the collecting to other workers.")] = False,
 ) -> None:
@@ -37,6 +38,7 @@ def serve(
     from newsloom.crawl.options import Options
     from newsloom.jobs import worker_in_thread
     from newsloom.jobs.metrics import Metrics
+    from newsloom.models import Models
     from newsloom.server import run_server
     from newsloom.server.gate import is_loopback
     from newsloom.server.service import Service
@@ -44,12 +46,13 @@ def serve(
 
     if not (token := (token or "").strip() or None) and not is_loopback(host):
         raise InputError(f"listening on {host} needs a token; set NEWSLOOM_TOKEN to a long secret")
-    options = Options(delay, check_every=timedelta(check_days), most_seconds=TURN_SECONDS)
+    options = Options(delay, check_every=timedelta(check_days), models=models, most_seconds=TURN_SECONDS)
+    Models.found_in(models)
     log_as_json()
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host.strip("[]"), port))
         store = stack.enter_context(Store(db, create=True))
-        service = Service(store, Metrics(store), delay, token, allow_private)
+        service = Service(store, Metrics(store), delay, token, allow_private, models)
         if not no_worker:
             stack.enter_context(worker_in_thread(db, options, SITES_AT_ONCE, service.metrics))
         shown = f"[{host.strip('[]')}]" if ":" in host else host

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, Site, SiteName, site_named, tell, write_json, write_listing, write_table
+from newsloom.cli.terminal import (
+    AsJson,
+    Db,
+    ModelFolder,
+    Site,
+    SiteName,
+    site_named,
+    tell,
+    write_json,
+    write_listing,
+    write_table,
+)
 from newsloom.defaults import DB
 from newsloom.errors import InputError
 
@@ -45,15 +56,32 @@ def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
         write_listing(rows, as_json=as_json)
 
 
-def restore(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")], db: Db = DB) -> None:
+def restore(
+    urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")],
+    db: Db = DB,
+    models: ModelFolder = None,
+) -> None:
     """Store dropped pages as news after all."""
+    from newsloom.addresses import typed_address
+    from newsloom.crawl import review
+    from newsloom.models import Models
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        for url in urls:
+            tell(f"restored {review.restore(store, typed_address(url), Models.found_in(models)).url}")
+
+
+def drop(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Stored stories.")], db: Db = DB) -> None:
+    """Drop stored stories as not news. They can be restored."""
     from newsloom.addresses import typed_address
     from newsloom.crawl import review
     from newsloom.store import Store
 
     with Store(db) as store:
-        for url in urls:
-            tell(f"restored {review.restore(store, typed_address(url)).url}")
+        for url in map(typed_address, urls):
+            review.drop(store, url)
+            tell(f"dropped {url}")
 
 
 def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB) -> None:

@@ -11,7 +11,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom import clock
-from newsloom.cli.terminal import AsJson, Db, Delay, SiteName, site_named, tell, write_json, write_listing, write_text
+from newsloom.cli.terminal import (
+    AsJson,
+    Db,
+    Delay,
+    ModelFolder,
+    SiteName,
+    site_named,
+    tell,
+    write_json,
+    write_listing,
+    write_text,
+)
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import InputError, TemplateError
 
@@ -57,7 +68,7 @@ def history(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def learn(site: SiteName, db: Db = DB) -> None:
+def learn(site: SiteName, db: Db = DB, models: ModelFolder = None) -> None:
     """Learn a site's template anew from its latest stored stories."""
     from newsloom.crawl.healing import Healer
     from newsloom.models import Models
@@ -67,7 +78,7 @@ def learn(site: SiteName, db: Db = DB) -> None:
     with Store(db) as store:
         if not store.count_articles(name):
             raise TemplateError(f"{name} has no stored story; collect the site first")
-        healer = Healer(store, name, Models(), [])
+        healer = Healer(store, name, Models.found_in(models), [])
         if healer.live and healer.live.pinned:
             raise TemplateError(f"template {healer.live.version} of {name} is pinned; 'templates unpin' frees it")
         event = healer.learn_from_stored("it was asked for")
@@ -77,13 +88,15 @@ def learn(site: SiteName, db: Db = DB) -> None:
 
 
 @app.command()
-def check(site: AnySite = None, db: Db = DB, delay: Delay = DELAY_SECONDS, as_json: AsJson = False) -> None:
+def check(
+    site: AnySite = None, db: Db = DB, delay: Delay = DELAY_SECONDS, models: ModelFolder = None, as_json: AsJson = False
+) -> None:
     """Fetch stored stories again, and learn anew if the site was redesigned."""
     from newsloom.crawl import check_sites
     from newsloom.crawl.checking import Outcome
 
     outcomes = []
-    for done in check_sites(site and site_named(site), db, delay):
+    for done in check_sites(site and site_named(site), db, delay, models):
         outcomes.append(done.outcome)
         if as_json:
             write_json(done)

@@ -30,6 +30,10 @@ Headers = Annotated[
     list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
 ]
 Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
+ModelFolder = Annotated[
+    Path | None,
+    typer.Option("--models", envvar="NEWSLOOM_MODELS", metavar="FOLDER", help="Use the models in this folder."),
+]
 Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
 SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")]
 CheckDays = Annotated[

@@ -20,6 +20,7 @@ from newsloom.cli.terminal import (
     Cookies,
     Db,
     Headers,
+    ModelFolder,
     PictureFolder,
     Pictures,
     log_as_json,
@@ -169,6 +170,7 @@ def worker(
         str | None, typer.Option(envvar="NEWSLOOM_METRICS", metavar="[HOST:]PORT", help="Serve Prometheus metrics.")
     ] = None,
     check_days: CheckDays = CHECK_DAYS,
+    models: ModelFolder = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
@@ -183,6 +185,7 @@ def worker(
         DELAY_SECONDS,
         pictures=picture_folder if pictures else None,
         check_every=timedelta(check_days),
+        models=models,
         most_seconds=None if once else TURN_SECONDS,
     )
     with Store(db, create=True) as store:

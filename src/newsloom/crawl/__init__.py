@@ -24,7 +24,13 @@ from newsloom.store import Store
 _SITES_AT_ONCE = 16
 
 
-def fetch_article(url: str, *, pictures: str | Path | None = None, headers: Mapping[str, str] | None = None) -> Article:
+def fetch_article(
+    url: str,
+    *,
+    pictures: str | Path | None = None,
+    headers: Mapping[str, str] | None = None,
+    models: str | Path | None = None,
+) -> Article:
     """Fetches a story, renders it if it needs that, and merges its pages.
 
     With `pictures`, a folder, the story's pictures are fetched, measured and saved there. `headers` go to the
@@ -34,7 +40,10 @@ def fetch_article(url: str, *, pictures: str | Path | None = None, headers: Mapp
     own = SiteHeaders(address, checked_headers(headers or {}))
 
     async def job(emit: Emit) -> None:
-        async with open_reader(0, Path(pictures) if pictures else None, own) as reader:
+        async with (
+            open_shared(models) as shared,
+            open_reader(shared, 0, Path(pictures) if pictures else None, own) as reader,
+        ):
             reader.client.transport.guard.trust(host_of(address))
             await emit(await reader.story_at(address))
 
@@ -52,6 +61,7 @@ def collect(
     until: date | str | None = None,
     pictures: str | Path | None = None,
     headers: Mapping[str, str] | None = None,
+    models: str | Path | None = None,
 ) -> Generator[Article, None, None]:
     """Collects a site into the database, and yields each new story once it is stored.
 
@@ -59,7 +69,9 @@ def collect(
     cannot be reached, or has yielded no story at all.
     """
     summary = Summary(typed_address(url))
-    options = Options(delay, limit, Period(as_day(since), as_day(until)), Path(pictures) if pictures else None)
+    options = Options(
+        delay, limit, Period(as_day(since), as_day(until)), Path(pictures) if pictures else None, models=models
+    )
     yield from collect_sites([summary], db, options, checked_headers(headers or {}))
     if summary.error:
         raise CollectError(f"{summary.url}: {summary.error}")
@@ -81,10 +93,10 @@ def collect_sites(
         async def work() -> None:
             for summary in (summary for site in pending for summary in site):
                 own = SiteHeaders(summary.url, headers or {})
-                async with open_reader(options.delay_seconds, options.pictures, own, shared) as reader:
+                async with open_reader(shared, options.delay_seconds, options.pictures, own) as reader:
                     await crawl_site(reader, store, options, summary, emit)
 
-        async with open_shared() as shared:
+        async with open_shared(options.models) as shared:
             with Store(db, create=True) as store:
                 try:
                     async with asyncio.TaskGroup() as workers:
@@ -96,7 +108,9 @@ def collect_sites(
     return results_of(job)
 
 
-def check_sites(site: str | None, db: str | Path, delay_seconds: float) -> Generator[Check, None, None]:
+def check_sites(
+    site: str | None, db: str | Path, delay_seconds: float, models: Path | None = None
+) -> Generator[Check, None, None]:
     """Checks the template of this site, or of every site that has one."""
 
     async def job(emit: Callable[[Check], Awaitable[None]]) -> None:
@@ -105,7 +119,7 @@ def check_sites(site: str | None, db: str | Path, delay_seconds: float) -> Gener
                 watched = store.watched.all(name)
                 own = next((SiteHeaders(each.url, each.headers) for each in watched), None)
                 guarded = {each.key for each in watched if not each.may_be_private}
-                async with open_reader(delay_seconds, None, own) as reader:
+                async with open_shared(models) as shared, open_reader(shared, delay_seconds, None, own) as reader:
                     # A story from an archive has no start, and so no host that the user named.
                     for start in {entry.start for entry, _ in store.recent_stories(name, STORIES)} - guarded - {""}:
                         reader.client.transport.guard.trust(host_of(f"http://{start}/"))

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import takewhile
 
 from newsloom import clock
 from newsloom.addresses import key_of
+from newsloom.crawl.rereading import page_of, whole_of
 from newsloom.crawl.watch import Watch
 from newsloom.errors import TemplateError
-from newsloom.extraction.merging import merge
 from newsloom.extraction.templated import Fit, read_with_template
 from newsloom.learning import MOST_PAGES, learn_from
 from newsloom.models import Models
-from newsloom.page import Page
-from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.entries import Document
 from newsloom.store.templates import Change, Event
@@ -82,7 +79,7 @@ class Healer:
         """The old layouts stay behind the new ones, since a redesign often leaves the archive as it was."""
         templates, now = self._store.templates, clock.now()
         try:
-            template = learn_from([(_page_of(each), each.fetched_at) for each in documents], self._models)
+            template = learn_from([(page_of(each), each.fetched_at) for each in documents], self._models)
         except Exception as error:  # a fault of ours on one odd site must not stop the collecting
             log.debug("learning a template for %s", self._site, exc_info=True)
             self._failures += 1
@@ -99,7 +96,8 @@ class Healer:
         event = templates.add(
             self._site, template, now, Change.LEARNED, f"{reason}; it held on pages kept back to try it"
         )
-        self.live, self.watch.template, self._failures = templates.live(self._site), template, 0
+        self.live, self._failures = templates.find(self._site, event.version), 0
+        self.watch.template = template = self.live.template
         for document in documents:
             self._read_again(document.url, document.fetched_at, template)
         return self._tell(event)
@@ -115,24 +113,6 @@ class Healer:
         if story is None or not kept or kept[0].fetched_at != fetched_at:
             return
         entry, stored = story
-        read = [read_with_template(_page_of(each), template, self._models, each.fetched_at) for each in kept]
+        read = [read_with_template(page_of(each), template, self._models, each.fetched_at) for each in kept]
         if all(each.fit in {Fit.FITS, Fit.CONFIRMED} for each in read):
-            fresh = merge([each.article for each in read], incomplete=stored.incomplete).as_news()
-            self._store.read_again(entry, _with_kept_values(fresh, stored))
-
-
-def _page_of(document: Document) -> Page:
-    return Page.parse(document.html, document.url, document.content_type)
-
-
-def _with_kept_values(fresh: Article, stored: Article) -> Article:
-    """Pictures that were measured stay as they are, and so does a headline or time that the template has not."""
-    if any(picture.file for picture in stored.images):
-        measured = {picture.url: picture for picture in stored.images}
-        blocks = (block for block in fresh.blocks if not block.picture or block.picture.url in measured)
-        fresh = fresh.with_blocks(
-            replace(each, picture=measured[each.picture.url]) if each.picture else each for each in blocks
-        )
-    lost = [name for name in ("title", "published") if getattr(stored, name) and not getattr(fresh, name)]
-    evidence = {**fresh.evidence, **{name: stored.evidence[name] for name in lost if name in stored.evidence}}
-    return replace(fresh, evidence=evidence, **{name: getattr(stored, name) for name in lost})
+            self._store.read_again(entry, whole_of(read, stored))

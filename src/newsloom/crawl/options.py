@@ -22,6 +22,7 @@ class Options:
     pictures: Path | None = None
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
+    models: str | Path | None = None
     most_seconds: float | None = None
     may_be_private: bool = True
     """Whether the start address may be on a private host."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -178,30 +178,31 @@ class Reader:
 class Shared:
     """What outlasts one site's reader. Connections, cookies and trust in private hosts do not."""
 
+    models: Models
     hosts: Hosts
     renderer: Renderer
     long_work: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 @asynccontextmanager
-async def open_shared() -> AsyncIterator[Shared]:
+async def open_shared(models: str | Path | None = None) -> AsyncIterator[Shared]:
     renderer = Renderer()
     try:
-        yield Shared(Hosts(), renderer)
+        yield Shared(Models.found_in(models), Hosts(), renderer)
     finally:
         await renderer.close()
 
 
 @asynccontextmanager
 async def open_reader(
-    delay_seconds: float, pictures: Path | None = None, headers: SiteHeaders | None = None, shared: Shared | None = None
+    shared: Shared, delay_seconds: float, pictures: Path | None = None, headers: SiteHeaders | None = None
 ) -> AsyncIterator[Reader]:
     check_delay(delay_seconds)
-    async with AsyncExitStack() as stack:
-        transport = Transport(headers)
-        stack.push_async_callback(transport.close)
-        shared = shared or await stack.enter_async_context(open_shared())
-        yield Reader(Client(transport, delay_seconds, shared.hosts), shared, Models(), set(), pictures)
+    transport = Transport(headers)
+    try:
+        yield Reader(Client(transport, delay_seconds, shared.hosts), shared, shared.models, set(), pictures)
+    finally:
+        await transport.close()
 
 
 def with_validators(entry: Entry, response: Response | None) -> Entry:

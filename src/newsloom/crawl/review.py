@@ -8,8 +8,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from newsloom.addresses import key_of
+from newsloom.crawl.rereading import page_of
+from newsloom.crawl.rhythm import MOST_ATTEMPTS
 from newsloom.errors import InputError
-from newsloom.extraction import extract
+from newsloom.extraction.merging import merge
+from newsloom.extraction.story import read_article
+from newsloom.models import Models
 from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.entries import Document, Entry, NamedBy, Role, State
@@ -47,20 +51,29 @@ def total_coverage(days: Sequence[DayCoverage]) -> DayCoverage:
     return DayCoverage(None, sum(day.named for day in days), sum(day.stored for day in days), dict(gaps.most_common()))
 
 
-def dropped_articles(store: Store, site: str | None) -> Iterator[Article]:
+def dropped_articles(store: Store, site: str | None, models: Models) -> Iterator[Article]:
     for entry in store.pages.all(site=site, state=State.DROPPED):
-        yield from map(_read, store.pages.documents(entry.key))
+        yield from (_read(each, models) for each in store.pages.documents(entry.key)[:1])
 
 
-def restore(store: Store, url: str) -> Article:
+def restore(store: Store, url: str, models: Models) -> Article:
     """Stores a dropped page as news after all, from the HTML that was kept."""
     entry, kept = store.pages.find([key_of(url)]).get(key_of(url)), store.pages.documents(key_of(url))
     if not entry or entry.state is not State.DROPPED or not kept:
         raise InputError(f"{url} is not among the dropped pages that can be restored; 'newsloom dropped' lists them")
-    article = _read(kept[0]).as_news()
-    store.add_story(replace(entry, day=article.day or entry.day), article, kept)
+    pages = [_read(each, models) for each in kept]
+    article = merge(pages, incomplete=pages[-1].incomplete).as_news()
+    store.add_story(replace(entry, named_by=NamedBy.REVIEW, day=article.day or entry.day), article, kept)
     return article
 
 
-def _read(document: Document) -> Article:
-    return extract(document.html, document.url, fetched_at=document.fetched_at, content_type=document.content_type)
+def drop(store: Store, url: str) -> None:
+    """For good: no crawl reads the page again, unless it is restored."""
+    if (story := store.story(key_of(url))) is None:
+        raise InputError(f"{url} is not a stored story")
+    entry = replace(story[0], state=State.DROPPED, named_by=NamedBy.REVIEW, reason="dropped by a user")
+    store.drop_story(replace(entry, attempts=MOST_ATTEMPTS, due_at=None, quiet_since=None))
+
+
+def _read(document: Document, models: Models) -> Article:
+    return read_article(page_of(document), models, document.fetched_at)

@@ -17,14 +17,17 @@ from newsloom.errors import FetchError, InputError
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.pictures import MOST_BYTES, with_measured_pictures
 from newsloom.records import Article
+from newsloom.store.entries import Document
 from newsloom.templates import Template
 
 
 class Session:
-    def __init__(self, delay_seconds: float, pictures: Path | None, headers: Mapping[str, str]) -> None:
+    def __init__(
+        self, delay_seconds: float, pictures: Path | None, headers: Mapping[str, str], models: Path | None = None
+    ) -> None:
         self._runner, self._open = asyncio.Runner(), AsyncExitStack()
         self._delay_seconds, self._pictures, self._headers = delay_seconds, pictures, headers
-        self._shared = self._runner.run(self._open.enter_async_context(open_shared()))
+        self._shared = self._runner.run(self._open.enter_async_context(open_shared(models)))
         self._site: str | None = None
 
     def __enter__(self) -> Self:
@@ -48,6 +51,16 @@ class Session:
 
         return self._runner.run(read())
 
+    def list_at(self, url: str, named: str) -> Document:
+        """`named` is the host that the user gave, which may be private."""
+
+        async def read() -> Document:
+            async with self._reader(None) as reader:
+                reader.client.transport.guard.trust(named)
+                return (await reader.open(await reader.client.get(url), as_list=True)).document
+
+        return self._runner.run(read())
+
     def with_pictures(self, article: Article, saved_page: Path | None) -> Article:
         """For a saved page, whose pictures may have been saved with it."""
 
@@ -65,7 +78,7 @@ class Session:
         return self._runner.run(measure(self._pictures)) if self._pictures else article
 
     def _reader(self, headers: SiteHeaders | None) -> AbstractAsyncContextManager[Reader]:
-        return open_reader(self._delay_seconds, self._pictures, headers, self._shared)
+        return open_reader(self._shared, self._delay_seconds, self._pictures, headers)
 
 
 def _saved_beside(page: Path, url: str) -> Path | None:

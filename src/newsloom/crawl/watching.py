@@ -32,7 +32,7 @@ async def collect_watched(shared: Shared, store: Store, watched: Watched, base: 
     )
     summary, started_at = Summary(watched.url), clock.now()
     headers = SiteHeaders(watched.url, watched.headers)
-    async with open_reader(options.delay_seconds, options.pictures, headers, shared) as reader:
+    async with open_reader(shared, options.delay_seconds, options.pictures, headers) as reader:
         await crawl_site(reader, store, options, summary, _ignore)
         free_at = reader.client.free_at(watched.site)
     now = clock.now()

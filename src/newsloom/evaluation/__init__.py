@@ -38,3 +38,13 @@ def fields_of(found: Article | Links) -> dict[str, Any]:
 
 def evaluate(rows: Sequence[Row], models: Models) -> dict[str, Score]:
     return score([(row.labels, predict(row, models)) for row in rows])
+
+
+def worst_pages(rows: Sequence[Row], models: Models, most: int) -> list[dict[str, Any]]:
+    """By the sum of what each page's fields fall short of an F1 of 1."""
+    pages = []
+    for row in rows:
+        scores = score([(row.labels, predict(row, models))])
+        wrong = {name: round(each.f1, 3) for name, each in scores.items() if each.f1 < 1}
+        pages.append((sum(wrong.values()) - len(wrong), {"page": str(row.path), "url": row.url, "f1": wrong}))
+    return [page for shortfall, page in sorted(pages, key=lambda pair: pair[0])[:most] if shortfall]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from newsloom.errors import InputError
+from newsloom.page.document import decode
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,10 @@ class Row:
 
 
 def read_index(index: Path) -> list[Row]:
+    """`index` may also be the folder."""
+    index = index / "index.jsonl" if index.is_dir() else index
     try:
-        lines = index.read_bytes().splitlines()
+        lines = re.split(r"\r\n?|\n", decode(index.read_bytes()))
     except OSError as error:
         raise InputError(f"cannot read {index}: {error.strerror}") from error
     rows = [_row(line, index, number) for number, line in enumerate(lines, 1) if line.strip()]
@@ -42,7 +46,7 @@ def read_index(index: Path) -> list[Row]:
     return rows
 
 
-def _row(line: bytes, index: Path, number: int) -> Row:
+def _row(line: str, index: Path, number: int) -> Row:
     try:
         row = json.loads(line)
         extras = {key: row[key] for key in ("image_variants", "ignore_images", "page_links") if row.get(key)}

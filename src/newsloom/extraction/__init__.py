@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from newsloom.addresses import typed_address
 from newsloom.errors import InputError
@@ -23,12 +24,14 @@ def extract(
     template: Template | None = None,
     fetched_at: datetime | None = None,
     content_type: str | None = None,
+    models: str | Path | None = None,
 ) -> Article:
     """Reads the story in a page. Every page gives an article; its `kind` says whether it is news.
 
     `url` resolves the addresses of pictures and further pages. `fetched_at` lets times such as "3 hours ago" be
     read; without a zone it is taken as UTC. `content_type` is the HTTP header, for the encoding of bytes.
-    `template` is the site's; a page that does not fit it is read by the network.
+    `template` is the site's; a page that does not fit it is read by the network. `models` is a folder that
+    `newsloom train` wrote.
     """
     if template is not None and not isinstance(template, Template):
         raise InputError(f"template must be a Template, not {type(template).__name__}; Template.load reads a file")
@@ -38,18 +41,18 @@ def extract(
         fetched_at = fetched_at.replace(tzinfo=UTC)
     page = Page.parse(html, typed_address(url) if url else None, content_type)
     if template:
-        return read_with_template(page, template, Models(), fetched_at).article
-    return read_article(page, Models(), fetched_at)
+        return read_with_template(page, template, Models.found_in(models), fetched_at).article
+    return read_article(page, Models.found_in(models), fetched_at)
 
 
-def find_links(html: bytes | str, url: str) -> Links:
+def find_links(html: bytes | str, url: str, *, models: str | Path | None = None) -> Links:
     """Finds the stories, the sections and the next page that a home or section page links to on its own site."""
     url = typed_address(url)
-    return sort_links(url, weigh_links(Page.parse(html, url), url, Models()))
+    return sort_links(url, weigh_links(Page.parse(html, url), url, Models.found_in(models)))
 
 
-def classify(text: str, title: str | None = None) -> Verdict:
+def classify(text: str, title: str | None = None, *, models: str | Path | None = None) -> Verdict:
     """Tells news from job adverts, other adverts, texts about a site, and other noise."""
     if not isinstance(text, str):
         raise InputError(f"the text must be a str, not {type(text).__name__}")
-    return judge_text(text, title, Models())
+    return judge_text(text, title, Models.found_in(models))

@@ -8,7 +8,7 @@ import numpy as np
 
 from newsloom.addresses import key_of, resolve, site_of
 from newsloom.models import Models
-from newsloom.models.noise import KINDS, kind_chances
+from newsloom.models.noise import KINDS, kind_chances, own_logit
 from newsloom.page import Page
 from newsloom.page.arrays import Ints, running_total, where
 from newsloom.page.tags import Role
@@ -26,7 +26,9 @@ _TEXT_WEIGHT, _DATED, _MOST_FOR, _NEWS_LOGIT = 0.6, 1.5, 2.0, 4.0
 def judge_text(text: str, title: str | None, models: Models) -> Verdict:
     if not (text.strip() or (title or "").strip()):
         return Verdict(Kind.OTHER, 1.0)
-    chances = kind_chances(models.noise, text, title)
+    chances = kind_chances(models.noise, text, title).astype(float) + 1e-30
+    chances[_NEWS] *= math.exp(min(own_logit(models.noise, text, title), 50))
+    chances /= chances.sum()
     best = _NEWS if chances[_NEWS] >= 0.5 else max(range(len(KINDS)), key=lambda kind: chances[kind] * (kind != _NEWS))
     return Verdict(KINDS[best], float(chances[best]))
 
@@ -78,6 +80,7 @@ def judge_page(article: Article, story_chance: float, markup_logit: float, model
         + min(markup_logit, _MOST_FOR)
         + min(_TEXT_WEIGHT * _logit(text_chance), _MOST_FOR)
         + _DATED * bool(article.published)
+        + own_logit(models.noise, body, article.title)
         - _NEWS_LOGIT
     )
     news = 1 / (1 + math.exp(min(-logit, 50)))

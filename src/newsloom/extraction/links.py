@@ -39,7 +39,7 @@ def weigh_links(page: Page, url: str, models: Models) -> list[Link]:
     anchors = page.anchors
     if not anchors.urls:
         return []
-    reading = read_links(models.links, page, url)
+    reading = read_links(models.links_for(page), page, url)
     chances = np.column_stack([reading.targets[:, [Target.STORY, Target.SECTION]], reading.next_page]).tolist()
     own = {each.partition("://")[2].rstrip("/") for each in (url, origin_of(url))}
     return [

@@ -59,7 +59,7 @@ def select_article(source: Source, layout: Layout, models: Models, fetched_at: d
     lines = _body_lines(page, in_story, layout)
     doubtful = _doubtful_lines(page, boxes, lines, layout)
     if doubtful.any() or any(_may_have(name, page, lines, layout) for name in HEADS.keys() - matches.keys()):
-        chances = read_content(models.content, page).chances
+        chances = read_content(models.content_for(page), page).chances
         lines &= ~doubtful | (chances[Head.BODY, graph.line_nodes] >= _KEEP_UNKNOWN)
     else:
         chances = np.zeros((len(Head), len(graph)), np.float32)

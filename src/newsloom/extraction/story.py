@@ -22,9 +22,10 @@ _THIN_WORDS = 60
 
 def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) -> tuple[Draft, float]:
     """With the chance that the page is built like a story."""
-    reading = read_content(models.content, page)
+    reading = read_content(weights := models.content_for(page), page)
     body = decode_body(page, reading.chances[Head.BODY])
     draft = draft_article(page, reading, body, values_of(page, body, fetched_at))
+    draft = replace(draft, article=replace(draft.article, read_by=f"model {weights['version']}"))
     return draft, reading.story * (0.05 if is_roll(page, draft.lines, body.confidence) else 1)
 
 

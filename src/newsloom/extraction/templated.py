@@ -58,7 +58,7 @@ def read_with_template(
     layout, draft = first_fit(source, template, models, fetched_at)
     if layout is None or draft is None:
         return Templated(read_article(page, models, fetched_at), Fit.MISFIT)
-    article = draft.article
+    article = replace(draft.article, read_by=f"template {template.version or ''}".strip())
     verdict = judge_page(article, _STORY_CHANCE, 0, models)
     if verdict.kind is Kind.NEWS:
         evidence = {**article.evidence, "kind": Evidence(Supplier.CLASSIFIER, verdict.confidence)}

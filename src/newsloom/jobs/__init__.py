@@ -56,7 +56,7 @@ def worker_in_thread(db: str | Path, options: Options, sites_at_once: int, metri
 
 async def _work(store: Store, options: Options, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
     with suppress(asyncio.CancelledError):
-        async with open_shared() as shared:
+        async with open_shared(options.models) as shared:
             work = Work(store, shared, options, metrics, sites_at_once, stops_when_done=once)
             log.info("started", extra={"database": str(store.database)})
             if store.database.path:

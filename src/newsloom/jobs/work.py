@@ -100,7 +100,9 @@ class Work:
 
     async def _read_archive(self, fingerprint: str) -> None:
         stop = threading.Event()
-        reading = asyncio.ensure_future(asyncio.to_thread(store_queued, self.store, fingerprint, stop))
+        reading = asyncio.ensure_future(
+            asyncio.to_thread(store_queued, self.store, fingerprint, stop, self.options.models)
+        )
         try:
             await asyncio.shield(reading)
         finally:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from newsloom.addresses import site_of, typed_address
 from newsloom.errors import InputError, TemplateError
@@ -24,7 +25,7 @@ MOST_LAYOUTS = 6
 _TRIAL_EVERY = 4
 
 
-def learn_template(pages: Iterable[tuple[bytes | str, str | None]]) -> Template:
+def learn_template(pages: Iterable[tuple[bytes | str, str | None]], *, models: str | Path | None = None) -> Template:
     """Learns from the first 120 of a site's stories, given as (html, url) pairs. 50 are enough.
 
     Raises `TemplateError` if there are too few, or if no layout holds on the pages that are kept back to try it.
@@ -38,7 +39,7 @@ def learn_template(pages: Iterable[tuple[bytes | str, str | None]]) -> Template:
             parsed.append((Page.parse(pair[0], url), None))
         except InputError as error:
             raise InputError(f"page {number}: {error}") from error
-    return learn_from(parsed, Models())
+    return learn_from(parsed, Models.found_in(models))
 
 
 def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) -> Template:

@@ -37,6 +37,16 @@ def kind_chances(weights: Weights, text: str, title: str | None) -> Floats:
     return softmax(evidence * scale(len(features)) + weights["lean"])
 
 
+def own_logit(weights: Weights, text: str, title: str | None) -> float:
+    """What a user's labels add to the logit of news."""
+    if "own_features" not in weights:
+        return 0.0
+    features = text_features(text, title)
+    return float(weights["own_features"].take(known_rows(weights["own_vocabulary"], features)).sum()) * scale(
+        len(features)
+    )
+
+
 def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
     """The distinct rows of the tokens that were learned."""
     return where(np.bincount(vocabulary.take(tokens.ravel()))[1:] > 0) + 1

@@ -33,7 +33,7 @@ _STOP_SECONDS = 5
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with open_shared() as service.shared:
+        async with open_shared(service.models) as service.shared:
             yield
 
     # FastAPI's own pages of documentation load their scripts from a CDN.

@@ -61,7 +61,7 @@ async def extract_page(page: PageToRead, service: Served) -> Response:
         html = page.html
 
         def read() -> Response:
-            return _json(extract(html, url, template=service.template_for(url)).to_dict())
+            return _json(extract(html, url, template=service.template_for(url), models=service.models).to_dict())
 
         return await run_in_threadpool(read)
     if url is None:

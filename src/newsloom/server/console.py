@@ -104,6 +104,12 @@ def story(request: Request, service: Served, article_id: int) -> HTMLResponse:
     return render(request, "story", hit=hit, content=Markup(as_html(hit.article.blocks)), earlier=earlier)
 
 
+@router.post("/stories/{article_id}/drop")
+def drop(service: Served, article_id: int) -> Response:
+    review.drop(service.store, service.story(article_id).article.url or "")
+    return _see("/dropped")
+
+
 @router.get("/dropped")
 def dropped(request: Request, service: Served, site: str = "", before: str = "") -> HTMLResponse:
     name = site_of(typed_address(site)) if site else None
@@ -115,7 +121,7 @@ def dropped(request: Request, service: Served, site: str = "", before: str = "")
 
 @router.post("/dropped/restore")
 def restore(service: Served, url: Typed) -> Response:
-    review.restore(service.store, address := typed_address(url))
+    review.restore(service.store, address := typed_address(url), service.shared.models)
     return _see(f"/stories/{service.store.pages.story_id(key_of(address))}")
 
 
@@ -128,7 +134,7 @@ def inspector(request: Request, service: Served, stored: str = "") -> HTMLRespon
     if not (kept := service.store.pages.story_documents(key) or service.store.pages.documents(key)):
         raise HTTPException(404, f"no page is stored for {stored}")
     page = Page.parse(kept[0].html, kept[0].url, kept[0].content_type)
-    inspection = inspect_page(page, service.template_for(kept[0].url), kept[0].fetched_at)
+    inspection = inspect_page(page, service.template_for(kept[0].url), service.shared.models, kept[0].fetched_at)
     return render(request, "inspector", inspection=inspection, error=None, url=kept[0].url)
 
 
@@ -150,7 +156,7 @@ async def inspect_given(request: Request, service: Served) -> HTMLResponse:
         return render(request, "inspector", 400, inspection=None, error=str(error), url=typed)
 
     def show() -> HTMLResponse:
-        inspection = inspect_page(page, service.template_for(url), fetched_at)
+        inspection = inspect_page(page, service.template_for(url), service.shared.models, fetched_at)
         return render(request, "inspector", inspection=inspection, error=None, url=typed)
 
     return await run_in_threadpool(show)

@@ -36,9 +36,9 @@ class Inspection:
     """For a sandboxed frame. It has no script, style or address of the page's."""
 
 
-def inspect_page(page: Page, template: Template | None, fetched_at: datetime | None) -> Inspection:
+def inspect_page(page: Page, template: Template | None, models: Models, fetched_at: datetime | None) -> Inspection:
     """The page is spoiled for any further reading."""
-    models, draft = Models(), None
+    draft = None
     result = read_with_template(page, template, models, fetched_at) if template else None
     if template and result and result.fit in {Fit.FITS, Fit.CONFIRMED}:
         draft = first_fit(page.source, template, models, fetched_at)[1]

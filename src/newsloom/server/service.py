@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
@@ -54,6 +55,7 @@ class Service:
     delay_seconds: float
     token: str | None = None
     allows_private: bool = False
+    models: Path | None = None
     shared: Shared = field(init=False)
 
     def sites(self, site: str | None = None) -> list[SiteState]:
@@ -104,7 +106,7 @@ class Service:
     @asynccontextmanager
     async def reader_for(self, url: str) -> AsyncIterator[Reader]:
         self._check(url)
-        async with open_reader(0, None, None, self.shared) as reader:
+        async with open_reader(self.shared, 0) as reader:
             if self.allows_private:
                 reader.client.transport.guard.trust(host_of(url))
             reader.watches[site_of(url)] = Watch(await run_in_threadpool(self.template_for, url))

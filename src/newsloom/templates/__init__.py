@@ -98,6 +98,8 @@ class Layout:
 class Template:
     layouts: tuple[Layout, ...]
     site: str | None = None
+    version: int | None = field(default=None, compare=False)
+    """Its number in the store that it was read from."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, "site": self.site, "layouts": [layout.to_dict() for layout in self.layouts]}

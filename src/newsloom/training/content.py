@@ -15,13 +15,15 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from newsloom.addresses import site_of
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row, read_sets
-from newsloom.models import content
+from newsloom.models import Models, content
 from newsloom.models.content import CHOICES, Head, Layout, content_inputs
 from newsloom.models.network import Inputs, Weights
 from newsloom.page import Page
 from newsloom.page.arrays import Floats
+from newsloom.training import fitting
 from newsloom.training.augment import Alteration, furniture_of, in_unknown_script
 from newsloom.training.content_labels import UNKNOWN, label_nodes
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
@@ -112,7 +114,7 @@ def _example(page: Page, row: Row, targets: Floats) -> Example:
     )
     return Example(
         compact(inputs),
-        row.site or row.id,
+        row.site or (site_of(row.url) if row.url else row.id),
         layout,
         targets.astype(np.float16),
         weights,
@@ -177,3 +179,8 @@ def train(corpus: Path, seed: int) -> Weights:
     rows = training_rows(corpus)
     log.info("labelling the nodes of %d pages", len(rows))
     return fit_content(make_examples(rows, seed), SCHEDULE, seed)
+
+
+def tune(rows: Sequence[Row], held_out: Sequence[Row], seed: int) -> Weights:
+    originals = [variants[0] for variants in make_examples(held_out, seed)]
+    return fitting.tune(Models().content, make_examples(rows, seed), originals, _loss, seed)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
 from torch.nn import functional
 
+from newsloom.errors import InputError
 from newsloom.models.network import WIDTH, Inputs, Shapes, Weights
-from newsloom.page.arrays import Floats, Ints, ints
+from newsloom.page.arrays import Floats, Ints, Mask, ints
 from newsloom.page.tags import NAMES
 from newsloom.page.tokens import MARKUP_SLOTS, TOKEN_BUCKETS
 
@@ -44,15 +46,30 @@ class Schedule:
     number_dropout: float
 
 
+_TUNING = Schedule(
+    epochs=30,
+    pages_a_batch=4,
+    learning_rate=0.002,
+    weight_decay=0,
+    token_decay=0,
+    dropout=0.05,
+    token_dropout=0.15,
+    number_dropout=0.02,
+)
+_MANY_SITES, _PAGES_A_TOKEN, _LEAST_AN_EPOCH, _PATIENCE = 8, 3, 48, 6
+_FEW_PAGES_SLACK = 1.5
+"""Two held-out pages may be easy ones, whose loss says little. Then only a clear rise stops the tuning."""
+
+
 @dataclass(frozen=True)
 class TorchBackend:
     dropout: float
 
     def tensor(self, array: Floats) -> torch.Tensor:
-        return torch.from_numpy(np.ascontiguousarray(array, np.float32))
+        return torch.as_tensor(np.ascontiguousarray(array, np.float32))
 
     def array(self, tensor: torch.Tensor) -> Floats:
-        return tensor.detach().numpy()
+        return tensor.numpy(force=True)
 
     def rows(self, table: torch.Tensor, places: Ints) -> torch.Tensor:
         return table.index_select(0, _places(places.ravel())).reshape(*places.shape, -1)
@@ -75,7 +92,7 @@ class TorchBackend:
 
 
 def _places(places: Ints) -> torch.Tensor:
-    return torch.from_numpy(places.astype(np.int64))
+    return torch.as_tensor(places.astype(np.int64))
 
 
 def compact(inputs: Inputs) -> Inputs:
@@ -108,13 +125,13 @@ def _initial(name: str, shape: tuple[int, ...]) -> torch.Tensor:
     return torch.randn(shape) * float(shape[0] ** -0.5) * (0.4 if name.endswith(".out") else 1)
 
 
-def vocabulary_of(pages: Iterable[tuple[str, Ints]]) -> Ints:
+def vocabulary_of(pages: Iterable[tuple[str, Ints]], least_sites: int = _SITES_A_TOKEN) -> Ints:
     """For pages given as their site and tokens: each token's row, or 0 if too few sites have it."""
     by_site: dict[str, set[int]] = {}
     for site, tokens in pages:
         by_site.setdefault(site, set()).update(np.unique(tokens).tolist())
     sites = np.bincount(ints(token for tokens in by_site.values() for token in tokens), minlength=TOKEN_BUCKETS)
-    known = sites >= _SITES_A_TOKEN
+    known = sites >= least_sites
     known[0] = False
     return (np.cumsum(known) * known).astype(np.uint16)
 
@@ -126,26 +143,77 @@ def _blurred(inputs: Inputs, rate: float, random: np.random.Generator) -> Inputs
     return replace(inputs, tokens=np.where(hidden & (inputs.tokens > len(NAMES)), 0, inputs.tokens))
 
 
+Loss = Callable[[TorchBackend, Weights, Inputs, Sequence[E], float], torch.Tensor]
+"""It is also told how far training has come, from 0 to 1."""
+Draw = Callable[[np.random.Generator], Sequence[E]]
+"""Gives one epoch's examples."""
+
+
 def fit(
-    shapes: Shapes,
-    examples: Sequence[E],
-    draw: Callable[[np.random.Generator], Sequence[E]],
-    loss_of: Callable[[TorchBackend, Weights, Inputs, Sequence[E], float], torch.Tensor],
-    schedule: Schedule,
-    seed: int,
+    shapes: Shapes, examples: Sequence[E], draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int
 ) -> Weights:
-    """`draw` gives one epoch's examples. `loss_of` is also told how far training has come, from 0 to 1."""
+    with _device(seed):
+        vocabulary = vocabulary_of((example.site, example.inputs.tokens) for example in examples)
+        layers = {name: _initial(name, shape) for name, shape in shapes.items()}
+        weights = {"vocabulary": vocabulary, "tokens": torch.zeros(int(vocabulary.max()) + 1, WIDTH), **layers}
+        for epoch, loss in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
+            log.info("epoch %d of %d: loss %.3f", epoch, schedule.epochs, loss)
+        return _arrays(weights)
+
+
+def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], loss_of: Loss[E], seed: int) -> Weights:
+    """Goes on from `start` while the loss on `held_out` falls. Each page comes with its altered copies."""
+    if not pages or not held_out:
+        raise InputError("too few of the labelled pages can be used")
+    is_many = len({variants[0].site for variants in pages}) >= _MANY_SITES
+    schedule = replace(_TUNING, learning_rate=_TUNING.learning_rate / (10 if is_many else 1))
+
+    def draw(random: np.random.Generator) -> list[E]:
+        drawn = random.permutation(max(len(pages), _LEAST_AN_EPOCH)) % len(pages)
+        return [pages[place][int(random.integers(len(pages[place]))) * (random.random() < 0.4)] for place in drawn]
+
+    def held_out_loss() -> float:
+        with torch.no_grad():
+            return fmean(loss_of(TorchBackend(0), weights, each.inputs, [each], 0).item() for each in held_out)
+
+    with _device(seed):
+        weights = {name: torch.tensor(each) for name, each in start.items() if name not in {"vocabulary", "version"}}
+        own = [(variants[0].site if is_many else str(n), variants[0].inputs.tokens) for n, variants in enumerate(pages)]
+        weights |= _with_tokens(start, vocabulary_of(own, _SITES_A_TOKEN if is_many else _PAGES_A_TOKEN) > 0)
+        best, least, best_epoch = _arrays(weights), held_out_loss(), 0
+        for epoch, _ in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
+            log.info("epoch %d: loss on held-out pages %.3f", epoch, loss := held_out_loss())
+            if loss < least * (1 if is_many else _FEW_PAGES_SLACK):
+                best, least, best_epoch = _arrays(weights), min(loss, least), epoch
+            elif epoch - best_epoch >= _PATIENCE:
+                break
+        return best
+
+
+def _with_tokens(start: Weights, wanted: Mask) -> Weights:
+    """The vocabulary with further tokens, which begin by saying nothing."""
+    vocabulary, known = start["vocabulary"].copy(), len(start["tokens"])
+    added = np.flatnonzero(wanted & (vocabulary == 0))[: np.iinfo(vocabulary.dtype).max - known]
+    vocabulary[added] = known + np.arange(len(added))
+    return {"vocabulary": vocabulary, "tokens": torch.tensor(np.pad(start["tokens"], ((0, len(added)), (0, 0))))}
+
+
+def _device(seed: int) -> torch.device:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # a second thread gains little on graphs this small, and results would vary with it
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _arrays(weights: Weights) -> Weights:
+    return {name: each if name == "vocabulary" else each.numpy(force=True).copy() for name, each in weights.items()}
+
+
+def _epochs(weights: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Iterator[float]:
+    """Changes the weights in place, and gives each epoch's loss."""
     random, backend = np.random.default_rng(seed), TorchBackend(schedule.dropout)
-    vocabulary = vocabulary_of((example.site, example.inputs.tokens) for example in examples)
-    tokens = torch.zeros(int(vocabulary.max()) + 1, WIDTH, requires_grad=True)
-    layers = {name: _initial(name, shape).requires_grad_() for name, shape in shapes.items()}
-    weights: Weights = {"vocabulary": vocabulary, "tokens": tokens, **layers}
-    groups: list[dict[str, Any]] = [
-        {"params": [tokens], "weight_decay": schedule.token_decay},
-        {"params": list(layers.values())},
-    ]
+    tokens = weights["tokens"].requires_grad_()
+    layers = [each.requires_grad_() for name, each in weights.items() if name not in {"vocabulary", "tokens"}]
+    groups: list[dict[str, Any]] = [{"params": [tokens], "weight_decay": schedule.token_decay}, {"params": layers}]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     for epoch in range(schedule.epochs):
         drawn, losses = draw(random), []
@@ -161,8 +229,7 @@ def fit(
             loss = loss_of(backend, weights, inputs, batch, progress)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
-            torch.nn.utils.clip_grad_norm_([tokens, *layers.values()], 1.0)
+            torch.nn.utils.clip_grad_norm_([tokens, *layers], 1.0)
             optimiser.step()
             losses.append(loss.item())
-        log.info("epoch %d of %d: loss %.3f", epoch + 1, schedule.epochs, np.mean(losses))
-    return {name: each if name == "vocabulary" else backend.array(each) for name, each in weights.items()}
+        yield fmean(losses)

@@ -17,11 +17,12 @@ from newsloom.addresses import is_later_page, page_step, shape_of
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row, read_sets
 from newsloom.evaluation.metrics import comparable
-from newsloom.models import links
+from newsloom.models import Models, links
 from newsloom.models.links import NEXT, Target, link_inputs
 from newsloom.models.network import Inputs, Weights
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Ints, Mask
+from newsloom.training import fitting
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
 from newsloom.training.written import link_texts
 
@@ -159,12 +160,12 @@ def _guess_targets(page: Page, url: str) -> Ints:
 
 def _loss(backend: TorchBackend, weights: Weights, inputs: Inputs, batch: Sequence[Example], _: float) -> torch.Tensor:
     logits = links.forward(backend, weights, inputs)
-    targets = torch.from_numpy(np.concatenate([example.targets for example in batch]))
+    targets = torch.as_tensor(np.concatenate([example.targets for example in batch]))
     shares = backend.tensor(np.concatenate([example.weights for example in batch]))
     mistakes = cross_entropy(logits[:, :NEXT], targets, ignore_index=_UNKNOWN, reduction="none", label_smoothing=0.02)
     page = torch.repeat_interleave(torch.tensor([len(example.targets) for example in batch]))
-    choices = torch.from_numpy(np.concatenate([example.is_choice for example in batch]))
-    right = torch.from_numpy(np.concatenate([example.next_page for example in batch]))
+    choices = torch.as_tensor(np.concatenate([example.is_choice for example in batch]))
+    right = torch.as_tensor(np.concatenate([example.next_page for example in batch]))
     paging = page_choice_loss(logits[choices, NEXT], right[choices], page[choices])
     return (4 * (mistakes * shares).sum() + 0.3 * paging.sum()) / len(batch)
 
@@ -184,3 +185,8 @@ def fit_links(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int)
 
 def train(corpus: Path, seed: int) -> Weights:
     return fit_links(make_examples(training_rows(corpus)), SCHEDULE, seed)
+
+
+def tune(rows: Sequence[Row], held_out: Sequence[Row], seed: int) -> Weights:
+    originals = [variants[0] for variants in make_examples(held_out)]
+    return fitting.tune(Models().links, make_examples(rows), originals, _loss, seed)

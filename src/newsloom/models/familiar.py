@@ -1,0 +1,45 @@
+"""Which pages a network that was tuned on a few sites is used for: those of these sites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from newsloom.addresses import site_of
+from newsloom.models.network import Weights
+from newsloom.page import Page
+from newsloom.page.arrays import Ints
+from newsloom.page.tags import NAMES, Role
+from newsloom.page.tokens import MARKUP_SLOTS
+
+_ON_PAGES = 0.7
+_FOUND = 0.9
+_LEAST_MARKS = 8
+
+
+def familiar_with(pages: Iterable[tuple[str, Page]]) -> Weights:
+    """Each site's name, and the words of its markup, by which a page with no address is known."""
+    by_site: dict[str, list[Ints]] = {}
+    for site, page in pages:
+        by_site.setdefault(site, []).append(_marks(page))
+    usual = []
+    for marks in by_site.values():
+        tokens, counts = np.unique(np.concatenate(marks), return_counts=True)
+        usual.append(tokens[counts >= _ON_PAGES * len(marks)])
+    owners = np.repeat(np.arange(len(usual)), list(map(len, usual)))
+    return {"sites": np.array(list(by_site)), "site_marks": np.concatenate(usual), "mark_sites": owners}
+
+
+def is_familiar(weights: Weights, page: Page) -> bool:
+    """A model that names no sites is for all."""
+    if "sites" not in weights or (page.source.url and site_of(page.source.url) in weights["sites"]):
+        return True
+    owners = weights["mark_sites"]
+    found, total = np.bincount(owners, np.isin(weights["site_marks"], _marks(page))), np.bincount(owners)
+    return bool(((found >= _FOUND * total) & (total >= _LEAST_MARKS)).any())
+
+
+def _marks(page: Page) -> Ints:
+    tokens = np.unique(page.features.tokens[~page.graph.has(Role.FACT), :MARKUP_SLOTS])
+    return np.asarray(tokens[tokens > len(NAMES)])
