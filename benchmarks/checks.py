@@ -6,6 +6,7 @@ python benchmarks/checks.py CORPUS [--split dev|test]
 import argparse
 import asyncio
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from urllib.parse import unquote
@@ -23,6 +24,7 @@ from newsloom.extraction.values import TIME_ATTRIBUTES, ValueReader
 from newsloom.fetch.pictures import with_measured_pictures
 from newsloom.models import Models
 from newsloom.page import Page
+from newsloom.page.metadata import Topic
 from newsloom.training.augment import Editor
 
 NEWSPAPERS = ("fundus", "news424", "world_news", "zh_")
@@ -40,7 +42,8 @@ def without_own_date(row):
     editor = Editor(page)
     editor.erase_innermost(np.array(dated, int))
     editor.remove_facts("published", "modified")
-    return Page(page.source)
+    facts = tuple(fact for fact in page.source.metadata.facts if fact.topic not in {Topic.PUBLISHED, Topic.MODIFIED})
+    return Page(replace(page.source, metadata=replace(page.source.metadata, facts=facts)))
 
 
 def with_real_files(row, folder):

@@ -1,4 +1,4 @@
-"""Speed through the command and the HTTP API, and on large input. Run it on an idle machine, with trafilatura installed.
+"""Speed through the command and the HTTP API, and on large input. It needs an idle machine, and trafilatura.
 
 python benchmarks/speed.py CORPUS [--split dev|test]
 """
@@ -37,7 +37,9 @@ def seconds(function, *arguments, **options):
 def whole_process(page):
     def run(command):
         with page.open("rb") as file:
-            return seconds(subprocess.run, command, stdin=file, stdout=subprocess.DEVNULL, check=True)
+            return seconds(
+                subprocess.run, command, stdin=file, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+            )
 
     peer = shutil.which("trafilatura", path=Path(sys.executable).parent)
     ours, theirs = (median(run(command) for _ in range(7)) for command in ([*COMMAND, "extract", page], [peer]))
@@ -53,7 +55,9 @@ def archives(rows, folder):
     def run(copies, jobs):
         (path := folder / "pages.warc.gz").write_bytes(records * copies)
         start = time.perf_counter()
-        peak = peak_megabytes(subprocess.Popen([*COMMAND, "extract", path, "--jobs", str(jobs)], stdout=subprocess.DEVNULL))
+        peak = peak_megabytes(
+            subprocess.Popen([*COMMAND, "extract", path, "--jobs", str(jobs)], stdout=subprocess.DEVNULL)
+        )
         return len(rows) * copies / (time.perf_counter() - start), peak
 
     records = b"".join(map(record, rows))
@@ -75,12 +79,18 @@ def api(rows, folder):
 
         through_http = min(seconds(post) for _ in range(2))
     library = min(seconds(lambda: [newsloom.extract(**page) for page in pages]) for _ in range(2))
-    return ["`POST /api/extract`, one at a time", f"{len(rows) / through_http:.0f} a second", f"the library: {len(rows) / library:.0f}"]
+    return [
+        "`POST /api/extract`, one at a time",
+        f"{len(rows) / through_http:.0f} a second",
+        f"the library: {len(rows) / library:.0f}",
+    ]
 
 
 def large_pages(rows):
     usual = [row.html() for row in rows[:100]]
-    small, large = (seconds(lambda n=n: [newsloom.extract(html * n) for html in usual if len(html) < 10**6]) for n in (1, 10))
+    small, large = (
+        seconds(lambda n=n: [newsloom.extract(html * n) for html in usual if len(html) < 10**6]) for n in (1, 10)
+    )
     return ["A page ten times over", f"{large / small:.1f} times the time", "the page once"]
 
 

@@ -88,14 +88,15 @@ def site_of(url: str) -> str:
 @lru_cache(maxsize=4096)
 def _site_of_host(host: str) -> str:
     numeric = host.endswith("]") or host.rpartition(".")[2].isdigit()
-    return host if numeric else _public_suffixes().privatesuffix(host) or host
+    return host if numeric else _public_suffixes("xn--" in host).privatesuffix(host) or host
 
 
 @cache
-def _public_suffixes() -> PublicSuffixList:
+def _public_suffixes(with_punycode: bool) -> PublicSuffixList:
+    """Encoding the list's international names takes most of the time of reading it."""
     from publicsuffixlist import PublicSuffixList  # reading the list takes longer than reading a page
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
 
 
 def without_tracking(url: str) -> str:

@@ -49,7 +49,7 @@ def own_logit(weights: Weights, text: str, title: str | None) -> float:
 
 def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
     """The distinct rows of the tokens that were learned."""
-    return where(np.bincount(vocabulary.take(tokens.ravel()))[1:] > 0) + 1
+    return where(np.bincount(vocabulary.take(tokens[tokens > 0]))[1:] > 0) + 1
 
 
 def story_logit(weights: Weights, tokens: Ints) -> float:

@@ -85,15 +85,17 @@ def read_outline(root: Element, parts: Sequence[Element] | None = None) -> Outli
     is_element, is_text = types == _ELEMENT, types == _TEXT
     objects = cast(list[Element], list(compress(nodes, is_element.tolist())))
     index = dict(zip(objects, count()))
-    holder = ints(map(index.get, map(attrgetter("parent"), nodes), repeat(0)))
-    place = where(is_element)
-    after = _last_descendants(place[holder])[place] + 1
-    tag = numbers_of(map(attrgetter("tag"), objects))
-
     strings = list(chain.from_iterable(top.strings for top in tops))
     stripped = list(map(str.strip, strings))
     is_atom = np.zeros(len(nodes), bool)
     is_atom[is_text] = np.fromiter(map(bool, stripped), bool)
+    # Half of all nodes are blank text, which changes no span wherever it is counted.
+    is_placed, holder = is_element | is_atom, np.zeros(len(nodes), np.intp)
+    holder[is_placed] = ints(map(index.get, map(attrgetter("parent"), compress(nodes, is_placed.tolist())), repeat(0)))
+    place = where(is_element)
+    after = _last_descendants(place[holder])[place] + 1
+    tag = numbers_of(map(attrgetter("tag"), objects))
+
     is_atom[place[IS_PICTURE[tag]]] = True
     before = running_total(is_atom)
     is_atom[place[((tag == NUMBER["a"]) | (tag == NUMBER["time"])) & (before[place] == before[after])]] = True
