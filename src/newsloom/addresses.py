@@ -36,6 +36,7 @@ _PAGE_MARKS = (
         rf"(?:[-_/,.]{_PAGE_WORD}[-_/]?|[-_/,]|(?<=index))(\d{{1,3}})" r"(?=(?:\.[a-z]{2,5})?(?:\?|$))", re.IGNORECASE
     ),
 )
+_MAY_BE_NUMBERED = re.compile(r"[?;%(]|(?<!\d)\d{1,3}(?:[./]\D{0,20})?$")
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp)(?=\?|$)")
 _SLUG = re.compile(r"[^/.]*[-_%+][^/.]*[-_%+][^/.]*")
 _CODE = re.compile(r"(?<![^/_-])(?=[a-z]*[A-Z]|[a-zA-Z]*\d+[a-zA-Z]+\d)(?=[a-zA-Z]*\d)[a-zA-Z\d]{7,}")
@@ -139,6 +140,8 @@ def shape_of(url: str) -> str:
 def page_step(url: str, other: str) -> int | None:
     """How many pages further `other` is than `url` in one story or list; None if they are no such pair."""
     own = _page_readings(url)
+    if len(own) == 1 and not _MAY_BE_NUMBERED.search(other):  # most links, and reading them is slow
+        return None
     steps = [number - own[stem] for stem, number in _page_readings(other).items() if stem in own]
     return next((step for step in steps if step), None)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from os.path import commonpath
+from posixpath import commonpath
 
 import numpy as np
 
@@ -52,13 +52,14 @@ def read_anchors(graph: Graph, source: Source) -> Anchors:
     targets = url_of[1:][href_of] - 1
     site = site_of(source.url) if source.url else None
     found = [url for url in urls if url]
-    on_site = np.array([site_of(url) == site for url in found], bool)
+    on_site = np.array([site is not None and site in url and site_of(url) == site for url in found], bool)
     return Anchors(found, on_site, graph.element_node[links[targets >= 0]], targets[targets >= 0])
 
 
 def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatures:
     urls, host = anchors.urls, host_of(url)
     own_path = "/" + url.split("/", 3)[-1]
+    top = own_path.strip("/").partition("/")[0]
     paths = ["/" + each.split("/", 3)[3] for each in urls]
     folders = [_INDEX_FILE.sub("", path.partition("?")[0]).rstrip("/") for path in paths]
     hosts = list(map(host_of, urls))
@@ -84,7 +85,7 @@ def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatu
             (step := page_step(url, each)) == 1,
             step is not None and step > 1,
             step is not None and step < 0,
-            len(commonpath([path, own_path])) / len(own_path) * (on == host),
+            (len(commonpath([path, own_path])) if top and top in path else 1) / len(own_path) * (on == host),
             min(folder.count("/"), 6) / 3,
             min(path.count("="), 4) / 2,
             min(max(map(len, _NUMBER.findall(path)), default=0), 12) / 6,
