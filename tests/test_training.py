@@ -96,17 +96,18 @@ def test_the_train_command_writes_a_noise_model_that_works(command, options):
 def test_numpy_serves_what_pytorch_trains():
     weights = Models().content
     inputs, layout = content_model.content_inputs(Page.parse(story_page(story(0))))
-    tensors = {name: each if name == "vocabulary" else torch.from_numpy(each) for name, each in weights.items()}
+    tensors = {
+        name: each if name in {"vocabulary", "version"} else torch.from_numpy(each) for name, each in weights.items()
+    }
+    twice = fitting.side_by_side([inputs] * 2)
 
-    served = content_model.forward(network.NumpyBackend(), weights, inputs, [layout])[1]
-    trained = content_model.forward(fitting.TorchBackend(0), tensors, fitting.side_by_side([inputs] * 2), [layout] * 2)[
-        1
-    ]
+    _, served = content_model.forward(network.NumpyBackend(), weights, inputs, [layout])
+    _, trained = content_model.forward(fitting.TorchBackend(0), tensors, twice, [layout] * 2)
 
     assert np.allclose(np.vstack([served, served]), trained.numpy(), atol=1e-3)
 
 
 def test_weights_for_other_features_are_refused():
     np.savez("content.npz", feature_version=0)
-    with pytest.raises(newsloom.InputError, match="train it again"):
+    with pytest.raises(newsloom.InputError, match="feature version 0.*'newsloom train content'"):
         load_weights(Path("content.npz").resolve())

@@ -36,10 +36,10 @@ _PAGE_MARKS = (
         rf"(?:[-_/,.]{_PAGE_WORD}[-_/]?|[-_/,]|(?<=index))(\d{{1,3}})" r"(?=(?:\.[a-z]{2,5})?(?:\?|$))", re.IGNORECASE
     ),
 )
-_MAY_BE_NUMBERED = re.compile(r"[?;%(]|(?<!\d)\d{1,3}(?:[./]\D{0,20})?$")
+_SHORT_NUMBER = re.compile(r"\d(?<!\d\d)\d{0,2}(?:[./;]\D{0,20})?(?:[?&;]|$)")
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp)(?=\?|$)")
-_SLUG = re.compile(r"[^/.]*[-_%+][^/.]*[-_%+][^/.]*")
-_CODE = re.compile(r"(?<![^/_-])(?=[a-z]*[A-Z]|[a-zA-Z]*\d+[a-zA-Z]+\d)(?=[a-zA-Z]*\d)[a-zA-Z\d]{7,}")
+_SLUG = re.compile(r"(?<![^/.])[^-_%+/.]*+[-_%+][^-_%+/.]*+[-_%+][^/.]*")
+_CODE = re.compile(r"(?<![^/_-])(?=[a-zA-Z\d]{7})(?=[a-z]*[A-Z]|[a-zA-Z]*\d+[a-zA-Z]+\d)(?=[a-zA-Z]*\d)[a-zA-Z\d]{7,}")
 """An id such as 7qjf6opf9IT."""
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/_]?(0[1-9]|1[0-2])[-/_]?(0[1-9]|[12]\d|3[01])(?!\d)")
 _DIGITS = re.compile(r"\d+")
@@ -133,14 +133,15 @@ def shape_of(url: str) -> str:
     host, _, path = address.partition("/")
     first, slash, rest = _CODE.sub("0", _SLUG.sub("*", path[:300])).partition("/")
     path = first + slash + _WORD.sub("w", rest) if rest.strip("/") else _WORD.sub("w", first) + slash
-    names = "&".join(pair.partition("=")[0] for pair in query.split("&"))
+    names = query and "&".join(pair.partition("=")[0] for pair in query.split("&"))
     return f"{host}/{_DIGITS.sub('0', path)}?{names}"
 
 
 def page_step(url: str, other: str) -> int | None:
     """How many pages further `other` is than `url` in one story or list; None if they are no such pair."""
     own = _page_readings(url)
-    if len(own) == 1 and not _MAY_BE_NUMBERED.search(other):  # most links, and reading them is slow
+    # Reading an address is slow, and most links have no page number.
+    if len(own) == 1 and not (_SHORT_NUMBER.search(other) or ("?" in other and _PAGE_MARKS[0].search(other))):
         return None
     steps = [number - own[stem] for stem, number in _page_readings(other).items() if stem in own]
     return next((step for step in steps if step), None)

@@ -17,7 +17,8 @@ from newsloom.languages import any_of, meanings, vocabulary
 FIRST_YEAR, LAST_YEAR = 1900, 2099
 _CUE_REACH = 24
 _MONTH_FIRST_REGIONS = {"US", "PH"}
-_WORD = r"[^\W\d_\u3040-\u9fff](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14}"
+# Compiling so wide a range to ignore case would take a tenth of a command's start.
+_WORD = r"(?-i:(?![\u3040-\u9fff])[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14})"
 _YEAR = r"(?:19|20)\d\d"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 _DATES = re.compile(

@@ -56,9 +56,11 @@ def learn_field(name: str, paths: Paths) -> LearnedField:
         *(FACT_MARK + word for word in facts if word not in _VAGUE_FACTS),
     ]
 
+    value_in = cache(_read)  # many selectors match the same elements
+
     @cache
     def read(selector: str) -> list[Hashable]:
-        return [_read(name, lesson, field_elements(lesson.page.source, name, [selector])) for lesson in lessons]
+        return [value_in(lesson, name, *field_elements(lesson.page.source, name, [selector])) for lesson in lessons]
 
     def merit(values: list[Hashable]) -> int:
         """A place that always has a value, and the network's whenever it has one, shows what the network overlooks."""
@@ -102,7 +104,7 @@ def _key(name: str, value: object) -> Hashable:
     return frozenset(map(plain, value)) if isinstance(value, list | tuple) else plain(str(value))
 
 
-def _read(name: str, lesson: Lesson, elements: list[Element]) -> Hashable:
+def _read(lesson: Lesson, name: str, *elements: Element) -> Hashable:
     nodes = nodes_with_values(lesson.values, name, lesson.page.graph, elements)
     if name == "authors":
         return _key(name, [each for node in nodes for each in lesson.values.names(node)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from turbohtml import Element
@@ -96,16 +96,21 @@ class Lesson:
 
 def names_of(element: Element) -> list[str]:
     """The element's id, item property and classes as pieces of selectors, less those that will not last."""
-    named = [("#", element.attr("id") or ""), *((".", name) for name in (element.attr("class") or "").split())]
+    return list(_names(*(element.attr(name) or "" for name in ("id", "class", "itemprop"))))
+
+
+@lru_cache(maxsize=1024)
+def _names(id_: str, classes: str, prop: str) -> tuple[str, ...]:
+    named = [("#", id_), *((".", name) for name in classes.split())]
     names = []
     for mark, name in named:
         if mark == "." and (module := _MODULE.fullmatch(name)):
             names.append(f'[class*="{module[1]}"]')
         elif name and len(name) < 50 and not _GENERATED.search(name) and not _PASSING.match(name):
             names.append(mark + escape_identifier(name))
-    if (prop := element.attr("itemprop") or "").isalpha():
+    if prop.isalpha():
         names.append(f'[itemprop="{prop}"]')
-    return list(dict.fromkeys(names))[:_MOST_NAMES]
+    return tuple(dict.fromkeys(names))[:_MOST_NAMES]
 
 
 def tag_of(element: Element) -> str:

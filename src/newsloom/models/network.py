@@ -39,8 +39,15 @@ class Inputs:
 
     @cached_property
     def cells(self) -> Ints:
-        """For each type of group, where each number of a state is added to."""
-        return (self.groups.T[:, :, None] * WIDTH + np.arange(WIDTH)).reshape(len(self.groups.T), -1)
+        """For each type of group, where each pair of numbers of a state is added to."""
+        return (self.groups.T[:, :, None] * (WIDTH // 2) + np.arange(WIDTH // 2)).reshape(len(self.groups.T), -1)
+
+    @cached_property
+    def read_rows(self) -> Ints:
+        """What each node reads, as rows of one table: the states, and then the means of each type of group."""
+        nodes = np.arange(len(self.groups))[:, None]
+        means = np.concatenate([nodes, self.groups[:, 1:]], axis=1) + len(nodes) * np.arange(1, len(self.groups.T) + 1)
+        return np.concatenate([nodes, self.neighbours, means], axis=1)
 
     @cached_property
     def shares(self) -> Floats:
@@ -82,11 +89,12 @@ class NumpyBackend:
 
     def group_sums(self, values: Tensor, inputs: Inputs, column: int) -> Tensor:
         sums = np.zeros(values.size, np.float32)
-        np.add.at(sums, inputs.cells[column], values.ravel())
+        # As complex numbers, two are added in the time of one.
+        np.add.at(sums.view(np.complex64), inputs.cells[column], values.ravel().view(np.complex64))
         return sums.reshape(values.shape)
 
     def join(self, parts: Sequence[Tensor]) -> Tensor:
-        return np.concatenate(parts, axis=1)
+        return np.concatenate(parts)
 
     def activate(self, values: Tensor) -> Tensor:
         return np.maximum(values, 0, out=values)
@@ -129,11 +137,9 @@ def embed(backend: Backend, weights: Weights, inputs: Inputs) -> Tensor:
 
 def convolve(backend: Backend, weights: Weights, name: str, state: Tensor, inputs: Inputs) -> Tensor:
     """One residual layer: each node reads itself, each neighbour and the mean of each group, by their own weights."""
-    parts = [state, backend.rows(state, inputs.neighbours).reshape(len(state), -1)]
-    for column, groups in enumerate(inputs.groups.T):
-        means = backend.group_sums(state * backend.tensor(inputs.shares[column]), inputs, column)
-        parts.append(backend.rows(means, groups) if column else means)
-    return state + linear(weights, f"{name}.out", backend.activate(linear(weights, name, backend.join(parts))))
+    means = [backend.group_sums(state * backend.tensor(each), inputs, n) for n, each in enumerate(inputs.shares)]
+    read = backend.rows(backend.join([state, *means]), inputs.read_rows).reshape(len(state), -1)
+    return state + decide(backend, weights, name, read)
 
 
 def decide(backend: Backend, weights: Weights, name: str, state: Tensor) -> Tensor:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import repeat
+from operator import add, contains, not_
 from posixpath import commonpath
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.addresses import host_of, page_step, resolve, shape_of, site_of
-from newsloom.page.arrays import Floats, Ints, Mask, distinct, ints
+from newsloom.page.arrays import Floats, Ints, Mask, distinct, ints, running_total
 from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.tags import NUMBER
 from newsloom.page.tokens import bucket
-from newsloom.page.words import Char, split_words
+from newsloom.page.words import Char, Words, split_words
 
 ADDRESS_SLOTS = 10
-_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d[-/_]?[01]\d([-/_]?[0-3]\d)?")
-_NUMBER = re.compile(r"\d+")
+_DATED = re.compile(r"(?:19|20)(?<!\d\d\d)\d\d[-/_]?[01]\d([-/_]?[0-3]\d)?")
 _INDEX_FILE = re.compile(r"(?:index|default)\.\w+$")
 
 
@@ -57,41 +60,12 @@ def read_anchors(graph: Graph, source: Source) -> Anchors:
 
 
 def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatures:
-    urls, host = anchors.urls, host_of(url)
-    own_path = "/" + url.split("/", 3)[-1]
-    top = own_path.strip("/").partition("/")[0]
-    paths = ["/" + each.split("/", 3)[3] for each in urls]
+    urls, hosts = anchors.urls, list(map(host_of, anchors.urls))
+    own_path, paths = "/" + url.split("/", 3)[-1], ["/" + each.split("/", 3)[3] for each in urls]
     folders = [_INDEX_FILE.sub("", path.partition("?")[0]).rstrip("/") for path in paths]
-    hosts = list(map(host_of, urls))
     shapes, shape_of_url = distinct([shape_of(url), *map(shape_of, urls)])
     shape = shape_of_url[1:]
     whole, names = split_words(paths), split_words([folder.rpartition("/")[2] for folder in folders])
-    parents = {
-        f"{on}{folder[: cut.start()]}"
-        for on, folder in zip(hosts, folders, strict=False)
-        for cut in re.finditer("/", folder)
-    }
-    rows = [
-        (
-            on == host,
-            on.removeprefix("www.") == site_of(each),
-            each == url,
-            not folder,
-            "?" in path,
-            path.endswith("/"),
-            f"{on}{folder}" in parents,
-            bool(dated := _DATED.search(path)),
-            bool(dated and dated[1]),
-            (step := page_step(url, each)) == 1,
-            step is not None and step > 1,
-            step is not None and step < 0,
-            (len(commonpath([path, own_path])) if top and top in path else 1) / len(own_path) * (on == host),
-            min(folder.count("/"), 6) / 3,
-            min(path.count("="), 4) / 2,
-            min(max(map(len, _NUMBER.findall(path)), default=0), 12) / 6,
-        )
-        for each, on, path, folder in zip(urls, hosts, paths, folders, strict=True)
-    ]
     counts = np.vstack(
         [
             whole.lengths,
@@ -105,9 +79,17 @@ def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatu
             np.full(len(urls), own_path.count("/") + len(own_path) // 10),
         ]
     )
-    numbers = np.column_stack(
-        [np.reshape(rows, (len(urls), 16)), np.log1p(counts.T) * 0.4, anchors.on_site, shape == 0, np.ones(len(urls))]
-    )
+    numbers = np.vstack(
+        [
+            _relations(url, own_path, urls, hosts, paths, folders),
+            np.minimum(_longest_numbers(whole), 12) / 6,
+            np.log1p(counts) * 0.4,
+            anchors.on_site,
+            shape == 0,
+            np.ones(len(urls)),
+        ],
+        dtype=np.float32,
+    ).T
     first, filled = whole.first(5)
     ends = whole.offsets[1:, None] - ints([3, 2, 1])
     subdomain, named = split_words(hosts).first(1)
@@ -123,8 +105,54 @@ def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatu
     target = np.zeros(len(graph), np.intp)
     target[anchors.nodes] = anchors.targets + 1
     return AddressFeatures(
-        np.pad(numbers.astype(np.float32), ((1, 0), (0, 0)))[target],
-        np.pad(tokens, ((1, 0), (0, 0)))[target],
+        _after_zeros(numbers)[target],
+        _after_zeros(tokens)[target],
         target,
-        np.pad(shape + 1, (1, 0))[target],
+        _after_zeros(shape + 1)[target],
     )
+
+
+def _relations(
+    url: str, own_path: str, urls: list[str], hosts: list[str], paths: list[str], folders: list[str]
+) -> Floats:
+    """How each address stands to the page's own and to the others. A column for each."""
+    host, top = host_of(url), own_path.strip("/").partition("/")[0]
+    bare = {on: on.removeprefix("www.") == site_of(f"//{on}") for on in set(hosts)}
+    places = list(map(add, hosts, folders))
+    above, parents = set(places), set[str]()
+    while above := {place.rpartition("/")[0] for place in above if "/" in place} - parents:
+        parents |= above
+    dated, steps = list(map(_DATED.search, paths)), ints(page_step(url, each) or 0 for each in urls)
+    on_host = ints(map(host.__eq__, hosts))
+    shared = ints(len(commonpath([path, own_path])) if top and top in path else 1 for path in paths)
+    return np.array(
+        [
+            on_host,
+            ints(map(bare.get, hosts)),
+            ints(map(url.__eq__, urls)),
+            ints(map(not_, folders)),
+            ints(map(contains, paths, repeat("?"))),
+            ints(map(str.endswith, paths, repeat("/"))),
+            ints(map(parents.__contains__, places)),
+            ints(map(bool, dated)),
+            ints(bool(found and found[1]) for found in dated),
+            steps == 1,
+            steps > 1,
+            steps < 0,
+            shared / len(own_path) * on_host,
+            np.minimum(ints(map(str.count, folders, repeat("/"))), 6) / 3,
+            np.minimum(ints(map(str.count, paths, repeat("="))), 4) / 2,
+        ]
+    )
+
+
+def _longest_numbers(words: Words) -> Ints:
+    """The most digits that stand together in each string."""
+    digits = running_total(words.kinds == Char.DIGIT.value)[np.append(words.starts, len(words.kinds))]
+    longest = np.zeros(len(words.lengths), np.intp)
+    np.maximum.at(longest, words.owners, digits[1:] - digits[:-1])
+    return longest
+
+
+def _after_zeros(rows: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([np.zeros((1, *rows.shape[1:]), rows.dtype), rows])

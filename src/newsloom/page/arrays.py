@@ -21,8 +21,8 @@ def running_total(values: NDArray[Any]) -> NDArray[Any]:
     """Prefix sums along the last axis, so that `total[end] - total[start]` sums any span."""
     kind = values.dtype if values.dtype.kind == "f" else np.intp
     total = np.zeros((*values.shape[:-1], values.shape[-1] + 1), kind)
-    np.add.accumulate(values, -1, kind, total[..., 1:])
-    return total
+    total[..., 1:] = values
+    return np.add.accumulate(total, -1, out=total)
 
 
 def distinct(values: Sequence[Key]) -> tuple[list[Key], Ints]:

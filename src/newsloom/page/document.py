@@ -83,7 +83,7 @@ def _checked(html: bytes | str, content_type: str | None) -> str:
         html = html.encode(errors="ignore").decode()  # half of a surrogate pair can be neither stored nor written
     if not html or html.isspace():
         raise InputError("the page is empty")
-    if len(html) > MAX_TAGS and html.count("<") > MAX_TAGS:
+    if len(html) > len("<a>") * MAX_TAGS and html.count("<") > MAX_TAGS:
         raise InputError(f"the page has more than the limit of {MAX_TAGS:,} tags")
     opening = html[:1000]
     if len(_CONTROL.findall(opening)) > 0.05 * len(opening):

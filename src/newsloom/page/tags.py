@@ -77,8 +77,8 @@ _INLINE = "a abbr amp-img audio b cite code em font i img input label picture sm
 NAMES = ("", *_BLOCKS, *_INLINE.split())
 """A tag's number is its place here; 0 stands for every other tag."""
 NUMBER = {name: number for number, name in enumerate(NAMES)}
-IS_BLOCK = np.isin(NAMES, _BLOCKS)
-IS_PICTURE = np.isin(NAMES, ["img", "amp-img"])
+IS_BLOCK = np.array([name in _BLOCKS for name in NAMES])
+IS_PICTURE = np.array([name in {"img", "amp-img"} for name in NAMES])
 ROLES_OF = ints(sum(role for role, tags in _ROLES.items() if name in tags.split()) for name in NAMES)
 
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import zlib
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-_COMPRESSION_LEVEL = 3
-"""A tenth larger than zlib's default, in under half the time."""
+from isal import isal_zlib
 
 
 class Role(StrEnum):
@@ -80,9 +78,9 @@ class Document:
     html: bytes
 
     def to_row(self) -> dict[str, Any]:
-        packed = zlib.compress(self.html, _COMPRESSION_LEVEL)
+        packed = isal_zlib.compress(self.html)  # zlib's format, in under half the time of zlib's fast levels
         return {"url": self.url, "content_type": self.content_type, "fetched_at": self.fetched_at, "html": packed}
 
     @classmethod
     def from_row(cls, row: Any) -> Document:
-        return cls(row.url, row.content_type, row.fetched_at, zlib.decompress(row.html))
+        return cls(row.url, row.content_type, row.fetched_at, isal_zlib.decompress(row.html))

@@ -84,7 +84,7 @@ class TorchBackend:
         return torch.zeros_like(values).index_add(0, _places(inputs.groups[:, column]), values)
 
     def join(self, parts: Sequence[torch.Tensor]) -> torch.Tensor:
-        return torch.cat(list(parts), dim=1)
+        return torch.cat(list(parts))
 
     def activate(self, values: torch.Tensor) -> torch.Tensor:
         # Whole channels drop out: a draw for every node would take as long as the rest of the step.
