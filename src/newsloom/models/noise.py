@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from newsloom.models.network import Weights, softmax
-from newsloom.page.arrays import Floats, Ints, where
+from newsloom.page.arrays import Floats, Ints, sorted_set, where
 from newsloom.page.words import Hashes, split_words
 from newsloom.records import Kind
 
@@ -16,8 +16,7 @@ READ_CHARS = 2000
 def text_features(text: str, title: str | None) -> Hashes:
     """The distinct features of the text's opening, sorted. A title's words count as the text's and as a title's."""
     words = split_words([(title or "")[:200], text[:READ_CHARS]])
-    hashes = np.sort(np.concatenate([words.hashes, words.pairs, words.hashes[: words.offsets[1]] * np.uint32(31)]))
-    return np.concatenate([hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]])
+    return sorted_set(np.concatenate([words.hashes, words.pairs, words.hashes[: words.offsets[1]] * np.uint32(31)]))
 
 
 def known_rows(vocabulary: Hashes, features: Hashes) -> Ints:

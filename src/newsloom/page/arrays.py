@@ -32,6 +32,12 @@ def distinct(values: Sequence[Key]) -> tuple[list[Key], Ints]:
     return list(first), (firsts == np.arange(len(firsts))).cumsum()[firsts] - 1
 
 
+def sorted_set(values: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, in a fraction of its time."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 def groups_of(keys: NDArray[Any]) -> Ints:
     """Numbers the distinct keys from 0."""
     order = keys.argsort()

@@ -12,7 +12,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from newsloom.page.arrays import Ints, ints
+from newsloom.page.arrays import Ints, ints, sorted_set
 from newsloom.records import Article
 from newsloom.searching.text import TOKEN, folded
 
@@ -38,29 +38,28 @@ class Place(IntEnum):
 
 
 def terms_of(text: str, place: Place) -> list[int]:
-    return _placed(_hashes(TOKEN.findall(folded(text))), place)
+    return list(_placed(_hashes_in(text), place).tolist())
 
 
 def fact(name: str, value: str = "") -> int:
     return zlib.crc32(f"{name} {value}".encode(errors="replace")) * 8 + Place.FACT
 
 
-def story_terms(article: Article) -> list[int]:
+def story_terms(article: Article) -> Ints:
     tokens = TOKEN.findall(folded(article.body))
-    headline, body = _hashes(TOKEN.findall(folded(article.title or ""))), _hashes(tokens)
-    distinct, counts = np.unique(body, return_counts=True)
+    headline, body, opening = _hashes_in(article.title or ""), np.sort(_hashes(tokens)), tokens[:_OPENING_TOKENS]
+    often = body[_OFTEN - 1 :][body[_OFTEN - 1 :] == body[: 1 - _OFTEN]]
     facts = [fact("story"), fact("site", article.site or ""), fact("language", article.language or "")]
-    return [
-        *_placed(headline, Place.HEADLINE),
-        *_placed(
-            np.concatenate([headline, _hashes(tokens[:_OPENING_TOKENS]), distinct[counts >= _OFTEN]]), Place.PROMINENT
-        ),
-        *_placed(np.concatenate([headline, distinct]), Place.TEXT),
-        *terms_of(" ".join(article.authors), Place.AUTHOR),
-        *terms_of(article.source or "", Place.SOURCE),
-        *facts,
-        *([fact("dated")] if article.published else []),
-    ]
+    return np.concatenate(
+        [
+            _placed(headline, Place.HEADLINE),
+            _placed(np.concatenate([headline, _hashes(opening), often]), Place.PROMINENT),
+            _placed(np.concatenate([headline, body]), Place.TEXT),
+            _placed(_hashes_in(" ".join(article.authors)), Place.AUTHOR),
+            _placed(_hashes_in(article.source or ""), Place.SOURCE),
+            [*facts, fact("dated")] if article.published else facts,
+        ]
+    )
 
 
 def time_key(moment: datetime) -> int:
@@ -74,11 +73,15 @@ def story_key(article: Article, article_id: int) -> int:
     return time_key(moment or datetime.fromtimestamp(0, UTC)) | article_id
 
 
+def _hashes_in(text: str) -> Ints:
+    return _hashes(TOKEN.findall(folded(text)))
+
+
 def _hashes(tokens: list[str]) -> Ints:
     words = ints(map(zlib.crc32, map(str.encode, tokens))).astype(np.int64)
     pairs = (words[:-1] * 0x01000193 >> 7 ^ words[1:]) & _PAIR_MASK
     return np.concatenate([words & _WORD_MASK | _WORD_MASK + 1, pairs])
 
 
-def _placed(hashes: Ints, place: Place) -> list[int]:
-    return sorted(set((hashes * 8 + int(place)).tolist()))
+def _placed(hashes: Ints, place: Place) -> Ints:
+    return sorted_set(hashes * 8 + int(place))

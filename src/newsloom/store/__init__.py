@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Executable, Select, case, func, select, update
+from sqlalchemy import Executable, Select, bindparam, case, func, select, update
 
 from newsloom.addresses import key_of
 from newsloom.defaults import DB
@@ -32,6 +32,9 @@ _STORIES = (
     select(schema.articles, *(_PAGE[name].label(f"page_{name}") for name in ENTRY_FIELDS))
     .join_from(schema.articles, schema.pages)
     .where(_PAGE.state.in_(HELD))
+)
+_STORY_AT = _STORIES.where(
+    _PAGE.article_id == select(_PAGE.article_id).where(_PAGE.key == bindparam("key")).scalar_subquery()
 )
 
 
@@ -74,8 +77,7 @@ class Store:
 
     def story(self, key: str) -> tuple[Entry, Article] | None:
         """The story that this address holds or is a variant of, with its own entry."""
-        held = select(_PAGE.article_id).where(_PAGE.key == key).scalar_subquery()
-        return next(iter(self._stories(_STORIES.where(_PAGE.article_id == held))), None)
+        return next(iter(self._stories(_STORY_AT, key=key)), None)
 
     def recent_stories(
         self, site: str, most: int, first: tuple[datetime, datetime] | None = None
@@ -155,9 +157,9 @@ class Store:
         more = {"stories": sites.c.stories + 1}
         return self.database.upsert(sites).on_conflict_do_update(index_elements=[sites.c.site], set_=more)
 
-    def _stories(self, query: Select[Any]) -> list[tuple[Entry, Article]]:
+    def _stories(self, query: Select[Any], **values: object) -> list[tuple[Entry, Article]]:
         with self.database.reading() as connection:
-            rows = connection.execute(query).mappings().all()
+            rows = connection.execute(query, values).mappings().all()
         entries = (entry_of({name: row[f"page_{name}"] for name in ENTRY_FIELDS}) for row in rows)
         return list(zip(entries, map(articles.article_of, rows), strict=True))
 

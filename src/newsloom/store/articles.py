@@ -35,6 +35,8 @@ _SHARING_BANDS = (
     .limit(_MOST_CANDIDATES)
 )
 _LAST_IDS = select(*(select(func.max(each)).scalar_subquery() for each in (articles.c.id, dropped_ids.c.id)))
+_INSERT = insert(articles).returning(articles.c.id)
+_BY_ID = select(articles).where(articles.c.id == bindparam("id"))
 _OF_SITE = select(articles.c.id).where(articles.c.site == bindparam("site"))
 _LIKELY = union_all(
     select(_SHARING_BANDS.subquery()),
@@ -71,7 +73,7 @@ def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
     if connection.dialect.name == "sqlite":
         # It would give a dropped story's id again, behind the cursors of exports.
         row["id"] = 1 + last_id(connection)
-    article_id: int = connection.execute(insert(articles).returning(articles.c.id), row).scalar_one()
+    article_id: int = connection.execute(_INSERT, row).scalar_one()
     _fingerprint(connection, article_id, bands)
     index.add(connection, [(article_id, stored := article_of(row))])
     return article_id, stored
@@ -131,7 +133,7 @@ def index_all(connection: Connection) -> None:
 
 
 def _row_at(connection: Connection, article_id: int) -> RowMapping:
-    return connection.execute(select(articles).where(articles.c.id == article_id)).mappings().one()
+    return connection.execute(_BY_ID, {"id": article_id}).mappings().one()
 
 
 def _fingerprint(connection: Connection, article_id: int, bands: list[int]) -> None:

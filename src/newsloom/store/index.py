@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+import orjson
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, cast, column, select, table, text
 from sqlalchemy.types import UserDefinedType
 
@@ -39,7 +40,8 @@ def remove(connection: Connection, article_id: int, article: Article) -> None:
 
 
 def _row(article_id: int, article: Article) -> dict[str, Any]:
-    return {"key": story_key(article, article_id), "terms": " ".join(map(str, story_terms(article)))}
+    digits = orjson.dumps(story_terms(article), option=orjson.OPT_SERIALIZE_NUMPY)  # far faster than `str` on each
+    return {"key": story_key(article, article_id), "terms": digits[1:-1].decode().replace(",", " ")}
 
 
 def keys(connection: Connection, query: Query, rank: Place | None, before: int | None = None) -> Select[Any]:

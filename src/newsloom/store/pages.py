@@ -20,6 +20,7 @@ PAGE = select(pages.c.id, pages.c.state, pages.c.article_id).where(pages.c.key =
 
 _ENTRIES = select(*(pages.c[name] for name in ENTRY_FIELDS))
 _BY_KEYS = _ENTRIES.where(pages.c.key.in_(bindparam("keys", expanding=True)))
+_FORGET_DOCUMENTS = delete(documents).where(documents.c.page_id == bindparam("page"))
 _PACE = ("due_at", "quiet_since", "checked_at", "etag", "last_modified")
 _KEYS_AT_ONCE = 500
 
@@ -127,7 +128,7 @@ class Pages:
 
 
 def keep(connection: Connection, page_id: int, kept: Sequence[Document]) -> None:
-    connection.execute(delete(documents).where(documents.c.page_id == page_id))
+    connection.execute(_FORGET_DOCUMENTS, {"page": page_id})
     rows = [{"page_id": page_id, "position": position, **each.to_row()} for position, each in enumerate(kept)]
     connection.execute(insert(documents), rows)
 
