@@ -1,7 +1,7 @@
 """Accuracy and speed beside the peers, in one run. Prints Markdown tables.
 
 pip install -r benchmarks/peers.txt
-python benchmarks/compare.py CORPUS [--split dev|test] [--only TOOL ...]
+python benchmarks/compare.py CORPUS [--split dev|test] [--only TOOL ...] [--chart FILE]
 """
 
 import argparse
@@ -43,7 +43,8 @@ def run(tool, rows):
 
 
 def compare(title, tools, rows, metrics):
-    results = {name: run(tool, rows) for name, tool in tools.items()}
+    """Gives the lines of the table for all pages."""
+    results, tables = {name: run(tool, rows) for name, tool in tools.items()}, []
     for subset, places in (
         ("all", range(len(rows))),
         ("Chinese", [n for n, r in enumerate(rows) if r.language == "zh"]),
@@ -54,6 +55,22 @@ def compare(title, tools, rows, metrics):
             f1s = [scores[metric].f1 if metric in scores else None for metric in metrics]
             lines.append([name, *f1s, f"{times.mean():.1f}", f"{np.percentile(times, 99):.0f}"])
         print_table(f"{title}, {subset} ({len(places)} pages)", ["F1", *metrics, "mean ms", "99% ms"], lines)
+        tables.append(lines)
+    return tables[0]
+
+
+def draw(lines, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name, body, *_, milliseconds, _ in lines:
+        axes.scatter(rate := 1000 / float(milliseconds), body, s=60, color="#b4441e" if name == "newsloom" else "#555")
+        axes.annotate(name, (rate, body), xytext=(0, 8), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlim=(3, 1000), ylim=(0.75, 1), xlabel="pages a processor-second", ylabel="F1 of the body")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
 
 
 def main():
@@ -61,6 +78,7 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--split", default="dev")
     parser.add_argument("--only", nargs="*", help="the peers to run; all that are installed by default")
+    parser.add_argument("--chart", type=Path, help="draw accuracy against speed in this file")
     arguments = parser.parse_args()
     logging.disable()
     warnings.simplefilter("ignore")
@@ -72,7 +90,9 @@ def main():
         return {name: tool for name, tool in tools.items() if arguments.only is None or name in arguments.only}
 
     fields = ["body", "title", "published", "authors", "source", "images"]
-    compare("Stories", {"newsloom": newsloom_story, **chosen(peers.FOR_STORIES)}, rows("articles"), fields)
+    lines = compare("Stories", {"newsloom": newsloom_story, **chosen(peers.FOR_STORIES)}, rows("articles"), fields)
+    if arguments.chart:
+        draw(lines, arguments.chart)
     tools = {"newsloom": newsloom_links, **chosen(peers.FOR_LISTS)}
     compare("Lists", tools, rows("listings"), ["article_links", "section_links"])
     scores = evaluate(rows("noise"), Models())

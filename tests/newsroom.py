@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from html import escape
+from json import dumps
 from random import Random
 
 PLACES = ["Harwick", "Eastfield", "Northgate", "Millbrook", "Stanmere", "Oakhollow", "Redcliffe", "Westmarsh"]
@@ -144,3 +145,8 @@ def redesigned_page(story):
         '</section><aside class="rail"><a href="/weather">Weather</a></aside></div>'
         '<div class="bottom">© The Courier</div></div></html>'
     )
+
+
+def shell(title, data_path):
+    script = f"fetch({dumps(data_path)}).then(r => r.text()).then(t => document.getElementById('app').innerHTML = t)"
+    return frame(title, f'<div id="app"></div><script>{script}</script>', "<style>.gone {display: none}</style>")

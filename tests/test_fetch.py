@@ -5,12 +5,11 @@ import socket
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
-from json import dumps
 from pathlib import Path
 from random import Random
 
 import pytest
-from newsroom import frame, list_markup, paged_story, pager, story, story_markup, story_page
+from newsroom import list_markup, paged_story, pager, shell, story, story_markup, story_page
 from PIL import Image
 
 import newsloom
@@ -144,11 +143,6 @@ def test_pictures_are_measured_and_the_kept_ones_saved(server):
     [picture] = newsloom.fetch_article(server.url + STORY.path, pictures="saved").images
     assert (picture.url, picture.width, picture.height, picture.lead) == (f"{server.url}/d.png", 600, 400, True)
     assert Path(picture.file).read_bytes() == files["/d.png"]
-
-
-def shell(title, data_path):
-    script = f"fetch({dumps(data_path)}).then(r => r.text()).then(t => document.getElementById('app').innerHTML = t)"
-    return frame(title, f'<div id="app"></div><script>{script}</script>', "<style>.gone {display: none}</style>")
 
 
 @needs_browser

@@ -1,0 +1,82 @@
+"""Stories a processor-second, for `newsloom collect` and its peers, with start-up and template learning.
+
+pip install -r benchmarks/peers.txt
+python benchmarks/collecting.py CORPUS [--only TOOL ...]
+
+A loopback server has the test split's stories on many small sites, and those of `sites` on one site for each group.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from html import escape
+from itertools import count
+from pathlib import Path
+
+from tables import print_table
+from templates import groups_of
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from loopback import Server
+
+from newsloom.evaluation.corpus import read_sets
+from newsloom.store import Store
+
+SMALL_SITE = 40
+PEERS = ["trafilatura", "news-please"]
+
+
+def publish(server, sites):
+    """Gives the home pages."""
+    server.pages, numbers = {}, count(48210)
+    homes = [f"http://site{number}.example/" for number in range(len(sites))]
+    for home, rows in zip(homes, sites, strict=True):
+        stories = {f"{home}news/2024/05/story-of-the-day-{next(numbers)}.html": row for row in rows}
+        titles = {url: row.labels.get("title") or "What happened in the town today" for url, row in stories.items()}
+        items = "".join(f"<li><h2><a href='{url}'>{escape(title)}</a></h2></li>" for url, title in titles.items())
+        server.pages |= {url: row.html() for url, row in stories.items()}
+        server.pages[home] = f"<meta charset=utf-8><title>News</title><h1>News</h1><main><ul>{items}</ul></main>"
+    return homes
+
+
+def processor_seconds(server, *arguments):
+    process = subprocess.Popen(
+        [sys.executable, *arguments], env=os.environ | server.as_proxy, stderr=subprocess.DEVNULL
+    )
+    return sum(os.wait4(process.pid, 0)[2][:2])
+
+
+def measure(server, homes, tool):
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "stories")
+        if tool == "newsloom":
+            seconds = processor_seconds(server, "-m", "newsloom", "collect", *homes, "--db", out, "--delay", "0")
+            with Store(out) as store:
+                stories = sum(1 for _ in store.articles())
+        else:
+            seconds = processor_seconds(server, Path(__file__).with_name("spider.py"), tool, out, *homes)
+            stories = len(out.read_bytes().splitlines())
+    return [tool if tool == "newsloom" else f"Scrapy with {tool}", stories, f"{stories / seconds:.0f}"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--only", nargs="*", default=PEERS, choices=PEERS, help="the peers to run")
+    arguments = parser.parse_args()
+    rows = read_sets(arguments.corpus, ["articles"], ["test"])
+    kinds = {
+        "Small sites": [rows[start : start + SMALL_SITE] for start in range(0, len(rows), SMALL_SITE)],
+        "Whole sites": list(groups_of(arguments.corpus, ["dev", "test"]).values()),
+    }
+    with Server() as server:
+        for kind, sites in kinds.items():
+            homes = publish(server, sites)
+            lines = [measure(server, homes, tool) for tool in ["newsloom", *arguments.only]]
+            print_table(f"{kind}, {len(sites)}", ["tool", "stories", "a processor-second"], lines)
+
+
+if __name__ == "__main__":
+    main()
