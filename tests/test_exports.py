@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import threading
 from pathlib import Path
@@ -35,6 +36,7 @@ def test_csv_opens_rightly_and_runs_nothing(export):
     with Path("news.csv").open(encoding="utf-8-sig", newline="") as file:
         chinese, long, attack = csv.DictReader(file)
 
+    assert chinese["day"] == STOCK[0].published[:10]
     assert (chinese["body"], chinese["body_is_cut"]) == ("第一段。\n\n第二段。", "FALSE")
     assert (len(long["body"].encode("utf-16-le")) // 2 <= 32767, long["body_is_cut"]) == (True, "TRUE")
     assert [attack[name] for name in ("title", "authors", "source", "section")] == [f"'{HOSTILE}"] * 4
@@ -51,7 +53,24 @@ def test_parquet(export):
         (a.title, a.body, a.fetched_at) for a in STOCK
     ]
     assert (rows[2]["authors"], rows[2]["images"][0]["caption"]) == ([HOSTILE], HOSTILE)
+    assert rows[0]["day"] == STOCK[0].day
     assert parquet.read_table("none.parquet").num_rows == 0
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_a_name_in_gz_is_gzipped(export, format):
+    export("--out", "plain", "--format", format)
+    export("--out", f"News.{format.upper()}.gz")
+
+    assert gzip.decompress(Path(f"News.{format.upper()}.gz").read_bytes()) == Path("plain").read_bytes()
+
+
+def test_a_name_that_promises_another_format_is_refused(db, command):
+    put(db, STOCK)
+    done = command("export", "--out", "news.xlsx", "--db", db)
+
+    assert (done.returncode, Path("news.xlsx").exists()) == (1, False)
+    assert "name a .csv file" in done.stderr
 
 
 def test_markdown(export):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from gzip import GzipFile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -26,7 +27,8 @@ Source = Annotated[str | None, typer.Option(metavar="NAME", help="The credited o
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or zh.")]
 
 _BINARY = {Format.PARQUET, Format.WARC}
-_BY_SUFFIX = {".csv": Format.CSV, ".parquet": Format.PARQUET, ".gz": Format.WARC, ".atom": Format.ATOM}
+_BY_SUFFIX = {".csv": Format.CSV, ".parquet": Format.PARQUET, ".warc": Format.WARC, ".atom": Format.ATOM}
+_FOREIGN_SUFFIXES = {".xlsx", ".xls", ".ods", ".tsv", ".md", ".html", ".xml", ".rss", ".zip", ".xz", ".bz2", ".zst"}
 
 
 def search(
@@ -91,7 +93,7 @@ def export(
 
     filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
     query = Query.typed(" ".join(words or ()), **filters)
-    format = format or _BY_SUFFIX.get(out.suffix.lower() if out and ".jsonl" not in out.suffixes else "", Format.JSONL)
+    format = format or (_format_of(out) if out else Format.JSONL)
     if format in _BINARY and out is None and sys.stdout.isatty():
         raise InputError(f"{format} is not for a terminal; name a file with --out")
     if cursor and dropped:
@@ -116,11 +118,19 @@ def export(
             folder = out or Path("stories")
             tell(f"wrote {write_folder((hit.article for hit in hits), folder)} stories to {folder}")
         else:
-            with _written(out) as file:
-                file.writelines(exported(hits, format, store))
+            is_packed = out is not None and out.suffix.lower() == ".gz" and format is not Format.WARC
+            with _written(out) as file, GzipFile("", "wb", 6, file) if is_packed else nullcontext(file) as stream:
+                stream.writelines(exported(hits, format, store))
     if cursor:
         with _written(cursor) as file:
             file.write(json.dumps({"last_id": last_id}).encode())
+
+
+def _format_of(out: Path) -> Format:
+    suffix = Path(out.name.lower().removesuffix(".gz")).suffix
+    if suffix in _FOREIGN_SUFFIXES:
+        raise InputError(f"no format ends in {suffix}; name a .csv file for a spreadsheet, or choose with --format")
+    return _BY_SUFFIX.get(suffix, Format.JSONL)
 
 
 def _read_cursor(path: Path, last_id: int) -> int:

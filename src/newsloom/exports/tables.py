@@ -16,7 +16,7 @@ from newsloom.records import Article
 
 _COLUMNS = (
     *("url", "site", "title", "published", "modified", "authors", "source", "section", "language", "body", "images"),
-    *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind"),
+    *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind", "day"),
 )
 _CELL_UNITS = 32_000
 """Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer one into further rows."""
@@ -28,9 +28,9 @@ def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
     """With the byte order mark by which Excel knows UTF-8."""
     yield "\ufeff".encode() + _csv_line([*_COLUMNS, "body_is_cut"])
     for article in articles:
-        row = article.to_dict() | {"authors": "; ".join(article.authors)}
-        row["images"] = " ".join(picture.url for picture in article.images)
-        yield _csv_line([*(_cell(row[name]) for name in _COLUMNS), _cell(_fitted(row["body"]) != row["body"])])
+        row = article.to_dict() | {"authors": "; ".join(article.authors), "day": article.day}
+        row["images"], body = " ".join(picture.url for picture in article.images), article.body
+        yield _csv_line([*(_cell(row[name]) for name in _COLUMNS), _cell(_fitted(body) != body)])
 
 
 def _cell(value: object) -> str:
@@ -68,6 +68,7 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
         "paywalled": flag,
         "incomplete": flag,
         "fetched_at": pa.timestamp("us", "UTC"),
+        "day": pa.date32(),
     }
     schema, sink = pa.schema(dict.fromkeys(Article().to_dict(), texts) | typed), _Sink()
     with pq.ParquetWriter(sink, schema, compression="zstd") as writer:
@@ -78,7 +79,7 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
 
 
 def _parquet_row(article: Article) -> dict[str, Any]:
-    row = article.to_dict()
+    row = article.to_dict() | {"day": article.day}
     return row | {"fetched_at": article.fetched_at, "evidence": orjson.dumps(row["evidence"]).decode()}
 
 
