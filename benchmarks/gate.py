@@ -32,7 +32,7 @@ def main():
         for metric, score in evaluate(read_sets(arguments.corpus, [name], ["dev"]), Models()).items()
     }
     if arguments.update:
-        FIGURES.write_text(json.dumps(found, indent=2) + "\n")
+        FIGURES.write_text(json.dumps({name: f1 for name, f1 in found.items() if f1}, indent=2) + "\n")
     recorded = json.loads(FIGURES.read_text())
     print_table("F1 on dev", ["", "recorded", "now"], [[name, f1, found.get(name)] for name, f1 in recorded.items()])
     if dropped := [name for name, f1 in recorded.items() if found.get(name, 0) < f1 - TOLERANCE]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
+PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".mhtml", ".mht", ".webarchive")
 ARCHIVE_SUFFIXES = (".warc", ".warc.gz")
 
 

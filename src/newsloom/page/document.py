@@ -14,6 +14,7 @@ from w3lib.encoding import http_content_type_encoding
 from newsloom.addresses import resolve
 from newsloom.errors import InputError
 from newsloom.page.metadata import Metadata, read_metadata
+from newsloom.page.saved import noted_address, unpacked
 from newsloom.page.tags import FACT, FACTS
 
 MAX_PAGE_BYTES = 20_000_000
@@ -52,7 +53,11 @@ def decode(data: bytes, content_type: str | None = None) -> str:
 
 
 def parse(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Source:
-    document = turbohtml.parse(_checked(html, content_type), positions=False, allow_declarative_shadow_roots=False)
+    if isinstance(html, bytes) and len(html) <= MAX_PAGE_BYTES and (packed := unpacked(html)):
+        html, url, content_type = packed.html, url or packed.url, packed.content_type
+    document = turbohtml.parse(
+        text := _checked(html, content_type), positions=False, allow_declarative_shadow_roots=False
+    )
     root = document.root
     assert root is not None  # the HTML standard's parser always makes one
     declared = next(filter(None, (base.attr("href") for base in root.iter_elements("base"))), "")
@@ -66,7 +71,10 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
         for fact in metadata.facts
     ]
     root.append(holder := Element(FACTS, None, [*facts, Element("img")]))
-    return Source(root, url or metadata.canonical_url, base or metadata.canonical_url, metadata, scripts, holder)
+    own = url or metadata.canonical_url or noted_address(text)
+    # A browser that saves a page's pictures points it at the copies, which have no address on the site.
+    base = base or (None if root.select_one('img[src*="_files/"]:not([src*="//"],[src^="/"])') else own)
+    return Source(root, own, base, metadata, scripts, holder)
 
 
 def _checked(html: bytes | str, content_type: str | None) -> str:
