@@ -42,6 +42,10 @@ def test_site(url, site):
     [
         (" Courier.Example ", "https://courier.example/"),
         ("HTTP://新闻.example/a b#c", "http://xn--efvy88h.example/a%20b"),
+        ("courier.example/?from=http://ledger.example/", "https://courier.example/?from=http://ledger.example/"),
+        ("http：//courier。example", "http://courier.example/"),
+        ("http:/courier.example", "http://courier.example/"),
+        ("[::1]:8000/news", "https://[::1]:8000/news"),
     ],
 )
 def test_typed_address(typed, url):
@@ -55,6 +59,8 @@ def test_typed_address(typed, url):
         "ftp://courier.example/",
         "two words",
         "/tmp/page.html",
+        "C:\\pages\\story.html",
+        "https://https://courier.example/",
         "mailto:desk@courier.example",
         "https://desk:secret@courier.example/",
     ],

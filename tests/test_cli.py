@@ -94,6 +94,20 @@ def test_flags_outweigh_variables_and_those_the_file(command, monkeypatch):
     assert "flag.db" in command("export", "--db", "flag.db").stderr
 
 
+@pytest.mark.parametrize("path", [r"D:\news.db", r"C:\Users\desk\news.db"])
+def test_a_windows_path_in_double_quotes_is_explained(command, path):
+    Path("newsloom.toml").write_text(f'db = "{path}"')
+
+    assert "backslashes in single quotes" in command("export").stderr
+
+
+@pytest.mark.parametrize("labels", [{"published": "14/05/2024"}, {"authors": "Nell Ashcombe"}, {"title": 7}])
+def test_a_label_in_the_wrong_form_is_named(command, labels):
+    Path("index.jsonl").write_text(json.dumps({"id": "a", "labels": labels}))
+
+    assert f"line 1: {next(iter(labels))!r} must be" in command("evaluate", "index.jsonl").stderr
+
+
 def test_evaluate_scores_against_the_labels(command):
     Path("a.html").write_text(story_page(story(0)), "utf-8")
     labels = {"title": story(0).title, "authors": [story(0).author, "Toby Marchand"]}

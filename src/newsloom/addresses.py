@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 MAX_URL_CHARS = 2000
 
+_TYPED_SCHEME = re.compile(r"(https?)[:：](?://?|(?!\d))", re.IGNORECASE)
+"""With one slash or none, as browsers take it, or the colon of a Chinese keyboard."""
+_NO_HOST = re.compile(r"[/.\\]|[^/?#]*:[/\\]")
+"""A file's path, or another scheme."""
 _TRACKING = re.compile(
     r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|spm|scm|ocid|cmpid|smid|ito|ns_\w+|at_\w+"
     r"|wt[._]\w+|pk_\w+|mtm_\w+|xtor|ref|ref_src|referrer|share|isappinstalled|replytocom|from=[a-z]\w*"
@@ -63,10 +67,12 @@ def resolve(href: str, base: str | None = None) -> str | None:
 def typed_address(text: str) -> str:
     """An address as a person gives it: perhaps without a scheme, in capitals or with spaces around it."""
     typed = str(text).strip()
-    absolute = typed if "://" in typed else f"https://{typed.removeprefix('//')}"
+    scheme = _TYPED_SCHEME.match(typed)
+    rest = typed[scheme.end() :] if scheme else typed.removeprefix("//")
+    absolute = f"{scheme[1] if scheme else 'https'}://{rest}"
     if "@" in origin_of(absolute):
         raise InputError("this is not a web address that can be used: it holds a user name or password")
-    if (url := resolve(absolute)) is None or absolute.partition("://")[2].startswith(("/", ".")):
+    if (url := resolve(absolute)) is None or _NO_HOST.match(rest):
         raise InputError(f"{typed[:200]!r} is not a web address; give one such as https://example.org/")
     return url
 

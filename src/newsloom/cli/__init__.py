@@ -71,10 +71,15 @@ def _for_every_command(command: object, values: dict[str, Any]) -> dict[str, Any
 def _read_settings(path: Path) -> dict[str, Any]:
     from newsloom.page.document import decode
 
+    text = decode(path.read_bytes())
+    advice = "; put a path with backslashes in single quotes" if "\\" in text else ""
     try:
-        values = tomllib.loads(decode(path.read_bytes()))
+        values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
+        raise InputError(f"{path} is not valid TOML: {error}{advice}") from error
+    for name, value in values.items():
+        if min(str(value), default=" ") < " ":  # as in "D:\news.db"
+            raise InputError(f"{path}: the setting {name!r} has a line break or a tab in it{advice}")
     if unknown := sorted(values.keys() - _SETTINGS):
         raise InputError(
             f"{path} has an unknown setting, {unknown[0]!r}; the settings are {', '.join(sorted(_SETTINGS))}"

@@ -19,19 +19,8 @@ _ADDRESS = re.compile(
     r"(?:https?://\S+|(?://)?(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--\w+)\.?(?::\d+)?(?:[/?#]\S*)?)", re.IGNORECASE
 )
 _ADDRESS_COLUMNS = {
-    "url",
-    "urls",
-    "sites",
-    "address",
-    "link",
-    "feed",
-    "website",
-    "homepage",
-    "domain",
-    "site",
-    "网址",
-    "地址",
-    "链接",
+    *("url", "urls", "site", "sites", "address", "link", "feed", "website", "homepage", "domain"),
+    *("网址", "地址", "链接"),
 }
 _BLANKS = " \t\u00a0\u3000\u200b\ufeff\"'<>“”"
 
@@ -83,17 +72,15 @@ def _from_rows(text: str) -> list[Listed]:
     reader = csv.reader((f"{line}\n" for line in lines), delimiter="\t" if is_plain else max("\t,;", key=first.count))
     rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip(_BLANKS) for cell in row])]
     above = list(takewhile(lambda row: not _address_in(row[1]), rows))
-    names = [cell.lower() for cell in above[-1][1]] if above else []
+    headers = [[cell.lower() for cell in cells] for _, cells in reversed(above)]
+    names = max(headers, key=lambda cells: not _ADDRESS_COLUMNS.isdisjoint(cells), default=[])
     if len(names) == 1 and names[0] not in _ADDRESS_COLUMNS:  # a mistyped address, and no header
         above, names = [], []
     listed = []
     for number, cells in rows[len(above) :]:
         named = dict(zip(names, cells, strict=False))
-        if not (
-            address := _address_in(
-                [named[name] for name in sorted(named.keys() & _ADDRESS_COLUMNS, reverse=True)] + cells
-            )
-        ):
+        likely = [named[name] for name in sorted(named.keys() & _ADDRESS_COLUMNS, reverse=True)]
+        if not (address := _address_in(likely + cells)):
             raise InputError(f"line {number} has no web address")
         listed.append(Listed(typed_address(address), named.get("delay") or None, named.get("every") or None))
     return listed

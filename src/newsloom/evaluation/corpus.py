@@ -12,6 +12,10 @@ from typing import Any
 from newsloom.errors import InputError
 from newsloom.page.document import decode
 
+_TEXTS = {"body", "title", "published", "source", "next_page", "class", "text"}
+_LISTS = {"authors", "images", "article_links", "section_links", "with", "without", "optional"}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -50,12 +54,23 @@ def _row(line: str, index: Path, number: int) -> Row:
     try:
         row = json.loads(line)
         extras = {key: row[key] for key in ("image_variants", "ignore_images", "page_links") if row.get(key)}
-        described = (row.get(key) for key in ("url", "site", "lang", "kind", "source"))
-        url, site, language, kind, source = described
-        page = index.parent / f"{row['id']}.html"
-        return Row(str(row["id"]), extras | row["labels"], url, site, language, kind, source, page)
+        url, site, language, kind, source = (row.get(key) for key in ("url", "site", "lang", "kind", "source"))
+        page, labels = index.parent / f"{row['id']}.html", extras | row["labels"]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{index}, line {number}: expected a JSON object with 'id' and 'labels'") from error
+    for name, value in labels.items():
+        if value is not None and (form := _form_missed(name, value)):
+            raise InputError(f"{index}, line {number}: {name!r} must be {form}")
+    return Row(str(row["id"]), labels, url, site, language, kind, source, page)
+
+
+def _form_missed(name: str, value: object) -> str | None:
+    """A label in another form would count as a mistake of the model's, or teach it one."""
+    if name in _LISTS:
+        return None if isinstance(value, list) and all(isinstance(each, str) for each in value) else "a list of texts"
+    if name in _TEXTS and not isinstance(value, str):
+        return "a text or null"
+    return "a time such as 2024-05-14T09:30" if name == "published" and value and not _DAY.match(str(value)) else None
 
 
 def read_sets(corpus: Path, sets: Sequence[str], splits: Sequence[str]) -> list[Row]:

@@ -78,8 +78,8 @@ class Layout:
             fields={name: _strings(data, name) for name in FIELDS if name in data},
             frame=data.get("frame") or {},
             known_parts=None if data.get("known_parts") is None else _strings(data, "known_parts"),
-            most_bodies=_number(data, "most_bodies", int, None),
-            confidence=_number(data, "confidence", int | float, 1.0),
+            most_bodies=_number(data, "most_bodies", int, None, most=10**6),
+            confidence=_number(data, "confidence", int | float, 1.0, most=1),
             **{name: _strings(data, name) for name in _LISTS},
         )
         if unknown := sorted(set(layout.required) - layout.fields.keys()):
@@ -137,10 +137,10 @@ def _strings(data: dict[str, Any], key: str) -> tuple[str, ...]:
     values = [] if value is None else value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each.strip() for each in values):
         raise InputError(f"{key!r} must be a text or a list of texts")
-    return tuple(each.strip() for each in values)
+    return tuple(each.replace("\xa0", " ").strip() for each in values)
 
 
-def _number(data: dict[str, Any], key: str, kind: Any, default: float | None) -> Any:
-    if (value := data.get(key)) is not None and not (isinstance(value, kind) and value >= 0):
-        raise InputError(f"{key!r} must be a number, 0 or more")
+def _number(data: dict[str, Any], key: str, kind: Any, default: float | None, *, most: int) -> Any:
+    if (value := data.get(key)) is not None and not (isinstance(value, kind) and 0 <= value <= most):
+        raise InputError(f"{key!r} must be a {'whole ' * (kind is int)}number from 0 to {most}")
     return default if value is None else value
