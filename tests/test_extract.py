@@ -1,8 +1,12 @@
 import json
 import pickle
 import re
+from concurrent.futures import ProcessPoolExecutor
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from multiprocessing import get_context
 
 import pytest
 from newsroom import JOB, frame, list_page, story, story_page, text_page
@@ -176,3 +180,13 @@ def test_a_local_evening_that_is_the_next_day_in_utc(declared, published):
     html = story_page(STORY, head=f'<meta property="article:published_time" content="{declared}">')
     html = re.sub("<time.*</time>", '<span class="date">June 30, 2024 9:12 pm</span>', html)
     assert newsloom.extract(html).published == published
+
+
+def test_records_templates_and_errors_pass_between_processes():
+    pages = [(story_page(story(number)), None) for number in range(20)]
+    read = partial(newsloom.extract, template=newsloom.learn_template(pages))
+    errors = [newsloom.MissingExtraError("this", "render"), newsloom.FetchError("gone", lasting=True, status=404)]
+
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(read, *pages[0]).result() == read(*pages[0])
+        assert [(str(each), vars(each)) for each in pool.map(copy, errors)] == [(str(e), vars(e)) for e in errors]

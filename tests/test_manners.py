@@ -52,8 +52,12 @@ def test_crawl_delay(proxy):
 
 @pytest.mark.parametrize(
     "value",
-    [lambda: "1", lambda: format_datetime(datetime.now(UTC) + timedelta(seconds=2), usegmt=True)],
-    ids=["seconds", "date"],
+    [
+        lambda: "1",
+        lambda: format_datetime(datetime.now(UTC) + timedelta(seconds=2), usegmt=True),
+        lambda: (datetime.now(UTC) + timedelta(seconds=2)).ctime(),
+    ],
+    ids=["seconds", "date", "asctime"],
 )
 def test_retry_after_pauses_the_whole_host(proxy, value):
     publish(proxy, "courier.example", range(4))

@@ -36,4 +36,7 @@ class MissingExtraError(NewsloomError):
     """An optional part of newsloom is needed and is not installed."""
 
     def __init__(self, need: str, extra: str) -> None:
-        super().__init__(f"{need}, which needs the '{extra}' extra: in the checkout, run pip install '.[{extra}]'")
+        super().__init__(need, extra)  # as given, so that it can be sent from a pool's process
+
+    def __str__(self) -> str:
+        return "{0}, which needs the '{1}' extra: in the checkout, run pip install '.[{1}]'".format(*self.args)

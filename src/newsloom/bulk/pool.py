@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -40,7 +41,7 @@ class Pool:
             yield from map(function, items)
             return
         # A fork is quicker, and safe only while this is the only thread.
-        can_fork = threading.active_count() == 1 and os.name == "posix" and os.uname().sysname == "Linux"
+        can_fork = threading.active_count() == 1 and sys.platform == "linux"
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         self._executor = self._executor or ProcessPoolExecutor(self._jobs, context, _serve_parent)
         pending: deque[Future[list[Result]]] = deque()

@@ -36,10 +36,7 @@ class Scope:
     def has_list(self, url: str) -> bool:
         if self.section:
             return self.is_in_section(url) and self.has_page(url)
-        on_all_hosts = self.host.removeprefix("www.") == self.site
-        return (on_all_hosts or host_of(url).removeprefix("www.") == self.host.removeprefix("www.")) and self.has_page(
-            url
-        )
+        return self.host.removeprefix("www.") in {self.site, host_of(url).removeprefix("www.")} and self.has_page(url)
 
     def is_in_section(self, url: str) -> bool:
         return self.section is None or key_of(url).startswith(

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import turbohtml
-from turbohtml.extract import feed
 
 from newsloom.addresses import resolve
 from newsloom.errors import InputError
@@ -18,8 +19,15 @@ from newsloom.page.document import decode
 
 MAX_SITEMAP_BYTES = 52_428_800
 """The limit that the sitemaps protocol sets."""
-_ROOT = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex)\b", re.S)
-_CDATA = re.compile(r"<!\[CDATA\[([^\]<]*)\]\]>")
+_ROOT = re.compile(
+    r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+(?=<(\w+:|)(rss|feed|RDF|urlset|sitemapindex)\b)",
+    re.DOTALL,
+)
+_ADDRESS_LINES = re.compile(r"(?:\s*+https?://[^\s<>]++)++\s*+\Z")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_HALF_EMOJI = re.compile(r"&#(?:xd[89a-f]\w\w|5[5-7]\d{3});", re.IGNORECASE)
+"""Some systems write an emoji as two surrogates, on which feedparser gives up the whole feed."""
+_OPENING = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +48,45 @@ class Listing:
 def read_listing(data: bytes, url: str, content_type: str | None) -> Listing | None:
     """None if the data is neither a feed nor a sitemap."""
     data = _unzipped(data) if data.startswith(b"\x1f\x8b") else data
-    root = _ROOT.match(decode(data[:4000], content_type))
-    if root is None:
-        return None
     text = decode(data, content_type)
-    if root[1] == "sitemapindex":
+    if (root := _ROOT.match(text, 0, _OPENING)) is None:
+        return _text_sitemap(text)
+    # Without its prologue, the file can declare no entity that would swell it.
+    text, (prefix, name) = text[root.end() :], root.groups()
+    if name not in {"urlset", "sitemapindex"}:
+        return Listing(is_feed=True, stories=tuple(_feed_items(text, url)))
+    text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
+    if name == "sitemapindex":
         return Listing(is_feed=False, sitemaps=tuple(_sitemap_items(text, "sitemap", url)))
-    if root[1] == "urlset":
-        return Listing(is_feed=False, stories=tuple(_sitemap_items(text, "url", url)))
-    parsed = feed(text.lstrip())
-    items = [
-        Item(target, _day(entry.published), _day(entry.updated))
-        for entry in (parsed.entries if parsed else ())
-        if entry.link and (target := resolve(entry.link, url))
-    ]
-    return Listing(is_feed=True, stories=tuple(items))
+    return Listing(is_feed=False, stories=tuple(_sitemap_items(text, "url", url)))
+
+
+def _feed_items(text: str, url: str) -> Iterator[Item]:
+    import feedparser  # slow to import, and most commands read no feed
+
+    head = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
+    # As a stream, since feedparser would open a string that names a file or an address.
+    stream = io.BytesIO(_HALF_EMOJI.sub("", text).encode())
+    try:
+        feed = feedparser.parse(stream, response_headers=head, sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # it lets errors of many types out
+        raise InputError("the feed is damaged") from error
+    for entry in feed.entries:
+        if (link := entry.get("link")) and (target := resolve(link, url)):
+            yield Item(target, _entry_day(dict(entry), "published"), _entry_day(dict(entry), "updated"))
+
+
+def _entry_day(entry: dict[str, Any], key: str) -> date | None:
+    """The day as written or, in a form that only feedparser knows, in UTC."""
+    in_utc = entry.get(f"{key}_parsed")
+    return _day(entry.get(key)) or (_day(f"{in_utc[0]}-{in_utc[1]}-{in_utc[2]}") if in_utc else None)
+
+
+def _text_sitemap(text: str) -> Listing | None:
+    """The protocol also allows a file with an address on each line."""
+    if not _ADDRESS_LINES.match(text):
+        return None
+    return Listing(is_feed=False, stories=tuple(map(Item, filter(None, map(resolve, text.split())))))
 
 
 def _unzipped(data: bytes) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import partial
 
@@ -140,8 +140,9 @@ async def follow_redirects(url: str, send: Send, *, refresh: bool = True) -> Res
 def _retry_after(response: Response) -> float:
     value = response.headers.get("Retry-After", "").strip()
     try:
-        return (
-            float(value) if value.isdecimal() else max(0, (parsedate_to_datetime(value) - clock.now()).total_seconds())
-        )
-    except (ValueError, TypeError):
+        if value.isdecimal():
+            return float(value)
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
         return 0
+    return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds())

@@ -20,7 +20,6 @@ from newsloom.page.tags import NUMBER
 from newsloom.page.tokens import bucket
 from newsloom.page.words import Char, Words, split_words
 
-ADDRESS_SLOTS = 10
 _DATED = re.compile(r"(?:19|20)(?<!\d\d\d)\d\d[-/_]?[01]\d([-/_]?[0-3]\d)?")
 _INDEX_FILE = re.compile(r"(?:index|default)\.\w+$")
 
