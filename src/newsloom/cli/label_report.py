@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from newsloom.cli.terminal import site_named, tell
 from newsloom.errors import InputError
 
 if TYPE_CHECKING:
-    from newsloom.labelling.selectors import Labels
+    from newsloom.labelling.teachers import Labels
 
 _SHOWN = 3
 _NAMED = 10
@@ -28,7 +29,7 @@ class Report:
     def site(self) -> str | None:
         return next(iter(self._sites)) if len(self._sites) == 1 else None
 
-    def add(self, name: str, url: str | None, labels: Labels, wanted: list[str]) -> None:
+    def add(self, name: str, url: str | None, labels: Labels, wanted: Sequence[str]) -> None:
         self.pages += 1
         self.labelled += bool(labels)
         self._sites.add(site_named(url) if url else None)

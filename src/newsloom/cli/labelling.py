@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,7 +17,7 @@ from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import FetchError, InputError
 
 if TYPE_CHECKING:
-    from newsloom.labelling.selectors import Labels
+    from newsloom.page import Page
     from newsloom.store import Store
     from newsloom.store.entries import Document
     from newsloom.templates import Layout
@@ -53,77 +51,66 @@ def label(
 ) -> None:
     """Label pages in bulk, by selectors or patterns; with neither, by the site's live template."""
     from newsloom.addresses import typed_address
-    from newsloom.labelling import pages, selectors
+    from newsloom.labelling import pages
     from newsloom.labelling.folder import LabelFolder
-    from newsloom.models import Models
-    from newsloom.page import Page
+    from newsloom.labelling.teachers import ByClass, ByFields, ByLinks, ByTemplate, Teacher
     from newsloom.store import Store
-    from newsloom.templates import Layout
 
-    fields = {"title": title, "published": published, "authors": authors, "source": outlet}
-    typed = {
-        name: each
-        for name, each in (fields | {"body": body, "leave_out": leave_out, "leave_out_text": leave_out_text}).items()
-        if each
-    }
+    fields = {"title": title, "published": published, "authors": authors, "source": outlet, "body": body}
+    parts = {"leave_out": leave_out, "leave_out_text": leave_out_text}
+    typed = {name: each for name, each in (fields | parts).items() if each}
     by_links, by_class = bool(stories or sections), bool(news or noise or reviewed)
     if bool(typed) + by_links + by_class > 1 or (by_links and not (stories and sections)):
         raise InputError("label one thing at a time: a story's fields, --stories with --sections, or news and noise")
     if (pin and not body) or (source is None and not reviewed):
         raise InputError("--pin needs --body" if pin else "name a stored site or a folder of pages")
-    layout = replace(Layout.from_dict({"body": "*"} | typed), body=tuple(body or ()))
-    Layout.from_dict({"body": [*(stories or ()), *(sections or ()), "*"]})
-    is_saved = source is not None and "://" not in source and Path(source).exists()
-    site = site_named(source) if source and not is_saved else None
-    address, folder, report, models = typed_address(url) if url else None, LabelFolder(out), Report(), Models()
+    saved = Path(source) if source and "://" not in source and Path(source).exists() else None
+    site = site_named(source) if source and not saved else None
+    address, folder, report = typed_address(url) if url else None, LabelFolder(out), Report()
 
     with ExitStack() as stack:
-        store = cache(lambda: stack.enter_context(Store(db, create=pin and is_saved)))
+        store = cache(lambda: stack.enter_context(Store(db, create=pin and saved is not None)))
+        teacher: Teacher
+        if by_class:
+            teacher = ByClass(news or (), noise or (), reviewed)
+        elif by_links:
+            teacher = ByLinks(tuple(stories or ()), tuple(sections or ()))
+        else:
+            teacher = ByFields(typed) if typed else ByTemplate(store(), site)
         found: Iterator[tuple[Document, bool]]
-        if is_saved:
-            found = ((each, True) for each in pages.saved_pages(Path(source or "")))
+        if saved:
+            found = ((each, True) for each in pages.saved_pages(saved))
         elif by_links:
             found = ((each, False) for each in _fetched(pages.list_addresses(store(), site or ""), site or "", delay))
         else:
             found = pages.stored_pages(store(), site, with_dropped=by_class, reviewed=reviewed)
-
-        def class_of(name: str, is_news: bool) -> Labels:
-            matched = [kind for kind, given in (("other_noise", noise), ("news", news)) if _matches(name, given or ())]
-            return {"class": matched[0]} if matched else {"class": ("other_noise", "news")[is_news]} if reviewed else {}
-
         for document, is_news in found:
-            try:
-                page = Page.parse(document.html, None if is_saved else document.url, document.content_type)
-                page = Page.parse(document.html, address) if address and not page.source.url else page
-            except InputError as error:
-                complain(f"{document.url}: {error}")
+            if (page := _parsed(document, None if saved else document.url, address)) is None:
                 continue
             own = page.source.url
-            if by_class:
-                labels, way = class_of(own or document.url, is_news), "review" if reviewed else "pattern"
-            elif by_links:
-                labels, way = selectors.link_labels(page, tuple(stories or ()), tuple(sections or ())), "selectors"
-            elif typed:
-                labels, way = selectors.story_labels(page, layout, models), "selectors"
-            else:
-                live = store().templates.find(site or site_named(own or "unknown.invalid"))
-                labels, way = selectors.template_labels(page, live.template, models), "template"
-            report.add(
-                document.url,
-                own,
-                labels,
-                ["article_links"] if by_links else [*typed.keys() - {"leave_out", "leave_out_text"}],
-            )
+            labels = teacher.labels(page, own or document.url, is_news)
+            report.add(document.url, own, labels, teacher.wanted)
             if labels:
                 kind = "section" if by_links else "other" if labels.get("class") == "other_noise" else "article"
-                folder.add(document, own, labels, kind, way, Path(source or "").resolve().name)
+                folder.add(document, own, labels, kind, teacher.way, Path(source or "").resolve().name)
             if report.labelled == limit:
                 break
-        report.show(by_links and is_saved)
+        report.show(by_links and saved is not None)
         folder.save()
         tell(f"labelled {report.labelled} of {report.pages} pages in {out}")
-        if pin:
-            _pin(store(), site or report.site, layout)
+        if pin and isinstance(teacher, ByFields):
+            _pin(store(), site or report.site, teacher.layout)
+
+
+def _parsed(document: Document, url: str | None, if_none_declared: str | None) -> Page | None:
+    from newsloom.page import Page
+
+    try:
+        page = Page.parse(document.html, url, document.content_type)
+        return Page.parse(document.html, if_none_declared) if if_none_declared and not page.source.url else page
+    except InputError as error:
+        complain(f"{document.url}: {error}")
+        return None
 
 
 def _pin(store: Store, site: str | None, layout: Layout) -> None:
@@ -135,11 +122,6 @@ def _pin(store: Store, site: str | None, layout: Layout) -> None:
     reason = "from the selectors of 'label', pinned"
     event = store.templates.add(site, Template((layout,), site), clock.now(), Change.IMPORTED, reason, pin=True)
     tell(f"{site}: {event}")
-
-
-def _matches(address: str, patterns: Sequence[str]) -> bool:
-    """Only * is special, since addresses have ? and [ of their own."""
-    return any(re.search(".*".join(map(re.escape, pattern.split("*"))), address) for pattern in patterns)
 
 
 def _fetched(urls: list[str], site: str, delay_seconds: float) -> Iterator[Document]:

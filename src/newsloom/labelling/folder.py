@@ -9,7 +9,7 @@ from typing import Any
 
 from newsloom.addresses import key_of, site_of
 from newsloom.evaluation.corpus import read_index
-from newsloom.labelling.selectors import Labels
+from newsloom.labelling.teachers import Labels
 from newsloom.page.document import decode
 from newsloom.store.entries import Document
 
