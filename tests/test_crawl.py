@@ -248,6 +248,18 @@ def test_feeds_and_sitemaps_are_found_and_their_dates_save_requests(proxy):
     assert story(50).path not in proxy.paths
 
 
+@pytest.mark.parametrize("start", ["/", "/f"], ids=["listed first", "only in the feed"])
+def test_a_feeds_date_speaks_for_a_page_that_has_none(proxy, start):
+    notice, job, *others = listed = [story(number) for number in range(6)]
+    publish(proxy, listed, head='<link rel="alternate" type="application/rss+xml" href="/f">')
+    text = ["Version 2.4 is out. It fixes three faults in the importer and starts faster.", "You can download it here."]
+    proxy.pages |= {"/f": rss(listed), notice.path: text_page(notice.title, text)}
+    proxy.pages[job.path] = text_page("Sales manager", JOB)
+
+    assert newsloom.extract(proxy.pages[notice.path], HOME + notice.path).kind != "news"
+    assert titles(collect(HOME + start)) == titles([notice, *others])
+
+
 def test_a_shape_that_never_is_news_is_given_up(proxy):
     jobs = [story(number, path=f"/vacancy/sales-manager-wanted-{7000 + number}.html") for number in range(100, 160)]
     publish(proxy, [story(0), story(1), *jobs])

@@ -60,7 +60,7 @@ class Frontier:
         for entry, earlier in zip(offered, self.earlier([entry.key for entry in offered]), strict=True):
             if met := self._met.get(entry.key):
                 if entry.named_by is NamedBy.FEED and met.role is Role.STORY and met.key in self._queued:
-                    self._queue(replace(met, day=entry.day or met.day))
+                    self._queue(replace(met, named_by=NamedBy.FEED, day=entry.day or met.day))
                 continue
             if earlier and self._is_settled(earlier, entry):
                 self._met[entry.key] = earlier

@@ -17,7 +17,8 @@ def why_not_news(entry: Entry, opened: Opened) -> str | None:
     if is_home(opened.document.url):
         return "it leads to the home page"
     article = opened.article
-    is_vouched = entry.named_by in {NamedBy.LIST, NamedBy.FEED} and article.published and article.body
+    is_dated = article.published or (entry.named_by is NamedBy.FEED and entry.day)
+    is_vouched = entry.named_by in {NamedBy.LIST, NamedBy.FEED} and is_dated and article.body
     if article.kind is Kind.NEWS or not is_vouched or article.evidence["kind"].confidence >= _SURE_NOISE:
         return article.kind.why_dropped
     is_list = article.evidence["body"].confidence < _SURE_BODY and opened.is_mostly_story_links
