@@ -21,6 +21,7 @@ from templates import groups_of
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from loopback import Server
 
+from newsloom.addresses import day_in
 from newsloom.evaluation.corpus import read_sets
 from newsloom.store import Store
 
@@ -28,12 +29,18 @@ SMALL_SITE = 40
 PEERS = ["trafilatura", "news-please"]
 
 
+def address(home, row, number):
+    """It keeps the date of the page's own address, which on some sites is the only one."""
+    day = day_in(row.url) if row.url else None
+    return f"{home}news/{f'{day:%Y/%m/%d}/' if day else ''}story-of-the-day-{number}.html"
+
+
 def publish(server, sites):
     """Gives the home pages."""
     server.pages, numbers = {}, count(48210)
     homes = [f"http://site{number}.example/" for number in range(len(sites))]
     for home, rows in zip(homes, sites, strict=True):
-        stories = {f"{home}news/2024/05/story-of-the-day-{next(numbers)}.html": row for row in rows}
+        stories = {address(home, row, next(numbers)): row for row in rows}
         titles = {url: row.labels.get("title") or "What happened in the town today" for url, row in stories.items()}
         items = "".join(f"<li><h2><a href='{url}'>{escape(title)}</a></h2></li>" for url, title in titles.items())
         server.pages |= {url: row.html() for url, row in stories.items()}
