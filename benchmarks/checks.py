@@ -19,9 +19,9 @@ from newsloom.errors import FetchError
 from newsloom.evaluation import fields_of
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import calendar_days, score
-from newsloom.extraction.story import read_article
-from newsloom.extraction.values import TIME_ATTRIBUTES, ValueReader
-from newsloom.fetch.pictures import with_measured_pictures
+from newsloom.extraction.by_network import read_article
+from newsloom.extraction.fields.values import TIME_ATTRIBUTES, ValueReader
+from newsloom.fetch.images import with_measured_images
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.page.metadata import Topic
@@ -53,7 +53,7 @@ def with_real_files(row, folder):
             raise FetchError("not saved")
         return file.read_bytes()
 
-    return asyncio.run(with_measured_pictures(newsloom.extract(row.html(), row.url), load, folder))
+    return asyncio.run(with_measured_images(newsloom.extract(row.html(), row.url), load, folder))
 
 
 def main():

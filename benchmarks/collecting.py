@@ -21,9 +21,9 @@ from templates import groups_of
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from loopback import Server
 
-from newsloom.addresses import day_in
 from newsloom.evaluation.corpus import read_sets
 from newsloom.store import Store
+from newsloom.urls import day_in
 
 SMALL_SITE = 40
 PEERS = ["trafilatura", "news-please"]

@@ -13,29 +13,31 @@ from pathlib import Path
 
 from tables import print_table
 
-from newsloom.addresses import key_of
 from newsloom.store import Store
+from newsloom.urls import url_key
 
 GROUPS = ("sportsofboston", "drawerb", "ucf", "linuxcn", "sina-news")
 
 
 def measure(replay, corpus, group, verbose):
     rows = replay.rows_of(corpus, group)
-    row_at = {key_of(url): row for row in rows for url in [row["url"], *row.get("aliases", [])]}
+    row_at = {url_key(url): row for row in rows for url in [row["url"], *row.get("aliases", [])]}
     stories = {row["id"] for row in rows if row["kind"] == "article"}
     with replay.Replay(corpus, group) as server, tempfile.TemporaryDirectory() as folder:
         db, before = Path(folder, "news.db"), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         command = [sys.executable, "-m", "newsloom", "collect", server.homes[group], "--db", db, "--delay", "0"]
         subprocess.run(command, env=os.environ | server.environment, check=True)
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        reached = {row_at[key]["id"] for _, url, _ in server.requests if (key := key_of(url)) in row_at} & stories
+        reached = {row_at[key]["id"] for _, url, _ in server.requests if (key := url_key(url)) in row_at} & stories
         with Store(db) as store:
-            stored = [row_at[key_of(article.url)] for article in store.articles()]
+            stored = [row_at[url_key(article.url)] for article in store.articles()]
             reasons = {entry.key: f"{entry.state}: {entry.reason}" for entry in store.pages.all()}
     ids = {row["id"] for row in stored}
     for row in rows if verbose else ():
         if (row["id"] in stories) != (row["id"] in ids):
-            print(row["kind"], row["url"], row["labels"].get("title"), reasons.get(key_of(row["url"])), file=sys.stderr)
+            print(
+                row["kind"], row["url"], row["labels"].get("title"), reasons.get(url_key(row["url"])), file=sys.stderr
+            )
     counts = len(stories), len(reached), len(ids & stories), len(stored) - len(ids & stories), len(server.requests)
     return [group, *counts, f"{seconds:.1f}"]
 

@@ -12,12 +12,12 @@ from tables import print_table
 
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import score
-from newsloom.extraction.clusters import decode_body
-from newsloom.extraction.density import densest_text
+from newsloom.extraction.body.clusters import decode_body
 from newsloom.models import Models, content, load_weights, network, save_weights
 from newsloom.models.content import Head, read_content
 from newsloom.page import Page
-from newsloom.page.tags import Role
+from newsloom.page.tags import TagRole
+from newsloom.templates.density import densest_text
 
 
 def text_of(page, lines):
@@ -27,15 +27,15 @@ def text_of(page, lines):
 def clusters_alone(page):
     """A line is valid if it is mostly not links and furniture; longer lines are the surer."""
     features = page.features
-    valid = (features.linked < features.length / 2) & (features.furniture < 0.1)
+    valid = (features.linked < features.length / 2) & (features.boilerplate < 0.1)
     return text_of(
         page, decode_body(page, valid * np.clip(features.length / 60, 0.51 * (features.length > 3), 0.7)).lines
     )
 
 
-def network_alone(page, chances):
+def network_alone(page, probabilities):
     nodes = page.graph.line_nodes
-    return text_of(page, (chances[nodes] >= 0.5) & ~page.graph.has(Role.FACT)[nodes])
+    return text_of(page, (probabilities[nodes] >= 0.5) & ~page.graph.has(TagRole.FACT)[nodes])
 
 
 def without_edges(inputs):
@@ -53,7 +53,7 @@ def edgeless_weights(corpus, path):
     return load_weights(path)
 
 
-def edgeless_chances(page, weights):
+def edgeless_probabilities(page, weights):
     inputs, layout = content.content_inputs(page)
     logits = content.forward(network.NumpyBackend(), weights, without_edges(inputs), [layout])[1]
     return np.bincount(layout.nodes, network.sigmoid(logits[:, Head.BODY]), len(page.graph))
@@ -67,13 +67,13 @@ def main():
     edgeless, results = edgeless_weights(arguments.corpus, arguments.edgeless), {}
     for row in read_sets(arguments.corpus, ["articles"], ["dev"]):
         page = Page.parse(row.html(), row.url)
-        chances = read_content(Models().content, page).chances[Head.BODY]
+        probabilities = read_content(Models().content, page).probabilities[Head.BODY]
         bodies = {
             "text density alone": densest_text(page.source),
             "clusters alone": clusters_alone(page),
-            "the network without edges": network_alone(page, edgeless_chances(page, edgeless)),
-            "the network": network_alone(page, chances),
-            "the network with clusters": text_of(page, decode_body(page, chances).lines),
+            "the network without edges": network_alone(page, edgeless_probabilities(page, edgeless)),
+            "the network": network_alone(page, probabilities),
+            "the network with clusters": text_of(page, decode_body(page, probabilities).lines),
         }
         for name, body in bodies.items():
             results.setdefault(name, []).append((row.labels, {"body": body}))

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from urllib.parse import urljoin
 
-from newsloom.addresses import site_of
-from newsloom.page.document import decode
+from newsloom.text.encoding import decode
+from newsloom.urls import site_of
 
 
 def _iso(moment):
@@ -74,7 +74,7 @@ def _installed(*peers):
     return {name: tool for name, module, tool in peers if find_spec(module)}
 
 
-FOR_STORIES = _installed(
+FOR_ARTICLES = _installed(
     ("trafilatura", "trafilatura", trafilatura),
     ("newspaper4k", "newspaper", newspaper4k),
     ("news-please", "newsplease", news_please),

@@ -12,22 +12,22 @@ from pathlib import Path
 from tables import print_table
 
 import newsloom
-from newsloom.addresses import key_of, site_of
-from newsloom.crawl import check_sites, collect_sites
-from newsloom.crawl.options import Options, Summary
+from newsloom.api.collection import check_sites, collect_sites
+from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.evaluation import fields_of
 from newsloom.evaluation.metrics import score
 from newsloom.store import Store
+from newsloom.urls import site_of, url_key
 
 REDESIGNS = [("wicket-2015", "wicket-2024"), ("qq-2008", "qq-2011"), ("seantis-2017", "seantis-2026")]
 
 
 def collect(server, group, db):
     """How many story pages had been fetched when each template event happened."""
-    summary, start = Summary(server.homes[group]), len(server.requests)
+    summary, start = CrawlSummary(server.homes[group]), len(server.requests)
     seen = []
     server.fault = lambda url: seen.extend([len(server.requests) - start] * (len(summary.events) - len(seen)))
-    list(collect_sites([summary], db, Options(0)))
+    list(collect_sites([summary], db, CrawlOptions(0)))
     return list(zip(summary.events, [*seen, len(server.requests) - start], strict=False))
 
 
@@ -52,9 +52,9 @@ def measure(replay, corpus, old, new, db):
         healed = healed or [
             f"at the check ({c.outcome})" for c in check_sites(site, db, 0) if c.events[-1].version == 2
         ]
-    row_at = {key_of(row["url"]): row for group in (new, old) for row in rows[group]}
+    row_at = {url_key(row["url"]): row for group in (new, old) for row in rows[group]}
     with Store(db) as store:
-        stored = [(row_at[key_of(article.url)], article) for article in store.articles()]
+        stored = [(row_at[url_key(article.url)], article) for article in store.articles()]
     alone = [(row, newsloom.extract(row["path"].read_bytes(), row["url"])) for row, _ in stored]
     scores = [score([(row["labels"], fields_of(article)) for row, article in each]) for each in (alone, stored)]
     figures = [" → ".join(f"{each[name].f1:.3f}" for each in scores) for name in ("body", "title")]

@@ -26,7 +26,8 @@ from served import serving
 from stock import FETCHED_AT, article
 from trials import COMMAND
 
-from newsloom.store import Store, articles, index, schema
+from newsloom.store import Store, articles, schema
+from newsloom.store.search import index
 
 SYLLABLES = [a + b for a in "bdfgklmnprst" for b in "aeiou"]
 ENGLISH = np.array(["".join(each) for length in (1, 2, 3) for each in product(SYLLABLES, repeat=length)][:60_000])

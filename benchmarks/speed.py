@@ -34,10 +34,10 @@ import newsloom
 from newsloom.clock import now
 from newsloom.evaluation.corpus import read_sets
 from newsloom.exports import Format, exported
-from newsloom.page.document import decode
-from newsloom.searching.query import Query
 from newsloom.store import Store
-from newsloom.store.entries import Document, Entry, NamedBy, Role
+from newsloom.store.search.query import Query
+from newsloom.store.url_records import Document, NamedBy, UrlKind, UrlRecord
+from newsloom.text.encoding import decode
 
 RENDERED = 20
 
@@ -104,10 +104,10 @@ def formats(rows, folder):
         for number, (row, article) in enumerate(zip(rows, articles, strict=True)):
             url, site = f"http://site{number}.example/story", f"site{number}.example"
             entry, document = (
-                Entry(url, url, site, "", Role.STORY, NamedBy.USER),
+                UrlRecord(url, url, site, "", UrlKind.ARTICLE, NamedBy.USER),
                 Document(url, None, now(), row.html()),
             )
-            store.add_story(entry, replace(article, url=url, site=site, fetched_at=now()), [document])
+            store.add_article(entry, replace(article, url=url, site=site, fetched_at=now()), [document])
 
         def export(format):
             return list(exported(store.finder.stream(Query()), format, store))

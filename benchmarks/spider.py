@@ -20,7 +20,7 @@ class Stories(Spider):
         yield from response.follow_all(css="main a", callback=self.read)
 
     def read(self, response):
-        yield peers.FOR_STORIES[TOOL](response.body, SimpleNamespace(url=response.url))
+        yield peers.FOR_ARTICLES[TOOL](response.body, SimpleNamespace(url=response.url))
 
 
 process = CrawlerProcess({"FEEDS": {OUT: {"format": "jsonlines"}}, "LOG_ENABLED": False, "ROBOTSTXT_OBEY": True})

@@ -20,7 +20,7 @@ from loopback import Server
 from newsroom import list_page, story, story_page
 from postgres import Postgres
 
-STORIES_A_SITE = 100
+ARTICLES_A_SITE = 100
 
 
 def scale(server, db, sites):
@@ -28,13 +28,13 @@ def scale(server, db, sites):
 
     def answer(handler, _):
         server.requests.clear()
-        first = int(handler.headers["Host"].removeprefix("site").partition(".")[0]) * STORIES_A_SITE
+        first = int(handler.headers["Host"].removeprefix("site").partition(".")[0]) * ARTICLES_A_SITE
         name = handler.path.rpartition("/")[2]
         if name.endswith(".html"):
             page = story_page(story(int(name.removesuffix(".html").rpartition("-")[2]) - 48210))
         else:
             is_home = handler.path.count("/") == 3 and not name
-            page = list_page("News", map(story, range(first, first + STORIES_A_SITE))) if is_home else ""
+            page = list_page("News", map(story, range(first, first + ARTICLES_A_SITE))) if is_home else ""
         handler.answer(200 if page else 404, {}, page.encode())
         return True
 
@@ -44,7 +44,7 @@ def scale(server, db, sites):
     with trials.running(server, "worker", "--db", db, "--once", stderr=subprocess.PIPE) as worker:
         for line in map(json.loads, worker.stderr):
             stored += line.get("new", 0)
-            if stored >= (len(marks) + 1) * sites * STORIES_A_SITE / 20:
+            if stored >= (len(marks) + 1) * sites * ARTICLES_A_SITE / 20:
                 ticks = Path(f"/proc/{worker.pid}/stat").read_text().split()[13:15]
                 marks.append((stored, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")))
         peak = os.wait4(worker.pid, 0)[2].ru_maxrss // 1024

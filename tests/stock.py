@@ -5,10 +5,10 @@ from html import escape
 
 from newsroom import NEWEST
 
-from newsloom.addresses import key_of
 from newsloom.records import Article, Block, BlockKind, Kind, Picture
 from newsloom.store import Store
-from newsloom.store.entries import Document, Entry, NamedBy, Role
+from newsloom.store.url_records import Document, NamedBy, UrlKind, UrlRecord
+from newsloom.urls import url_key
 
 FETCHED_AT = datetime(2023, 1, 1, tzinfo=UTC)
 HOSTILE = "=cmd|' /C calc'!A0 <script>window.hacked=1</script><img src=x onerror=\"window.hacked=1\"> ]]> {{7*7}} \x0b"
@@ -31,5 +31,7 @@ def put(db, articles):
     with Store(db, create=True) as store:
         for each in articles:
             html = f"<title>{escape(each.title)}</title><h1>{escape(each.title)}</h1><p>{escape(each.body)}".encode()
-            entry = Entry(key_of(each.url), each.url, each.site, each.site, Role.STORY, NamedBy.LIST, day=each.day)
-            store.add_story(entry, each, [Document(each.url, "text/html", each.fetched_at, html)])
+            entry = UrlRecord(
+                url_key(each.url), each.url, each.site, each.site, UrlKind.ARTICLE, NamedBy.LIST, day=each.day
+            )
+            store.add_article(entry, each, [Document(each.url, "text/html", each.fetched_at, html)])

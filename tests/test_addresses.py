@@ -1,7 +1,7 @@
 import pytest
 
 from newsloom import InputError
-from newsloom.addresses import is_later_page, key_of, page_step, resolve, site_of, typed_address
+from newsloom.urls import is_later_page, page_step, parse_user_url, resolve, site_of, url_key
 
 
 @pytest.mark.parametrize(
@@ -17,12 +17,12 @@ from newsloom.addresses import is_later_page, key_of, page_step, resolve, site_o
     ],
 )
 def test_variants_share_a_key(variant):
-    assert key_of(variant) == key_of("https://courier.example/news/story")
+    assert url_key(variant) == url_key("https://courier.example/news/story")
 
 
 @pytest.mark.parametrize(("one", "other"), [("?id=1", "?id=2"), ("?sid=1", "?sid=2"), ("%D6%D0", "%CE%C4"), ("a", "A")])
 def test_other_pages_do_not(one, other):
-    assert key_of(f"https://courier.example/{one}") != key_of(f"https://courier.example/{other}")
+    assert url_key(f"https://courier.example/{one}") != url_key(f"https://courier.example/{other}")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_site(url, site):
     ],
 )
 def test_typed_address(typed, url):
-    assert typed_address(typed) == url
+    assert parse_user_url(typed) == url
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_typed_address(typed, url):
 )
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(InputError, match="not a web address"):
-        typed_address(typed)
+        parse_user_url(typed)
 
 
 def test_only_web_addresses_resolve():

@@ -7,9 +7,9 @@ import pytest
 from newsroom import JOB, story, story_page, text_page
 from trials import COMMAND, audit
 
-STORIES = [story(number) for number in range(30)]
+ARTICLES = [story(number) for number in range(30)]
 HOME = "http://courier.example"
-BODIES = {HOME + each.path: "\n\n".join(each.paragraphs) for each in STORIES}
+BODIES = {HOME + each.path: "\n\n".join(each.paragraphs) for each in ARTICLES}
 
 
 def record(path, body, head="200 OK\r\nContent-Type: text/html", kind="response", more=""):
@@ -21,7 +21,7 @@ def record(path, body, head="200 OK\r\nContent-Type: text/html", kind="response"
     return header.encode() + block + b"\r\n\r\n"
 
 
-RECORDS = [record(each.path, story_page(each)) for each in STORIES]
+RECORDS = [record(each.path, story_page(each)) for each in ARTICLES]
 ZIPPED = [gzip.compress(each, mtime=0) for each in RECORDS]
 
 
@@ -44,7 +44,7 @@ def test_every_page_in_order(command, data, jobs):
 
 
 def test_encodings_are_undone_and_other_records_passed_over(command):
-    page, html = story_page(STORIES[0]).encode(), "200 OK\r\nContent-Type: text/html\r\n"
+    page, html = story_page(ARTICLES[0]).encode(), "200 OK\r\nContent-Type: text/html\r\n"
     packed = gzip.compress(page)
     records = [
         record("/a", "x", kind="request"),
@@ -60,7 +60,7 @@ def test_encodings_are_undone_and_other_records_passed_over(command):
     ]
     found, messages = read(command, b"".join(records))
 
-    assert [(each["title"], each["incomplete"]) for each in found] == [(STORIES[0].title, n == 2) for n in range(3)]
+    assert [(each["title"], each["incomplete"]) for each in found] == [(ARTICLES[0].title, n == 2) for n in range(3)]
     assert messages == []
 
 
@@ -73,7 +73,7 @@ def test_a_damaged_record_is_reported_and_passed_over(command, records, place, d
     found, messages = read(command, b"".join([*records[:place], damage(records[place]), *records[place + 1 :]]))
 
     assert {each["url"]: each["body"] for each in found} == {
-        u: b for u, b in BODIES.items() if u != HOME + STORIES[place].path
+        u: b for u, b in BODIES.items() if u != HOME + ARTICLES[place].path
     }
     assert [("damaged" in line) for line in messages] == [True]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from newsloom.extraction.bylines import read_names, read_source
+from newsloom.extraction.fields.bylines import read_names, read_source
 
 
 @pytest.mark.parametrize(

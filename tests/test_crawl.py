@@ -7,11 +7,11 @@ import pytest
 from newsroom import JOB, frame, list_markup, list_page, paged_story, story, story_page, text_page, whole_site
 
 import newsloom
-from newsloom.addresses import key_of
-from newsloom.crawl import review
+from newsloom.maintenance import review
 from newsloom.models import Models
 from newsloom.store import Store
-from newsloom.store.entries import State
+from newsloom.store.url_records import State
+from newsloom.urls import url_key
 
 HOME = "http://courier.example"
 DB = None
@@ -47,7 +47,7 @@ def test_collects_every_story_once_through_sections_and_their_pages(proxy, stori
     assert len(proxy.paths) == len(set(proxy.paths))
     with Store(DB) as store:
         assert [article.to_dict() for article in store.articles()] == [article.to_dict() for article in found]
-        assert store.pages.documents(key_of(HOME + stories[0].path))[0].html == proxy.pages[stories[0].path].encode()
+        assert store.pages.documents(url_key(HOME + stories[0].path))[0].html == proxy.pages[stories[0].path].encode()
 
 
 def test_a_second_run_fetches_lists_again_but_no_stored_story(proxy, stories):

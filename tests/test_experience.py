@@ -1,13 +1,13 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from newsloom.crawl.experience import Experience
-from newsloom.crawl.paging import is_past
+from newsloom.crawl.pagination import is_past
+from newsloom.crawl.url_patterns import UrlPatternStats
 from newsloom.records.period import Period
-from newsloom.store.entries import Entry, NamedBy, Role, State
+from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
 
 LINKS = [
-    Entry(str(n), f"http://courier.example/p?id={n}", "courier.example", "", Role.STORY, NamedBy.GUESS)
+    UrlRecord(str(n), f"http://courier.example/p?id={n}", "courier.example", "", UrlKind.ARTICLE, NamedBy.GUESS)
     for n in range(6)
 ]
 
@@ -17,7 +17,7 @@ def fetched(entry, state):
 
 
 def test_a_few_passed_over_links_are_tried_and_success_releases_the_rest():
-    experience = Experience(lambda states: [])
+    experience = UrlPatternStats(lambda states: [])
 
     assert list(filter(experience.worth_trying, LINKS)) == LINKS[:2]
     assert experience.learn(fetched(LINKS[0], State.STORED)) == []
@@ -25,7 +25,7 @@ def test_a_few_passed_over_links_are_tried_and_success_releases_the_rest():
 
 
 def test_a_failed_trial_is_remembered_by_the_next_run():
-    assert not Experience(lambda states: [fetched(LINKS[0], State.DROPPED)]).worth_trying(LINKS[1])
+    assert not UrlPatternStats(lambda states: [fetched(LINKS[0], State.DROPPED)]).worth_trying(LINKS[1])
 
 
 def test_a_list_is_past_the_period_in_whichever_direction_it_runs():

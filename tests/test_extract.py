@@ -14,8 +14,8 @@ from newsroom import JOB, frame, list_page, story, story_page, text_page
 import newsloom
 
 URL = "https://courier.example/local/harwick-footbridge-48210.html"
-STORY = story(0)
-P = [f"<p>{text}</p>" for text in STORY.paragraphs]
+ARTICLE = story(0)
+P = [f"<p>{text}</p>" for text in ARTICLE.paragraphs]
 
 
 def test_reads_every_field():
@@ -23,7 +23,7 @@ def test_reads_every_field():
         '<link rel="canonical" href="/local/48210"><meta property="article:section" content="Local">'
         '<meta property="article:modified_time" content="2024-07-01T08:00:00Z">'
     )
-    article = newsloom.extract(story_page(STORY, head=head), URL)
+    article = newsloom.extract(story_page(ARTICLE, head=head), URL)
     found = json.loads(json.dumps(article.to_dict()))
     evidence = found.pop("evidence")
 
@@ -32,15 +32,15 @@ def test_reads_every_field():
     assert found == {
         "url": URL,
         "canonical_url": "https://courier.example/local/48210",
-        "title": STORY.title,
+        "title": ARTICLE.title,
         "source": None,
         "section": "Local",
         "language": "en",
         "next_page": None,
         "published": "2024-06-30T09:30:00+01:00",
         "modified": "2024-07-01T08:00:00+00:00",
-        "authors": [STORY.author],
-        "body": "\n\n".join(STORY.paragraphs),
+        "authors": [ARTICLE.author],
+        "body": "\n\n".join(ARTICLE.paragraphs),
         "images": [],
         "paywalled": False,
         "incomplete": False,
@@ -64,7 +64,7 @@ def test_structure_is_kept_in_order_in_every_format():
         "<table><tr><th>Stage</th><th>Weeks</th></tr><tr><td>Deck</td><td>3</td></tr></table>"
         f"<pre>load = 40\n  limit = 12</pre>{P[3]}"
     )
-    article = newsloom.extract(story_page(STORY, body), URL)
+    article = newsloom.extract(story_page(ARTICLE, body), URL)
 
     kinds = "paragraph heading paragraph picture numbered numbered quote paragraph table code paragraph"
     assert [block.kind for block in article.blocks] == kinds.split()
@@ -80,7 +80,9 @@ def test_structure_is_kept_in_order_in_every_format():
 def test_the_pages_text_stays_text():
     nasty = '<script>alert("x")</script> [a](javascript:b)'
     told = replace(
-        STORY, title=f"Harwick {nasty} closed", paragraphs=(f"{STORY.paragraphs[0]} {nasty}", *STORY.paragraphs[1:])
+        ARTICLE,
+        title=f"Harwick {nasty} closed",
+        paragraphs=(f"{ARTICLE.paragraphs[0]} {nasty}", *ARTICLE.paragraphs[1:]),
     )
     article = newsloom.extract(story_page(told), URL)
 
@@ -91,12 +93,12 @@ def test_the_pages_text_stays_text():
 
 
 def test_a_second_copy_of_the_text_is_left_out():
-    article = newsloom.extract(story_page(STORY, after=f'<div class="story-body print">{"".join(P)}</div>'), URL)
-    assert article.body == "\n\n".join(STORY.paragraphs)
+    article = newsloom.extract(story_page(ARTICLE, after=f'<div class="story-body print">{"".join(P)}</div>'), URL)
+    assert article.body == "\n\n".join(ARTICLE.paragraphs)
 
 
 def test_a_relative_time_needs_the_time_of_fetching():
-    html = story_page(STORY).replace(' datetime="2024-06-30T09:30:00+01:00">30 June 2024', ">3 hours ago")
+    html = story_page(ARTICLE).replace(' datetime="2024-06-30T09:30:00+01:00">30 June 2024', ">3 hours ago")
 
     assert newsloom.extract(html, URL).published is None
     assert (
@@ -107,21 +109,21 @@ def test_a_relative_time_needs_the_time_of_fetching():
 
 def test_the_next_story_is_not_a_next_page():
     after = '<nav class="pagination"><a class="next" rel="next" href="/news/13">Next</a></nav>'
-    assert newsloom.extract(story_page(STORY, after=after), "https://courier.example/news/12").next_page is None
+    assert newsloom.extract(story_page(ARTICLE, after=after), "https://courier.example/news/12").next_page is None
 
 
 def test_next_data_is_read_before_any_rendering():
     post = {
-        "title": STORY.title,
+        "title": ARTICLE.title,
         "publishedAt": "2024-06-30T08:30:00Z",
-        "author": {"name": STORY.author},
+        "author": {"name": ARTICLE.author},
         "body": "".join(P),
     }
     state = json.dumps({"props": {"post": post}}).replace("<", "\\u003c")
-    html = frame(STORY.title, f'<div id="__next"></div><script type="application/json">{state}</script>')
+    html = frame(ARTICLE.title, f'<div id="__next"></div><script type="application/json">{state}</script>')
     article = newsloom.extract(html, URL)
 
-    assert (article.body, article.authors) == ("\n\n".join(STORY.paragraphs), (STORY.author,))
+    assert (article.body, article.authors) == ("\n\n".join(ARTICLE.paragraphs), (ARTICLE.author,))
     assert article.published == "2024-06-30T08:30:00+00:00"
 
 
@@ -141,7 +143,7 @@ def test_other_pages_get_their_kind(html, kind):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        (" ".join(STORY.paragraphs), "news"),
+        (" ".join(ARTICLE.paragraphs), "news"),
         ("青岚机场今天上午恢复正常起降，延误的十七个航班正陆续安排起飞。", "news"),
         ("市人社局昨天表示，今年前三季度全市新增就业十二万人，招聘会将持续到年底。", "news"),
         ("ქალაქის საბჭომ ორშაბათს ახალი ხიდის მშენებლობა დაამტკიცა.", "news"),
@@ -177,7 +179,7 @@ def test_find_links():
     [("2024-07-01T01:12:03Z", "2024-06-30T21:12:03-04:00"), ("2024-06-30T21:12:03-04:00", "2024-06-30T21:12:03-04:00")],
 )
 def test_a_local_evening_that_is_the_next_day_in_utc(declared, published):
-    html = story_page(STORY, head=f'<meta property="article:published_time" content="{declared}">')
+    html = story_page(ARTICLE, head=f'<meta property="article:published_time" content="{declared}">')
     html = re.sub("<time.*</time>", '<span class="date">June 30, 2024 9:12 pm</span>', html)
     assert newsloom.extract(html).published == published
 

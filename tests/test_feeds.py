@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from newsloom import InputError
-from newsloom.extraction.feeds import read_listing
+from newsloom.crawl.feeds import read_listing
 
 URL = "http://courier.example/news/1?a=1&b=2"
 ESCAPED = URL.replace("&", "&amp;")

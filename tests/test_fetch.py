@@ -16,41 +16,41 @@ import newsloom
 from newsloom.fetch.guard import AddressGuard
 from newsloom.store import Store
 
-STORY = story(0)
-WHOLE = "\n\n".join(STORY.paragraphs)
-SECOND = STORY.path.replace(".html", "_2.html")
+ARTICLE = story(0)
+WHOLE = "\n\n".join(ARTICLE.paragraphs)
+SECOND = ARTICLE.path.replace(".html", "_2.html")
 needs_browser = pytest.mark.skipif(
     not (find_spec("playwright") and shutil.which("chromium")), reason="needs the render extra and Chromium"
 )
 
 
-@pytest.mark.parametrize("path", [STORY.path, SECOND])
+@pytest.mark.parametrize("path", [ARTICLE.path, SECOND])
 def test_pages_are_merged_from_whichever_is_asked_for(server, path):
-    server.pages = paged_story(STORY)
+    server.pages = paged_story(ARTICLE)
     article = newsloom.fetch_article(server.url + path)
 
-    assert (article.title, article.body, article.incomplete, article.next_page) == (STORY.title, WHOLE, False, None)
-    assert article.url == server.url + STORY.path
+    assert (article.title, article.body, article.incomplete, article.next_page) == (ARTICLE.title, WHOLE, False, None)
+    assert article.url == server.url + ARTICLE.path
 
 
 def test_a_missing_page_makes_the_story_incomplete(server):
-    server.pages = paged_story(STORY) | {SECOND: None}
-    article = newsloom.fetch_article(server.url + STORY.path)
+    server.pages = paged_story(ARTICLE) | {SECOND: None}
+    article = newsloom.fetch_article(server.url + ARTICLE.path)
 
     assert (article.incomplete, article.next_page) == (True, server.url + SECOND)
 
 
-@pytest.mark.parametrize("second", [story(9), STORY], ids=["another story", "the same text again"])
+@pytest.mark.parametrize("second", [story(9), ARTICLE], ids=["another story", "the same text again"])
 def test_a_next_page_that_does_not_continue_the_story_is_not_merged(server, second):
-    server.pages = {STORY.path: story_page(STORY, after=pager(STORY.path, 1, 2)), SECOND: story_page(second)}
-    article = newsloom.fetch_article(server.url + STORY.path)
+    server.pages = {ARTICLE.path: story_page(ARTICLE, after=pager(ARTICLE.path, 1, 2)), SECOND: story_page(second)}
+    article = newsloom.fetch_article(server.url + ARTICLE.path)
 
     assert SECOND in server.paths
     assert (article.body, article.incomplete) == (WHOLE, False)
 
 
 def test_redirects_cookies_and_the_headers_charset(server):
-    told = replace(STORY, title="Мост закрыт после проверки")
+    told = replace(ARTICLE, title="Мост закрыт после проверки")
     page = story_page(told).replace("©", "").replace("·", "|").encode("koi8-r")
     server.pages = {
         "/old": (302, {"Location": "/new", "Set-Cookie": "seen=1"}, ""),
@@ -64,9 +64,9 @@ def test_redirects_cookies_and_the_headers_charset(server):
 
 
 def test_a_passing_failure_is_tried_again(server):
-    answers = iter([(503, {}, ""), story_page(STORY)])
-    server.pages = {STORY.path: lambda: next(answers)}
-    assert newsloom.fetch_article(server.url + STORY.path).title == STORY.title
+    answers = iter([(503, {}, ""), story_page(ARTICLE)])
+    server.pages = {ARTICLE.path: lambda: next(answers)}
+    assert newsloom.fetch_article(server.url + ARTICLE.path).title == ARTICLE.title
 
 
 @pytest.mark.parametrize(
@@ -113,12 +113,12 @@ def test_the_guard_judges_what_a_name_resolves_to():
 
 
 def test_works_inside_a_running_event_loop(server):
-    server.pages = {STORY.path: story_page(STORY)}
+    server.pages = {ARTICLE.path: story_page(ARTICLE)}
 
     async def notebook_cell():
-        return newsloom.fetch_article(server.url + STORY.path)
+        return newsloom.fetch_article(server.url + ARTICLE.path)
 
-    assert asyncio.run(notebook_cell()).title == STORY.title
+    assert asyncio.run(notebook_cell()).title == ARTICLE.title
 
 
 def png(width, height, *, flat=False):
@@ -135,12 +135,12 @@ def test_pictures_are_measured_and_the_kept_ones_saved(server):
         "/d.png": png(600, 400),
     }
     body = "".join(
-        f'<p>{text}</p><p><img src="{path}"></p>' for text, path in zip(STORY.paragraphs, files, strict=True)
+        f'<p>{text}</p><p><img src="{path}"></p>' for text, path in zip(ARTICLE.paragraphs, files, strict=True)
     )
-    server.pages = files | {STORY.path: story_page(STORY, f"{body}<p>{story(1).paragraphs[0]}</p>")}
+    server.pages = files | {ARTICLE.path: story_page(ARTICLE, f"{body}<p>{story(1).paragraphs[0]}</p>")}
 
-    assert len(newsloom.fetch_article(server.url + STORY.path).images) == 4
-    [picture] = newsloom.fetch_article(server.url + STORY.path, pictures="saved").images
+    assert len(newsloom.fetch_article(server.url + ARTICLE.path).images) == 4
+    [picture] = newsloom.fetch_article(server.url + ARTICLE.path, pictures="saved").images
     assert (picture.url, picture.width, picture.height, picture.lead) == (f"{server.url}/d.png", 600, 400, True)
     assert Path(picture.file).read_bytes() == files["/d.png"]
 
@@ -166,7 +166,7 @@ def test_shells_are_rendered_lists_too_and_the_site_remembered(proxy):
 
 def test_without_the_extra_only_a_shell_fails_and_says_what_to_install(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright.async_api", None)
-    server.pages = {"/shell": shell("News", "/api"), "/plain": story_page(STORY, head="<script>count()</script>")}
+    server.pages = {"/shell": shell("News", "/api"), "/plain": story_page(ARTICLE, head="<script>count()</script>")}
 
     assert newsloom.fetch_article(f"{server.url}/plain").body == WHOLE
     with pytest.raises(newsloom.MissingExtraError, match=r"\[render\]"):

@@ -7,12 +7,12 @@ import pytest
 from newsroom import list_page, redesigned_page, story, story_page, text_page
 
 from newsloom import clock
-from newsloom.crawl import check_sites, collect_sites
-from newsloom.crawl.options import Options, Summary
+from newsloom.api.collection import check_sites, collect_sites
+from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.store import Store
 
 HOME, SITE = "http://courier.example/", "courier.example"
-STORIES = [story(number) for number in range(55)]
+ARTICLES = [story(number) for number in range(55)]
 
 
 def publish(proxy, stories, page=story_page):
@@ -20,8 +20,8 @@ def publish(proxy, stories, page=story_page):
 
 
 def collect(db):
-    summary = Summary(HOME)
-    list(collect_sites([summary], db, Options(0)))
+    summary = CrawlSummary(HOME)
+    list(collect_sites([summary], db, CrawlOptions(0)))
     return [(event.change, event.version) for event in summary.events]
 
 
@@ -32,19 +32,19 @@ def stored(db):
 
 @pytest.fixture
 def learned(proxy, db):
-    publish(proxy, STORIES)
+    publish(proxy, ARTICLES)
     assert collect(db) == [("learned", 1)]
     return db
 
 
 def test_fifty_stories_teach_a_template_and_are_read_again_with_it(proxy, db):
-    publish(proxy, STORIES[:49])
+    publish(proxy, ARTICLES[:49])
     assert collect(db) == []
-    publish(proxy, STORIES)
+    publish(proxy, ARTICLES)
 
     assert collect(db) == [("learned", 1)]
     assert sum(article.evidence["body"].supplier == "template" for article in stored(db)) >= 52
-    assert {article.body for article in stored(db)} == {"\n\n".join(each.paragraphs) for each in STORIES}
+    assert {article.body for article in stored(db)} == {"\n\n".join(each.paragraphs) for each in ARTICLES}
 
 
 @pytest.mark.parametrize("moved", [False, True], ids=["new stories", "the same stories at new addresses"])
@@ -56,13 +56,13 @@ def test_a_run_of_misfits_teaches_a_new_template_across_runs(proxy, learned, mov
 
     assert collect(learned) == [("learned", 2)]
     assert sorted(article.body for article in stored(learned)) == sorted(
-        {"\n\n".join(each.paragraphs) for each in STORIES + later}
+        {"\n\n".join(each.paragraphs) for each in ARTICLES + later}
     )
 
 
 def test_the_check_finds_a_redesign_and_changes_no_story(proxy, learned):
     before = stored(learned)
-    publish(proxy, STORIES, redesigned_page)
+    publish(proxy, ARTICLES, redesigned_page)
     [check] = check_sites(None, learned, 0)
 
     assert (check.outcome, check.events[-1].change, check.events[-1].version) == ("redesigned", "learned", 2)
@@ -71,10 +71,10 @@ def test_the_check_finds_a_redesign_and_changes_no_story(proxy, learned):
 
 
 def test_edited_and_removed_stories_raise_no_alarm(proxy, learned):
-    for each in STORIES[:6]:
+    for each in ARTICLES[:6]:
         proxy.pages[each.path] = story_page(replace(each, paragraphs=(*each.paragraphs[:3], story(99).paragraphs[0])))
-    proxy.pages |= {STORIES[6].path: None, STORIES[7].path: (302, {"Location": "/"}, "")}
-    proxy.pages[STORIES[8].path] = text_page("Not found", ["This page has been taken down."])
+    proxy.pages |= {ARTICLES[6].path: None, ARTICLES[7].path: (302, {"Location": "/"}, "")}
+    proxy.pages[ARTICLES[8].path] = text_page("Not found", ["This page has been taken down."])
     [check] = check_sites(SITE, learned, 0)
 
     assert check.outcome == "unchanged"
@@ -85,7 +85,7 @@ def test_edited_and_removed_stories_raise_no_alarm(proxy, learned):
     "answer", [(403, {}, ""), text_page("Maintenance", ["We will be back soon."])], ids=["403", "notice"]
 )
 def test_a_site_that_is_down_is_no_redesign(proxy, learned, answer):
-    proxy.pages |= {each.path: answer for each in STORIES}
+    proxy.pages |= {each.path: answer for each in ARTICLES}
     [check] = check_sites(SITE, learned, 0)
     assert (check.outcome, [event.change for event in check.events]) == ("down", ["not checked"])
 
@@ -114,7 +114,7 @@ def test_the_commands(proxy, learned, command):
     assert versions() == [(False, False), (True, True)]
     assert json.loads(run("show", SITE).stdout)["layouts"][0]["source"] == [".author"]
 
-    publish(proxy, STORIES, redesigned_page)
+    publish(proxy, ARTICLES, redesigned_page)
     assert "mend or unpin" in run("check", "--delay", 0).stderr
     assert "is pinned" in run("learn", SITE, status=1).stderr
     run("rollback", SITE)

@@ -117,7 +117,7 @@ def test_a_users_headers_go_to_no_other_host(proxy):
     ],
 )
 def test_headers_keep_to_their_port_and_to_https(url, sent):
-    assert bool(SiteHeaders("https://courier.example/", {"X-Key": "k"}).for_address(url)) == sent
+    assert bool(SiteHeaders("https://courier.example/", {"X-Key": "k"}).for_url(url)) == sent
 
 
 @pytest.mark.parametrize("headers", [{"X-Key": "s3cret\r\nHost: x"}, {"s3cret key": "x"}, {"host": "s3cret"}])

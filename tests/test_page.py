@@ -6,8 +6,9 @@ from newsroom import story, story_page
 
 import newsloom
 from newsloom.page import Page
-from newsloom.page.document import MAX_PAGE_BYTES, decode
+from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.page.words import split_words
+from newsloom.text.encoding import decode
 
 URL = "https://courier.example/local/story.html"
 TAGS = ["div", "p", "a href='/x'", "b", "li", "ul", "table", "td", "pre", "h1", "time", "figure", "noscript", "svg"]

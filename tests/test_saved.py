@@ -9,9 +9,9 @@ from newsroom import story, story_page
 import newsloom
 
 URL = "http://courier.example/local/story.html"
-STORY = story(0)
+ARTICLE = story(0)
 LAST = "大桥今天通车，两岸的居民不用再绕行了。"
-PAGE = story_page(STORY).replace(STORY.paragraphs[-1], STORY.paragraphs[-1] + LAST).encode("gb18030")
+PAGE = story_page(ARTICLE).replace(ARTICLE.paragraphs[-1], ARTICLE.paragraphs[-1] + LAST).encode("gb18030")
 
 
 def mhtml(*parts):
@@ -40,7 +40,7 @@ def test_a_saved_page_reads_as_the_page_did(name, command):
     Path(name).write_bytes(SAVED[name])
     found = json.loads(command("extract", ".").stdout)
 
-    assert (found["url"], found["title"], found["body"]) == (URL, STORY.title, "\n\n".join(STORY.paragraphs) + LAST)
+    assert (found["url"], found["title"], found["body"]) == (URL, ARTICLE.title, "\n\n".join(ARTICLE.paragraphs) + LAST)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_an_archive_without_a_page_is_refused(data):
 
 def test_a_saved_picture_is_given_no_address_on_the_site():
     picture = '<figure><img src="./Story_files/bridge.jpg" width="800" height="500"></figure>'
-    html = story_page(STORY, head=f'<link rel="canonical" href="{URL}">')
-    found = newsloom.extract(html.replace(f"<p>{STORY.paragraphs[1]}", f"{picture}<p>{STORY.paragraphs[1]}"))
+    html = story_page(ARTICLE, head=f'<link rel="canonical" href="{URL}">')
+    found = newsloom.extract(html.replace(f"<p>{ARTICLE.paragraphs[1]}", f"{picture}<p>{ARTICLE.paragraphs[1]}"))
 
     assert (found.url, [each.url for each in found.images]) == (URL, ["./Story_files/bridge.jpg"])

@@ -6,8 +6,8 @@ import pytest
 from stock import article, put
 
 import newsloom
-from newsloom.searching.query import Query
 from newsloom.store import Store
+from newsloom.store.search.query import Query
 
 STOCK = [
     article(0, "Bridge closed", "The old bridge is shut. Café owners fear a slow summer.", authors=("Nell Ashcombe",)),

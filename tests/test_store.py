@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from newsloom import StoreError, search
 from newsloom.store import Store, database, schema
 from newsloom.store.copying import copy_store
-from newsloom.store.entries import State
+from newsloom.store.url_records import State
 
 HOME = "http://courier.example/"
 FORMATS = Path(__file__).parent / "formats"
@@ -58,7 +58,7 @@ def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump,
             assert [(each.url, each.headers) for each in store.watched.all()] == [(HOME, {"Cookie": "edition=north"})]
             assert [each.title for each in store.earlier_texts(entry.key)] == [article.title]
         other = replace(article, url=f"{HOME}other", title="Another", blocks=article.blocks[:2])
-        assert store.add_story(
+        assert store.add_article(
             replace(entry, key="other"), other, [replace(store.pages.documents(entry.key)[0], url=other.url)]
         )[1]
 

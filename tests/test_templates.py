@@ -9,9 +9,9 @@ from newsroom import JOB, list_page, paged_story, redesigned_page, story, story_
 
 import newsloom
 from newsloom import Template
-from newsloom.extraction.templated import Fit, read_with_template
 from newsloom.models import Models
 from newsloom.page import Page
+from newsloom.templates.verify import Fit, read_with_template
 
 HOME = "http://courier.example"
 NOTICE = (

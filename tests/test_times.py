@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from newsloom.extraction.times import time_reader
+from newsloom.extraction.fields.times import time_reader
 
 NOW = datetime(2024, 1, 3, 10, 20, 30, tzinfo=UTC)
 

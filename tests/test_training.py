@@ -30,7 +30,7 @@ def write_set(name, rows, split="train"):
     return read_index(folder / "index.jsonl")
 
 
-def story_rows(numbers):
+def article_rows(numbers):
     for each in map(story, numbers):
         labels = {
             "title": each.title,
@@ -53,7 +53,7 @@ def list_rows(numbers):
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "rows"), [(content, "articles", story_rows), (links, "listings", list_rows)]
+    ("module", "name", "rows"), [(content, "articles", article_rows), (links, "listings", list_rows)]
 )
 def test_a_network_learns_from_labels_and_the_seed_fixes_its_weights(module, name, rows, monkeypatch):
     monkeypatch.setattr(module, "SCHEDULE", replace(module.SCHEDULE, epochs=25))

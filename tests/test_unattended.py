@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 import aiohttp
 import pytest
 import trials
-from trials import audit, count_stories, publish, running, wait_until, watch
+from trials import audit, count_articles, publish, running, wait_until, watch
 
 from newsloom.fetch import transport
 
@@ -45,10 +45,10 @@ def test_a_worker_outlasts_a_restart_of_the_database(server, postgres):
     db, wanted = postgres.new_database(), publish(server, HOST, range(30))
     watch(db, [HOST], delay=0.05)
     with running(server, "worker", "--db", db, stderr=subprocess.DEVNULL) as worker:
-        wait_until(lambda: count_stories(db, [HOST]) >= 3)
+        wait_until(lambda: count_articles(db, [HOST]) >= 3)
         postgres.stop()
         postgres.start()
-        wait_until(lambda: count_stories(db, [HOST]) == 30)
+        wait_until(lambda: count_articles(db, [HOST]) == 30)
         assert worker.poll() is None
     assert audit(db, wanted) == WHOLE
 
@@ -62,7 +62,7 @@ def test_a_full_disk_is_one_clear_line_and_the_store_stays_whole(server):
     with running(server, *arguments, stderr=subprocess.PIPE, preexec_fn=shrink_disk) as process:
         [line] = process.stderr.read().decode().splitlines()
         assert (process.wait(), "the disk is full" in line) == (1, True)
-    assert 0 < count_stories("newsloom.db", [HOST]) < 45
+    assert 0 < count_articles("newsloom.db", [HOST]) < 45
     with running(server, *arguments, stderr=subprocess.DEVNULL) as process:
         assert process.wait() == 0
     assert audit("newsloom.db", wanted) == WHOLE

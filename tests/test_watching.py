@@ -8,9 +8,9 @@ from newsroom import JOB, frame, list_page, story, story_page, text_page
 from trials import publish, simulated_time, watch, work_until
 
 from newsloom import InputError
-from newsloom.addresses import key_of
 from newsloom.cli.site_lists import read_site_list
 from newsloom.store import Store
+from newsloom.urls import url_key
 
 HOST, HOME = "courier.example", "http://courier.example"
 
@@ -33,7 +33,7 @@ def wait(server, db):
 
 def texts(db, each):
     with Store(db) as store:
-        key = key_of(HOME + each.path)
+        key = url_key(HOME + each.path)
         return [article.body for article in [*store.earlier_texts(key), store.story(key)[1]]]
 
 

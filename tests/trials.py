@@ -18,14 +18,14 @@ from unittest.mock import patch
 from newsroom import list_page, story, story_page
 
 from newsloom import clock
-from newsloom.addresses import key_of, site_of
-from newsloom.crawl.options import Options
-from newsloom.crawl.reader import open_shared
-from newsloom.jobs.local import work_alone
-from newsloom.jobs.metrics import Metrics
-from newsloom.jobs.work import Work
+from newsloom.crawl.options import CrawlOptions
+from newsloom.reader.reader import open_shared
 from newsloom.store import Store
-from newsloom.store.watched import Watched
+from newsloom.store.watched import WatchedUrl
+from newsloom.urls import site_of, url_key
+from newsloom.worker.local import work_alone
+from newsloom.worker.metrics import Metrics
+from newsloom.worker.work import Work
 
 COMMAND = [sys.executable, "-m", "newsloom"]
 
@@ -44,7 +44,9 @@ def publish(server, host, numbers, each_page=20):
 def watch(db, hosts, delay=0.0, every=None):
     urls = [f"http://{host}/" for host in hosts]
     with Store(db, create=True) as store:
-        store.watched.add([(Watched(key_of(url), url, site_of(url), clock.now(), delay, every), []) for url in urls])
+        store.watched.add(
+            [(WatchedUrl(url_key(url), url, site_of(url), clock.now(), delay, every), []) for url in urls]
+        )
 
 
 def audit(db, wanted):
@@ -55,7 +57,7 @@ def audit(db, wanted):
     return {"lost": len(wanted.keys() - urls), "twice": len(stored) - len(urls), "cut or wrong": wrong}
 
 
-def count_stories(db, hosts):
+def count_articles(db, hosts):
     with Store(db) as store:
         return sum(map(store.count_articles, hosts))
 
@@ -134,7 +136,7 @@ def work_until(db, now, end):
 
     async def run(store):
         async with open_shared() as shared:
-            work = Work(store, shared, Options(0), Metrics(store), 32, stops_when_done=True)
+            work = Work(store, shared, CrawlOptions(0), Metrics(store), 32, stops_when_done=True)
             while True:
                 await work_alone(work)
                 due = min(
@@ -205,11 +207,11 @@ def four_workers(server, db, sites, stories, delay):
         arguments = ("worker", "--db", db, "--sites-at-once", max(1, sites // 4))
         # The first worker has sites in hand before the others start, so its death leaves some undone.
         doomed = stack.enter_context(running(server, *arguments, stderr=subprocess.DEVNULL))
-        wait_until(lambda: count_stories(db, hosts) >= 2)
+        wait_until(lambda: count_articles(db, hosts) >= 2)
         for _ in range(3):
             stack.enter_context(running(server, *arguments, stderr=subprocess.DEVNULL))
         doomed.kill()
-        wait_until(lambda: count_stories(db, hosts) >= len(wanted), 180)
+        wait_until(lambda: count_articles(db, hosts) >= len(wanted), 180)
     gaps = (
         b.time - a.time for host in hosts for a, b in pairwise(each for each in server.requests if each.host == host)
     )

@@ -16,13 +16,13 @@ from newsloom.errors import (
 )
 
 if TYPE_CHECKING:
-    from newsloom.crawl import collect, fetch_article
-    from newsloom.extraction import classify, extract, find_links
-    from newsloom.learning import learn_template
+    from newsloom.api.collection import collect, fetch_article
+    from newsloom.api.extraction import classify, extract, find_links
+    from newsloom.api.search import search
     from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
-    from newsloom.searching.hits import Hit
-    from newsloom.store import search
-    from newsloom.templates import Template
+    from newsloom.store.search.hits import Hit
+    from newsloom.templates.learn import learn_template
+    from newsloom.templates.schema import Template
 
 __version__ = "0.1.0"
 __all__ = [
@@ -49,22 +49,30 @@ __all__ = [
     "learn_template",
     "search",
 ]
-_PACKAGES = {
-    "collect": "crawl",
-    "fetch_article": "crawl",
-    "learn_template": "learning",
-    "Template": "templates",
-    "search": "store",
-    "Hit": "searching.hits",
+_MODULES = {
+    "Article": "records",
+    "Block": "records",
+    "Hit": "store.search.hits",
+    "Kind": "records",
+    "Links": "records",
+    "Picture": "records",
+    "Template": "templates.schema",
+    "Verdict": "records",
+    "classify": "api.extraction",
+    "collect": "api.collection",
+    "extract": "api.extraction",
+    "fetch_article": "api.collection",
+    "find_links": "api.extraction",
+    "learn_template": "templates.learn",
+    "search": "api.search",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that a program which only extracts never loads the HTTP client or the store."""
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'newsloom' has no attribute {name!r}")
-    package = _PACKAGES.get(name, "records" if name[0].isupper() else "extraction")
-    globals()[name] = getattr(import_module(f"newsloom.{package}"), name)
+    globals()[name] = getattr(import_module(f"newsloom.{_MODULES[name]}"), name)
     return globals()[name]
 
 

@@ -1,23 +1,38 @@
-"""The errors that newsloom raises. Each message is one line that names the cause."""
+"""The errors that newsloom raises. Each message is one line that names the cause.
+
+Give an error a literal sentence and its values, as in `InputError("{path} is empty", path=path)`, and not an f-string:
+the sentence is its key in the gettext catalogues.
+"""
+
+from typing import Any
+
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 
 
 class NewsloomError(Exception):
     """The base of every error below."""
 
+    def __init__(self, text: str | Reason | Message, /, **parameters: Any) -> None:
+        self.message = text if isinstance(text, Message) else Message(text, **parameters)
+        super().__init__(str(self.message))
+
 
 class InputError(NewsloomError, ValueError):
-    """A page, address, file or setting cannot be used."""
+    """A page, URL, file or setting cannot be used."""
 
 
 class FetchError(NewsloomError):
     """A page could not be fetched."""
 
-    def __init__(self, message: str, *, lasting: bool = False, status: int | None = None) -> None:
-        super().__init__(message)
+    def __init__(
+        self, text: str | Reason | Message, /, *, lasting: bool = False, status: int | None = None, **parameters: Any
+    ) -> None:
+        super().__init__(text, **parameters)
         self.status = status
         """The HTTP status, if there was an answer."""
         self.lasting = lasting
-        """Whether trying again is pointless, as after a 404."""
+        """Whether trying again at once is pointless, as after a 404."""
 
 
 class StoreError(NewsloomError):
@@ -25,7 +40,7 @@ class StoreError(NewsloomError):
 
 
 class CollectError(NewsloomError):
-    """A site could not be reached, or has yielded no story at all."""
+    """A site could not be reached, or has yielded no article at all."""
 
 
 class TemplateError(NewsloomError):
@@ -35,8 +50,6 @@ class TemplateError(NewsloomError):
 class MissingExtraError(NewsloomError):
     """An optional part of newsloom is needed and is not installed."""
 
-    def __init__(self, need: str, extra: str) -> None:
-        super().__init__(need, extra)  # as given, so that it can be sent from a pool's process
-
-    def __str__(self) -> str:
-        return "{0}, which needs the '{1}' extra: in the checkout, run pip install '.[{1}]'".format(*self.args)
+    @classmethod
+    def for_extra(cls, extra: str, need: Message) -> "MissingExtraError":
+        return cls(Reason.MISSING_EXTRA, need=need, extra=extra)

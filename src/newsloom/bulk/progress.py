@@ -20,7 +20,7 @@ class Progress:
             try:
                 self._records = {name: int(count) for name, count in json.loads(path.read_bytes())["records"].items()}
             except (ValueError, KeyError, TypeError, AttributeError) as error:
-                raise InputError(f"{path} is not a file that --resume wrote; name another") from error
+                raise InputError("{path} is not a file that --resume wrote; name another", path=path) from error
 
     def __enter__(self) -> Self:
         return self

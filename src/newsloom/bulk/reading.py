@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from newsloom.api.extraction import extract
 from newsloom.bulk.warc import Capture, Damage
 from newsloom.errors import InputError
-from newsloom.extraction import extract
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.records import Article
-from newsloom.templates import Template
+from newsloom.templates.schema import Template
 
 
 @dataclass(frozen=True)

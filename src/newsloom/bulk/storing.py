@@ -13,15 +13,15 @@ from itertools import islice
 from pathlib import Path
 
 from newsloom import clock
-from newsloom.addresses import key_of, site_of
 from newsloom.bulk.pool import Pool
 from newsloom.bulk.reading import Read, read_saved
 from newsloom.bulk.warc import Damage, captures_in, fingerprint_of
 from newsloom.errors import NewsloomError, StoreError
 from newsloom.store import Store
 from newsloom.store.archives import Archive
-from newsloom.store.entries import Document, Entry, NamedBy, Role, State
-from newsloom.templates import Template
+from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.templates.schema import Template
+from newsloom.urls import site_of, url_key
 
 log = logging.getLogger(__name__)
 
@@ -90,8 +90,8 @@ def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: 
 def _store(store: Store, read: Read) -> str:
     url, fetched_at = read.article.url or "", read.article.fetched_at or clock.now()
     article = replace(read.article, fetched_at=fetched_at)
-    entry = Entry(
-        key_of(url), url, site_of(url), "", Role.STORY, NamedBy.ARCHIVE, day=article.day, checked_at=fetched_at
+    entry = UrlRecord(
+        url_key(url), url, site_of(url), "", UrlKind.ARTICLE, NamedBy.ARCHIVE, day=article.day, checked_at=fetched_at
     )
     kept = [Document(url, read.content_type, fetched_at, read.html)]
     if reason := article.kind.why_dropped:
@@ -99,4 +99,4 @@ def _store(store: Store, read: Read) -> str:
         if not store.pages.find([entry.key]):
             store.pages.record([replace(entry, state=State.DROPPED, reason=reason)], kept)
         return "dropped"
-    return "new" if store.add_story(entry, article, kept)[1] else "known"
+    return "new" if store.add_article(entry, article, kept)[1] else "known"

@@ -15,10 +15,10 @@ from typing import BinaryIO
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from newsloom.addresses import resolve
 from newsloom.bulk.folders import ARCHIVE_SUFFIXES
 from newsloom.errors import InputError
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.urls import resolve
 
 _GZIP = b"\x1f\x8b\x08"
 _RECORD = re.compile(rb"WARC/1\.[01]\r\n(?=[\w-]+: )")

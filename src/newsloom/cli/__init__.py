@@ -69,20 +69,28 @@ def _for_every_command(command: object, values: dict[str, Any]) -> dict[str, Any
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
-    from newsloom.page.document import decode
+    from newsloom.text.encoding import decode
 
     text = decode(path.read_bytes())
     advice = "; put a path with backslashes in single quotes" if "\\" in text else ""
     try:
         values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}{advice}") from error
+        raise InputError("{path} is not valid TOML: {cause}{advice}", path=path, cause=error, advice=advice) from error
     for name, value in values.items():
         if min(str(value), default=" ") < " ":  # as in "D:\news.db"
-            raise InputError(f"{path}: the setting {name!r} has a line break or a tab in it{advice}")
+            raise InputError(
+                "{path}: the setting {name!r} has a line break or a tab in it{advice}",
+                path=path,
+                name=name,
+                advice=advice,
+            )
     if unknown := sorted(values.keys() - _SETTINGS):
         raise InputError(
-            f"{path} has an unknown setting, {unknown[0]!r}; the settings are {', '.join(sorted(_SETTINGS))}"
+            "{path} has an unknown setting, {value!r}; the settings are {other_value}",
+            path=path,
+            value=unknown[0],
+            other_value=", ".join(sorted(_SETTINGS)),
         )
     return {name: str(value) for name, value in values.items()}
 

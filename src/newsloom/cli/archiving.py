@@ -13,7 +13,7 @@ from newsloom.bulk.warc import is_warc
 from newsloom.cli.terminal import complain, tell
 from newsloom.errors import InputError
 from newsloom.store import Store
-from newsloom.templates import Template
+from newsloom.templates.schema import Template
 
 
 def store_archives(
@@ -25,7 +25,7 @@ def store_archives(
     if other := next(
         (name for name in names if "://" in name or not is_warc(Path(name))), None if names else "a folder"
     ):
-        raise InputError(f"--db takes WARC files, and {other} is none; 'newsloom collect' stores a site")
+        raise InputError("--db takes WARC files, and {other} is none; 'newsloom collect' stores a site", other=other)
     failed = False
     with Store(db, create=True) as store, Pool(jobs) as pool:
         for name in names:

@@ -30,7 +30,7 @@ from newsloom.cli.terminal import (
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
 
 if TYPE_CHECKING:
-    from newsloom.crawl.options import Summary
+    from newsloom.crawl.options import CrawlSummary
 
 _LOG_EVERY_SECONDS = 10
 
@@ -51,15 +51,17 @@ def collect(
     as_json: AsJson = False,
 ) -> None:
     """Find the stories of each site and store the new ones."""
-    from newsloom.addresses import typed_address
-    from newsloom.crawl import collect_sites
-    from newsloom.crawl.options import Options, Summary
+    from newsloom.api.collection import collect_sites
+    from newsloom.crawl.options import CrawlOptions, CrawlSummary
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import Period, as_day
+    from newsloom.urls import parse_user_url
 
     period = Period(as_day(since), as_day(until))
-    options = Options(delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models)
-    summaries = [Summary(url) for url in dict.fromkeys(map(typed_address, urls))]
+    options = CrawlOptions(
+        delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models
+    )
+    summaries = [CrawlSummary(url) for url in dict.fromkeys(map(parse_user_url, urls))]
     headers, interrupted = typed_headers(header or (), cookie or ()), False
     stop_on_sigterm()
     try:
@@ -80,14 +82,14 @@ def collect(
     raise typer.Exit(130 if interrupted else int(any(summary.error for summary in summaries)))
 
 
-def _line(summary: Summary) -> str:
+def _line(summary: CrawlSummary) -> str:
     counts = f"{summary.new} new, {summary.known} known, {summary.dropped} dropped, {summary.failed} failed"
     others = ((summary.out_of_range, "outside the dates"), (summary.waiting, "waiting"))
     return f"{summary.url}: {counts}" + "".join(f", {count} {what}" for count, what in others if count)
 
 
 @contextmanager
-def _progress(summaries: Sequence[Summary]) -> Iterator[None]:
+def _progress(summaries: Sequence[CrawlSummary]) -> Iterator[None]:
     """Live lines on a terminal; in a log, a line now and then."""
 
     def lines() -> list[str]:

@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
     from newsloom.bulk.warc import Capture, Damage
-    from newsloom.crawl.session import Session
+    from newsloom.reader.session import Session
     from newsloom.records import Article
-    from newsloom.templates import Template
+    from newsloom.templates.schema import Template
 
 
 def extract(
@@ -60,7 +60,7 @@ def extract(
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
     from newsloom.models import Models
-    from newsloom.templates import Template
+    from newsloom.templates.schema import Template
 
     stop_on_sigterm()
     Models.found_in(models)
@@ -72,8 +72,8 @@ def extract(
         raise typer.Exit(store_archives(names, into, jobs, loaded, models, queue=queue))
 
     def connect() -> Session:
-        from newsloom.crawl.session import Session
         from newsloom.fetch.headers import typed_headers
+        from newsloom.reader.session import Session
 
         headers = typed_headers(header or (), cookie or ())
         return stack.enter_context(Session(delay, picture_folder if pictures else None, headers, models))
@@ -116,7 +116,7 @@ class _Writer:
         """Whether it is a file that needs nothing but reading, which the pool can do."""
         from newsloom.bulk.warc import is_warc
 
-        return not (self.pictures or name == "-" or _is_address(name) or Path(name).is_dir() or is_warc(Path(name)))
+        return not (self.pictures or name == "-" or _is_url(name) or Path(name).is_dir() or is_warc(Path(name)))
 
     def write(self, names: list[str]) -> Iterator[bool]:
         """Says of each whether it gave a record."""
@@ -153,14 +153,14 @@ class _Writer:
             return _emit(f"{'standard input' if name == '-' else name}: {getattr(error, 'strerror', None) or error}")
 
     def _read(self, name: str) -> Article:
-        from newsloom.extraction import extract
+        from newsloom.api.extraction import extract
         from newsloom.page.document import MAX_PAGE_BYTES
 
-        if _is_address(name):
-            return self.connect().story_at(name, self.template)
+        if _is_url(name):
+            return self.connect().article_at(name, self.template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template, models=self.models)
-        return self.connect().with_pictures(article, None if name == "-" else Path(name)) if self.pictures else article
+        return self.connect().with_images(article, None if name == "-" else Path(name)) if self.pictures else article
 
 
 def _read_and_format(
@@ -178,7 +178,7 @@ def _emit(result: bytes | str) -> bool:
     return isinstance(result, bytes)
 
 
-def _is_address(name: str) -> bool:
+def _is_url(name: str) -> bool:
     """Without a scheme, only what cannot be a mistyped file's name: www.example.org or example.org/story."""
     host, slash, _ = name.strip().partition("/")
     is_host = host.lower().startswith("www.") or bool(slash and "." in host.strip(".") and not Path(host).exists())

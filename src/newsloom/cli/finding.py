@@ -18,7 +18,7 @@ from newsloom.errors import InputError
 from newsloom.exports import Format, exported
 
 if TYPE_CHECKING:
-    from newsloom.searching.hits import Hit
+    from newsloom.store.search.hits import Hit
 
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or later.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or earlier.")]
@@ -44,7 +44,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search the stored stories."""
-    from newsloom.store import search
+    from newsloom.api.search import search
 
     filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
     hits = search(" ".join(words or ()), db, limit=limit, **filters)
@@ -87,24 +87,24 @@ def export(
     models: ModelFolder = None,
 ) -> None:
     """Write the stored stories, in the order in which they were stored."""
-    from newsloom.searching.hits import Hit
-    from newsloom.searching.query import Query
     from newsloom.store import Store
+    from newsloom.store.search.hits import Hit
+    from newsloom.store.search.query import Query
 
     filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
     query = Query.typed(" ".join(words or ()), **filters)
     format = format or (_format_of(out) if out else Format.JSONL)
     if format in _BINARY and out is None and sys.stdout.isatty():
-        raise InputError(f"{format} is not for a terminal; name a file with --out")
+        raise InputError("{format} is not for a terminal; name a file with --out", format=format)
     if cursor and dropped:
         raise InputError("--cursor does not go with --dropped")
     with Store(db) as store:
         if out and store.database.path and out.resolve() == store.database.path.resolve():
-            raise InputError(f"{out} is the database itself; name another file with --out")
+            raise InputError("{out} is the database itself; name another file with --out", out=out)
         last_id = store.finder.last_id()
         hits: Iterable[Hit] = store.finder.stream(query, _read_cursor(cursor, last_id) if cursor else 0, last_id)
         if dropped:
-            from newsloom.crawl.review import dropped_articles
+            from newsloom.maintenance.review import dropped_articles
             from newsloom.models import Models
 
             hits = (
@@ -129,7 +129,9 @@ def export(
 def _format_of(out: Path) -> Format:
     suffix = Path(out.name.lower().removesuffix(".gz")).suffix
     if suffix in _FOREIGN_SUFFIXES:
-        raise InputError(f"no format ends in {suffix}; name a .csv file for a spreadsheet, or choose with --format")
+        raise InputError(
+            "no format ends in {suffix}; name a .csv file for a spreadsheet, or choose with --format", suffix=suffix
+        )
     return _BY_SUFFIX.get(suffix, Format.JSONL)
 
 
@@ -137,9 +139,9 @@ def _read_cursor(path: Path, last_id: int) -> int:
     try:
         read_to = int(json.loads(path.read_bytes())["last_id"]) if path.exists() else 0
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is not a file that --cursor wrote; name another") from error
+        raise InputError("{path} is not a file that --cursor wrote; name another", path=path) from error
     if read_to > last_id:
-        raise InputError(f"{path} is ahead of this database, so it belongs to another")
+        raise InputError("{path} is ahead of this database, so it belongs to another", path=path)
     return read_to
 
 

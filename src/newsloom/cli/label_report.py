@@ -38,7 +38,7 @@ class Report:
         for key in sorted(set(wanted) - labels.keys()):
             self._missing[key].append(name)
 
-    def show(self, needs_addresses: bool) -> None:
+    def show(self, needs_urls: bool) -> None:
         for key, values in self._values.items():
             common = Counter(values).most_common(_SHOWN)
             tell(f"{key}: {len(values)} pages, such as " + "; ".join(f"{v!r}{f' ({n})' * (n > 1)}" for v, n in common))
@@ -46,10 +46,8 @@ class Report:
             more = f", and {len(names) - _NAMED} more" * (len(names) > _NAMED)
             tell(f"{key}: nothing on {len(names)} pages: {', '.join(names[:_NAMED])}{more}")
         if not self.labelled:
-            advice = "; saved lists that do not name their address need --url" * (
-                needs_addresses and None in self._sites
-            )
-            raise InputError(f"nothing matched on any of {self.pages} pages{advice}")
+            advice = "; saved lists that do not name their address need --url" * (needs_urls and None in self._sites)
+            raise InputError("nothing matched on any of {pages} pages{advice}", pages=self.pages, advice=advice)
 
 
 def _brief(value: object) -> str:

@@ -19,8 +19,8 @@ from newsloom.errors import FetchError, InputError
 if TYPE_CHECKING:
     from newsloom.page import Page
     from newsloom.store import Store
-    from newsloom.store.entries import Document
-    from newsloom.templates import Layout
+    from newsloom.store.url_records import Document
+    from newsloom.templates.schema import Layout
 
 Css = Annotated[list[str] | None, typer.Option(metavar="CSS", help="A selector; it may be repeated.")]
 Pattern = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Part of an address; * is anything.")]
@@ -50,11 +50,11 @@ def label(
     delay: Delay = DELAY_SECONDS,
 ) -> None:
     """Label pages in bulk, by selectors or patterns; with neither, by the site's live template."""
-    from newsloom.addresses import typed_address
     from newsloom.labelling import pages
     from newsloom.labelling.folder import LabelFolder
     from newsloom.labelling.teachers import ByClass, ByFields, ByLinks, ByTemplate, Teacher
     from newsloom.store import Store
+    from newsloom.urls import parse_user_url
 
     fields = {"title": title, "published": published, "authors": authors, "source": outlet, "body": body}
     parts = {"leave_out": leave_out, "leave_out_text": leave_out_text}
@@ -66,7 +66,7 @@ def label(
         raise InputError("--pin needs --body" if pin else "name a stored site or a folder of pages")
     saved = Path(source) if source and "://" not in source and Path(source).exists() else None
     site = site_named(source) if source and not saved else None
-    address, folder, report = typed_address(url) if url else None, LabelFolder(out), Report()
+    address, folder, report = parse_user_url(url) if url else None, LabelFolder(out), Report()
 
     with ExitStack() as stack:
         store = cache(lambda: stack.enter_context(Store(db, create=pin and saved is not None)))
@@ -81,7 +81,7 @@ def label(
         if saved:
             found = ((each, True) for each in pages.saved_pages(saved))
         elif by_links:
-            found = ((each, False) for each in _fetched(pages.list_addresses(store(), site or ""), site or "", delay))
+            found = ((each, False) for each in _fetched(pages.list_urls(store(), site or ""), site or "", delay))
         else:
             found = pages.stored_pages(store(), site, with_dropped=by_class, reviewed=reviewed)
         for document, is_news in found:
@@ -115,7 +115,7 @@ def _parsed(document: Document, url: str | None, if_none_declared: str | None) -
 
 def _pin(store: Store, site: str | None, layout: Layout) -> None:
     from newsloom.store.templates import Change
-    from newsloom.templates import Template
+    from newsloom.templates.schema import Template
 
     if site is None:
         raise InputError("the pages are not of one known site, so nothing was pinned; give --url")
@@ -125,7 +125,7 @@ def _pin(store: Store, site: str | None, layout: Layout) -> None:
 
 
 def _fetched(urls: list[str], site: str, delay_seconds: float) -> Iterator[Document]:
-    from newsloom.crawl.session import Session
+    from newsloom.reader.session import Session
 
     with Session(delay_seconds, None, {}) as session:
         for url in urls:

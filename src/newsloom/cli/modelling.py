@@ -26,6 +26,7 @@ from newsloom.cli.terminal import (
 )
 from newsloom.defaults import DB
 from newsloom.errors import InputError, MissingExtraError
+from newsloom.messages import Message
 
 if TYPE_CHECKING:
     from newsloom.models.network import Weights
@@ -79,7 +80,7 @@ def train(
             "--encoder goes only with noise and --corpus" if encoder else "give labels or --corpus, not both"
         )
     if find_spec("torch") is None or (encoder and find_spec("transformers") is None):
-        raise MissingExtraError("this trains a model", "train")
+        raise MissingExtraError.for_extra("train", Message("this trains a model"))
     from newsloom.models import save_weights
 
     logging.basicConfig(format="%(message)s")
@@ -120,7 +121,7 @@ def reread(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only report what would change.")] = False,
 ) -> None:
     """Read the stored pages again with the current models and templates, and write what changed."""
-    from newsloom.crawl import rereading
+    from newsloom.maintenance import reread as rereading
     from newsloom.models import Models
     from newsloom.store import Store
 

@@ -13,6 +13,7 @@ import typer
 from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, log_as_json, tell
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, SITES_AT_ONCE, TURN_SECONDS
 from newsloom.errors import InputError, MissingExtraError
+from newsloom.messages import Message
 
 
 def serve(
@@ -34,19 +35,19 @@ def serve(
 ) -> None:
     """Start the web console, the HTTP API and a worker."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "jinja2", "python_multipart"))):
-        raise MissingExtraError("this starts the server", "server")
-    from newsloom.crawl.options import Options
-    from newsloom.jobs import worker_in_thread
-    from newsloom.jobs.metrics import Metrics
+        raise MissingExtraError.for_extra("server", Message("this starts the server"))
+    from newsloom.crawl.options import CrawlOptions
     from newsloom.models import Models
     from newsloom.server import run_server
     from newsloom.server.gate import is_loopback
     from newsloom.server.service import Service
     from newsloom.store import Store
+    from newsloom.worker import worker_in_thread
+    from newsloom.worker.metrics import Metrics
 
     if not (token := (token or "").strip() or None) and not is_loopback(host):
-        raise InputError(f"listening on {host} needs a token; set NEWSLOOM_TOKEN to a long secret")
-    options = Options(delay, check_every=timedelta(check_days), models=models, most_seconds=TURN_SECONDS)
+        raise InputError("listening on {host} needs a token; set NEWSLOOM_TOKEN to a long secret", host=host)
+    options = CrawlOptions(delay, check_every=timedelta(check_days), models=models, max_seconds=TURN_SECONDS)
     Models.found_in(models)
     log_as_json()
     with ExitStack() as stack:
@@ -65,7 +66,10 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(
-            f"cannot listen on {host}, port {port}: {error.strerror}; choose another with --port"
+            "cannot listen on {host}, port {port}: {cause}; choose another with --port",
+            host=host,
+            port=port,
+            cause=error.strerror,
         ) from error
     # Inherited by each connection. Without it, an answer's body waits for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -29,13 +29,13 @@ def coverage(
     as_json: AsJson = False,
 ) -> None:
     """Compare, day by day, the stories that a site names with those that are stored."""
-    from newsloom.crawl import review
+    from newsloom.maintenance import review
     from newsloom.store import Store
 
     with Store(db) as store:
         days = review.coverage(store.pages.all(site=site_named(site)))
     if not days:
-        raise InputError(f"no story of {site} has been met; collect the site first")
+        raise InputError("no story of {site} has been met; collect the site first", site=site)
     if as_json or not sys.stdout.isatty():
         for day in days:
             write_json(day)
@@ -48,7 +48,7 @@ def coverage(
 def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
     """List the pages that were fetched and are not news, with the reason."""
     from newsloom.store import Store
-    from newsloom.store.entries import State
+    from newsloom.store.url_records import State
 
     with Store(db) as store:
         entries = store.pages.all(site=site and site_named(site), state=State.DROPPED)
@@ -62,37 +62,37 @@ def restore(
     models: ModelFolder = None,
 ) -> None:
     """Store dropped pages as news after all."""
-    from newsloom.addresses import typed_address
-    from newsloom.crawl import review
+    from newsloom.maintenance import review
     from newsloom.models import Models
     from newsloom.store import Store
+    from newsloom.urls import parse_user_url
 
     with Store(db) as store:
         for url in urls:
-            tell(f"restored {review.restore(store, typed_address(url), Models.found_in(models)).url}")
+            tell(f"restored {review.restore(store, parse_user_url(url), Models.found_in(models)).url}")
 
 
 def drop(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Stored stories.")], db: Db = DB) -> None:
     """Drop stored stories as not news. They can be restored."""
-    from newsloom.addresses import typed_address
-    from newsloom.crawl import review
+    from newsloom.maintenance import review
     from newsloom.store import Store
+    from newsloom.urls import parse_user_url
 
     with Store(db) as store:
-        for url in map(typed_address, urls):
+        for url in map(parse_user_url, urls):
             review.drop(store, url)
             tell(f"dropped {url}")
 
 
 def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB) -> None:
     """Write a story as it was before each correction, and last as it is now."""
-    from newsloom.addresses import key_of, typed_address
     from newsloom.store import Store
+    from newsloom.urls import parse_user_url, url_key
 
-    key = key_of(typed_address(url))
+    key = url_key(parse_user_url(url))
     with Store(db) as store:
         if (story := store.story(key)) is None:
-            raise InputError(f"{url} is not a stored story")
+            raise InputError("{url} is not a stored story", url=url)
         for article in [*store.earlier_texts(key), story[1]]:
             write_json(article.to_dict())
 

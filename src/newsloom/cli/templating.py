@@ -70,20 +70,24 @@ def history(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
 @app.command()
 def learn(site: SiteName, db: Db = DB, models: ModelFolder = None) -> None:
     """Learn a site's template anew from its latest stored stories."""
-    from newsloom.crawl.healing import Healer
+    from newsloom.maintenance.template_repair import TemplateRepairer
     from newsloom.models import Models
     from newsloom.store import Store
 
     name = site_named(site)
     with Store(db) as store:
         if not store.count_articles(name):
-            raise TemplateError(f"{name} has no stored story; collect the site first")
-        healer = Healer(store, name, Models.found_in(models), [])
+            raise TemplateError("{name} has no stored story; collect the site first", name=name)
+        healer = TemplateRepairer(store, name, Models.found_in(models), [])
         if healer.live and healer.live.pinned:
-            raise TemplateError(f"template {healer.live.version} of {name} is pinned; 'templates unpin' frees it")
+            raise TemplateError(
+                "template {version} of {name} is pinned; 'templates unpin' frees it",
+                version=healer.live.version,
+                name=name,
+            )
         event = healer.learn_from_stored("it was asked for")
     if event.version is None:
-        raise TemplateError(f"{name}: {event}")
+        raise TemplateError("{name}: {event}", name=name, event=event)
     tell(f"{name}: {event}")
 
 
@@ -92,8 +96,8 @@ def check(
     site: AnySite = None, db: Db = DB, delay: Delay = DELAY_SECONDS, models: ModelFolder = None, as_json: AsJson = False
 ) -> None:
     """Fetch stored stories again, and learn anew if the site was redesigned."""
-    from newsloom.crawl import check_sites
-    from newsloom.crawl.checking import Outcome
+    from newsloom.api.collection import check_sites
+    from newsloom.maintenance.template_check import Outcome
 
     outcomes = []
     for done in check_sites(site and site_named(site), db, delay, models):
@@ -119,7 +123,7 @@ def rollback(
     with _templates(db) as templates:
         live = templates.find(site_named(site))
         if to is None and live.version == 1:
-            raise TemplateError(f"{live.site} has no version before template 1")
+            raise TemplateError("{site} has no version before template 1", site=live.site)
         version = templates.find(live.site, live.version - 1 if to is None else to).version
         event = Event(live.site, clock.now(), Change.ROLLED_BACK, version, f"asked for, in place of {live.version}")
         tell(f"{live.site}: {templates.make_live(event, pin=False)}")
@@ -134,11 +138,11 @@ def import_(
 ) -> None:
     """Make a file the live template of its site, as a new version."""
     from newsloom.store.templates import Change
-    from newsloom.templates import Template
+    from newsloom.templates.schema import Template
 
     template = Template.load(file)
     if not (named := site or template.site):
-        raise InputError(f"{file} names no site; give one with --site")
+        raise InputError("{file} names no site; give one with --site", file=file)
     name, reason = site_named(named), f"from {file.name}{', pinned' * pin}"
     with _templates(db, create=True) as templates:
         event = templates.add(name, replace(template, site=name), clock.now(), Change.IMPORTED, reason, pin=pin)

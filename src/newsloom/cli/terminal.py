@@ -92,9 +92,9 @@ def write_listing(rows: Iterable[Mapping[str, object]], *, as_json: bool) -> Non
 
 
 def site_named(name: str) -> str:
-    from newsloom.addresses import site_of, typed_address
+    from newsloom.urls import parse_user_url, site_of
 
-    return site_of(typed_address(name))
+    return site_of(parse_user_url(name))
 
 
 def log_as_json() -> None:

@@ -56,13 +56,13 @@ def add(
     cookie: Cookies = None,
 ) -> None:
     """Watch sites, or change the settings of watched ones."""
-    from newsloom.addresses import key_of, site_of
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import as_day
     from newsloom.store import Store
-    from newsloom.store.watched import Watched
+    from newsloom.store.watched import WatchedUrl
+    from newsloom.urls import site_of, url_key
 
-    listed = {key_of(each.url): each for source in sources for each in _listed_in(source)}
+    listed = {url_key(each.url): each for source in sources for each in _listed_in(source)}
     headers, now, changes = typed_headers(header or (), cookie or ()), clock.now(), []
     if headers and len({site_of(each.url) for each in listed.values()}) > 1:
         raise InputError("headers and cookies are for one site; add that site by itself")
@@ -77,7 +77,7 @@ def add(
         given = [name for name, typed in zip(settings, (pause, pace, since, headers), strict=True) if typed] + [
             "may_be_private"
         ]
-        changes.append((Watched(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
+        changes.append((WatchedUrl(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
     with Store(db, create=True) as store:
         known = listed.keys() & {each.key for each in store.watched.all()}
         store.watched.add(changes)
@@ -85,14 +85,14 @@ def add(
 
 
 def _listed_in(source: str) -> list[Listed]:
-    from newsloom.addresses import typed_address
     from newsloom.cli.site_lists import Listed, read_site_list
+    from newsloom.urls import parse_user_url
 
     folder, slash, _ = source.partition("/")
     has_host = "://" in source or bool(slash and "." in folder.strip("."))
     if ("://" not in source and Path(source).is_file()) or (source.lower().endswith(_LIST_SUFFIXES) and not has_host):
         return read_site_list(Path(source))
-    return [Listed(typed_address(source))]
+    return [Listed(parse_user_url(source))]
 
 
 def _seconds(text: str, *, least: float) -> float:
@@ -100,7 +100,7 @@ def _seconds(text: str, *, least: float) -> float:
     seconds = float(found[1].replace(",", ".")) * _UNIT_SECONDS[found[2].lower()] if found else -1
     if not least <= seconds <= 366 * 86400 or text.strip().lower().endswith("ms"):
         raise InputError(
-            f"{text!r} is not a span of time that can be used; write seconds, or one such as 10m, 2h or 1d"
+            "{text!r} is not a span of time that can be used; write seconds, or one such as 10m, 2h or 1d", text=text
         )
     return seconds
 
@@ -111,7 +111,7 @@ def list_(db: Db = DB, as_json: AsJson = False) -> None:
     from newsloom.store import Store
 
     with Store(db) as store:
-        counts = store.overview.story_counts()
+        counts = store.overview.article_counts()
         rows = [each.to_dict() | {"stories": counts.get(each.site, 0)} for each in store.watched.all()]
     if sys.stdout.isatty() and not as_json:
         rows = [
@@ -145,16 +145,16 @@ def resume(names: Named, db: Db = DB) -> None:
 @contextmanager
 def _chosen(names: list[str], db: str, done: str) -> Iterator[tuple[WatchList, list[str]]]:
     """A name is a watched address or, if none is just that, a site with all its addresses."""
-    from newsloom.addresses import key_of, typed_address
     from newsloom.store import Store
+    from newsloom.urls import parse_user_url, url_key
 
     with Store(db) as store:
         watched, keys = store.watched.all(), []
         for name in names:
-            key = key_of(typed_address(name))
+            key = url_key(parse_user_url(name))
             found = [each.key for each in watched if each.key == key] or [e.key for e in watched if e.site == key]
             if not found:
-                raise InputError(f"{name} is not watched; 'newsloom sites list' shows what is")
+                raise InputError("{name} is not watched; 'newsloom sites list' shows what is", name=name)
             keys += found
         yield store.watched, keys
     tell(f"{len(set(keys))} {done}")
@@ -175,18 +175,18 @@ def worker(
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
     """Collect each watched site when it is due, until stopped."""
-    from newsloom.crawl.options import Options
-    from newsloom.jobs import run_worker
-    from newsloom.jobs.metrics import Metrics
+    from newsloom.crawl.options import CrawlOptions
     from newsloom.store import Store
+    from newsloom.worker import run_worker
+    from newsloom.worker.metrics import Metrics
 
     log_as_json()
-    options = Options(
+    options = CrawlOptions(
         DELAY_SECONDS,
         pictures=picture_folder if pictures else None,
         check_every=timedelta(check_days),
         models=models,
-        most_seconds=None if once else TURN_SECONDS,
+        max_seconds=None if once else TURN_SECONDS,
     )
     with Store(db, create=True) as store:
         counted = Metrics(store)

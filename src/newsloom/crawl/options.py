@@ -9,12 +9,12 @@ from pathlib import Path
 from newsloom.defaults import CHECK_DAYS
 from newsloom.errors import InputError
 from newsloom.records.period import Period
-from newsloom.store.entries import Entry
 from newsloom.store.templates import Event
+from newsloom.store.url_records import UrlRecord
 
 
 @dataclass(frozen=True)
-class Options:
+class CrawlOptions:
     delay_seconds: float
     limit: int | None = None
     """The most new stories for each start address."""
@@ -23,7 +23,7 @@ class Options:
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
     models: str | Path | None = None
-    most_seconds: float | None = None
+    max_seconds: float | None = None
     may_be_private: bool = True
     """Whether the start address may be on a private host."""
     is_watched: bool = False
@@ -34,11 +34,11 @@ class Options:
     def __post_init__(self) -> None:
         check_delay(self.delay_seconds)
         if self.limit is not None and self.limit < 1:
-            raise InputError(f"the limit must be 1 or more, not {self.limit}")
+            raise InputError("the limit must be 1 or more, not {limit}", limit=self.limit)
 
 
 @dataclass
-class Summary:
+class CrawlSummary:
     """One start address's counts. The crawl keeps them current, so they also show its progress."""
 
     url: str
@@ -53,7 +53,7 @@ class Summary:
     """Why the site could not be collected, or has no story at all."""
     events: list[Event] = field(default_factory=list)
     """What happened to the site's template."""
-    start: Entry | None = None
+    start: UrlRecord | None = None
     """What became of the start address."""
 
     def counts(self) -> dict[str, int]:
@@ -63,4 +63,4 @@ class Summary:
 
 def check_delay(seconds: float) -> None:
     if not 0 <= seconds < float("inf"):
-        raise InputError(f"the delay must be 0 seconds or more, not {seconds}")
+        raise InputError("the delay must be 0 seconds or more, not {seconds}", seconds=seconds)

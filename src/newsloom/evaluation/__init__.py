@@ -8,9 +8,9 @@ from typing import Any
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row
 from newsloom.evaluation.metrics import Score, score
-from newsloom.extraction.kinds import judge_text
-from newsloom.extraction.links import sort_links, weigh_links
-from newsloom.extraction.story import read_article
+from newsloom.extraction.by_network import read_article
+from newsloom.extraction.classify import classify_text
+from newsloom.extraction.links import group_links, score_links
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Article, Links
@@ -19,14 +19,14 @@ from newsloom.records import Article, Links
 def predict(row: Row, models: Models) -> dict[str, Any]:
     """What newsloom makes of the row, under the names of its labels."""
     if "text" in row.labels:
-        return {"class": judge_text(row.labels["text"], row.labels.get("title"), models).kind.value}
+        return {"class": classify_text(row.labels["text"], row.labels.get("title"), models).kind.value}
     html = row.html()
     try:
         page = Page.parse(html, row.url)
     except InputError:
         return {}
     if "article_links" in row.labels and page.source.url:
-        return fields_of(sort_links(page.source.url, weigh_links(page, page.source.url, models)))
+        return fields_of(group_links(page.source.url, score_links(page, page.source.url, models)))
     return fields_of(read_article(page, models))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from newsloom.errors import InputError
-from newsloom.page.document import decode
+from newsloom.text.encoding import decode
 
 _TEXTS = {"body", "title", "published", "source", "next_page", "class", "text"}
 _LISTS = {"authors", "images", "article_links", "section_links", "with", "without", "optional"}
@@ -34,7 +34,9 @@ class Row:
         try:
             return self.path.read_bytes()
         except OSError as error:
-            raise InputError(f"cannot read the page of row {self.id}: {self.path}: {error.strerror}") from error
+            raise InputError(
+                "cannot read the page of row {id}: {path}: {cause}", id=self.id, path=self.path, cause=error.strerror
+            ) from error
 
 
 def read_index(index: Path) -> list[Row]:
@@ -43,10 +45,10 @@ def read_index(index: Path) -> list[Row]:
     try:
         lines = re.split(r"\r\n?|\n", decode(index.read_bytes()))
     except OSError as error:
-        raise InputError(f"cannot read {index}: {error.strerror}") from error
+        raise InputError("cannot read {index}: {cause}", index=index, cause=error.strerror) from error
     rows = [_row(line, index, number) for number, line in enumerate(lines, 1) if line.strip()]
     if not rows:
-        raise InputError(f"{index} has no rows")
+        raise InputError("{index} has no rows", index=index)
     return rows
 
 
@@ -57,10 +59,14 @@ def _row(line: str, index: Path, number: int) -> Row:
         url, site, language, kind, source = (row.get(key) for key in ("url", "site", "lang", "kind", "source"))
         page, labels = index.parent / f"{row['id']}.html", extras | row["labels"]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{index}, line {number}: expected a JSON object with 'id' and 'labels'") from error
+        raise InputError(
+            "{index}, line {number}: expected a JSON object with 'id' and 'labels'", index=index, number=number
+        ) from error
     for name, value in labels.items():
         if value is not None and (form := _form_missed(name, value)):
-            raise InputError(f"{index}, line {number}: {name!r} must be {form}")
+            raise InputError(
+                "{index}, line {number}: {name!r} must be {form}", index=index, number=number, name=name, form=form
+            )
     return Row(str(row["id"]), labels, url, site, language, kind, source, page)
 
 
@@ -77,5 +83,5 @@ def read_sets(corpus: Path, sets: Sequence[str], splits: Sequence[str]) -> list[
     """The rows of `corpus/<set>/<split>/index.jsonl`, for those of the sets and splits that are there."""
     indexes = [corpus / name / split / "index.jsonl" for name in sets for split in splits]
     if not indexes[0].exists():
-        raise InputError(f"{corpus} is not a corpus: {indexes[0]} is missing")
+        raise InputError("{corpus} is not a corpus: {value} is missing", corpus=corpus, value=indexes[0])
     return [row for index in indexes if index.exists() for row in read_index(index)]

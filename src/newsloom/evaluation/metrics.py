@@ -56,7 +56,7 @@ def comparable(url: str) -> str:
     return unquote(parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/") + "?" + "&".join(pairs))
 
 
-def picture_name(url: str) -> str:
+def image_name(url: str) -> str:
     return comparable(url).partition("?")[0].rpartition("/")[2].rsplit(".", 1)[0]
 
 
@@ -108,10 +108,10 @@ def _values(field: str, form: Callable[[str], str], unscored: Sequence[str] = ()
 
 
 def _images(labels: Fields, found: Fields) -> Tally:
-    first_size = {picture_name(url): picture_name(urls[0]) for urls in labels.get("image_variants", ()) for url in urls}
+    first_size = {image_name(url): image_name(urls[0]) for urls in labels.get("image_variants", ()) for url in urls}
 
     def name(url: str) -> str:
-        return first_size.get(picture_name(url), picture_name(url))
+        return first_size.get(image_name(url), image_name(url))
 
     return _values("images", name, ["ignore_images"])(labels, found)
 

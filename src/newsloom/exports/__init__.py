@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import orjson
 
 if TYPE_CHECKING:
-    from newsloom.searching.hits import Hit
     from newsloom.store import Store
+    from newsloom.store.search.hits import Hit
 
 
 class Format(StrEnum):

@@ -15,13 +15,13 @@ from newsloom.records.blocks import as_html
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def as_atom(articles: Iterable[Article], title: str, own_address: str) -> Iterator[bytes]:
+def as_atom(articles: Iterable[Article], title: str, own_url: str) -> Iterator[bytes]:
     first = list(islice(stream := iter(articles), 100))
     updated = max((each.fetched_at for each in first if each.fetched_at), default=clock.now())
     yield (
         '<?xml version="1.0" encoding="utf-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">'
-        f"{_element('title', title)}{_element('id', own_address)}{_element('updated', _time(updated))}"
-        + f'<link rel="self" href="{_text(own_address)}"/>' * own_address.startswith("http")
+        f"{_element('title', title)}{_element('id', own_url)}{_element('updated', _time(updated))}"
+        + f'<link rel="self" href="{_text(own_url)}"/>' * own_url.startswith("http")
         + "\n"
     ).encode()
     yield from (_entry(article).encode() for article in chain(first, stream))

@@ -12,6 +12,7 @@ from typing import Any
 import orjson
 
 from newsloom.errors import MissingExtraError
+from newsloom.messages import Message
 from newsloom.records import Article
 
 _COLUMNS = (
@@ -50,7 +51,7 @@ def _csv_line(cells: list[str]) -> bytes:
 
 def as_parquet(articles: Iterable[Article]) -> Iterator[bytes]:
     if find_spec("pyarrow") is None:
-        raise MissingExtraError("this writes Parquet", "parquet")
+        raise MissingExtraError.for_extra("parquet", Message("this writes Parquet"))
     return _parquet_pieces(iter(articles))
 
 

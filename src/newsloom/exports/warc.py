@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from fastwarc.warc import WarcRecord, WarcRecordType
 
 from newsloom import __version__
-from newsloom.addresses import key_of
 from newsloom.records import Article
 from newsloom.store import Store
+from newsloom.urls import url_key
 
 _INFO = (
     f"software: newsloom/{__version__}\r\nformat: WARC File Format 1.1\r\n"
@@ -23,8 +23,8 @@ def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
     """Each record is gzipped by itself, as readers expect."""
     yield _record(WarcRecordType.warcinfo, _INFO.encode(), {"Content-Type": "application/warc-fields"})
     for article in articles:
-        key = key_of(article.url or "")
-        for page in store.pages.story_documents(key) or store.pages.documents(key):
+        key = url_key(article.url or "")
+        for page in store.pages.article_documents(key) or store.pages.documents(key):
             head = f"HTTP/1.1 200 OK\r\nContent-Type: {page.content_type or 'text/html'}\r\n"
             headers = {
                 "WARC-Target-URI": page.url,

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsloom.addresses import has_page_number, is_later_page, key_of, origin_of, page_step, resolve
-from newsloom.languages import any_of, every_language
 from newsloom.models import Models
 from newsloom.models.links import Target, read_links
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, running_total, where
+from newsloom.page.arrays import Floats, Ints, prefix_sums, where
 from newsloom.page.document import Source
-from newsloom.page.tags import Role
+from newsloom.page.tags import TagRole
 from newsloom.records import Links
+from newsloom.text.languages import any_of, every_language
+from newsloom.urls import has_page_number, is_later_page, origin_of, page_step, resolve, url_key
 
 # Chosen by cross-validation over sites.
-STORY, SECTION, NEXT_PAGE = 0.5, 0.3, 0.3
+ARTICLE, SECTION, NEXT_PAGE = 0.5, 0.3, 0.3
 _PAGER, _SURE = 0.005, 0.7
 """A link to the page's own address with the next number needs little from the network, and its rivals need much."""
 _COMMENT_WORDS = 15
@@ -34,17 +34,17 @@ class Link:
     next_page: float
 
 
-def weigh_links(page: Page, url: str, models: Models) -> list[Link]:
+def score_links(page: Page, url: str, models: Models) -> list[Link]:
     """The page's links within its site, less itself and its home page, in order, with the network's chances."""
     anchors = page.anchors
     if not anchors.urls:
         return []
     reading = read_links(models.links_for(page), page, url)
-    chances = np.column_stack([reading.targets[:, [Target.STORY, Target.SECTION]], reading.next_page]).tolist()
+    probabilities = np.column_stack([reading.targets[:, [Target.ARTICLE, Target.SECTION]], reading.next_page]).tolist()
     own = {each.partition("://")[2].rstrip("/") for each in (url, origin_of(url))}
     return [
         Link(target, *each)
-        for target, on_site, each in zip(anchors.urls, anchors.on_site.tolist(), chances, strict=True)
+        for target, on_site, each in zip(anchors.urls, anchors.on_site.tolist(), probabilities, strict=True)
         if on_site and target.partition("://")[2].rstrip("/") not in own
     ]
 
@@ -58,11 +58,11 @@ def next_page_of(url: str, links: list[Link]) -> str | None:
     return best.url if best else None
 
 
-def sort_links(url: str, links: list[Link]) -> Links:
+def group_links(url: str, links: list[Link]) -> Links:
     next_page = next_page_of(url, links)
     return Links(
-        tuple(link.url for link in links if link.story >= STORY and link.url != next_page),
-        tuple(link.url for link in links if link.section >= SECTION and link.story < STORY and link.url != next_page),
+        tuple(link.url for link in links if link.story >= ARTICLE and link.url != next_page),
+        tuple(link.url for link in links if link.section >= SECTION and link.story < ARTICLE and link.url != next_page),
         next_page,
     )
 
@@ -84,13 +84,13 @@ def find_next_page(page: Page, models: Models, *, body_lines: Ints | None) -> st
     if url is None or not pager:
         return None
     if body_lines is None or not len(body_lines):
-        return next_page_of(url, weigh_links(page, url, models))
+        return next_page_of(url, score_links(page, url, models))
     # A story goes on at its own address with a page number, and its pager comes before any comments.
-    prose = running_total((page.features.length - page.features.linked)[page.graph.line_nodes])
+    prose = prefix_sums((page.features.length - page.features.linked)[page.graph.line_nodes])
     steps = {target: page_step(url, target) for target in pager}
     has_earlier = any(step is not None and step < 0 for step in steps.values())
     ahead = {
-        key_of(target)
+        url_key(target)
         for target, line in pager.items()
         if steps[target] == 1
         and (has_earlier or is_later_page(target, url))
@@ -98,8 +98,8 @@ def find_next_page(page: Page, models: Models, *, body_lines: Ints | None) -> st
     }
     if not ahead:
         return None
-    likely = (link for link in weigh_links(page, url, models) if link.next_page >= _PAGER)
-    return next((link.url for link in likely if key_of(link.url) in ahead), None)
+    likely = (link for link in score_links(page, url, models) if link.next_page >= _PAGER)
+    return next((link.url for link in likely if url_key(link.url) in ahead), None)
 
 
 def _has_comments_between(page: Page, last_body_line: int, pager_line: int, prose: Floats) -> bool:
@@ -121,8 +121,8 @@ def find_first_page(page: Page) -> str | None:
 def _pager(page: Page) -> dict[str, int | None]:
     """The links that read as a number, an arrow or "next", each with its first line; and the head's next page."""
     graph, features, outline = page.graph, page.features, page.graph.outline
-    short = (features.length <= 1) & ((features.digits > 0) | (features.furniture > 0))
-    nodes = where(graph.has(Role.LINK) & (short | (features.cues["next_page"] > 0)) & (features.length < 6))
+    short = (features.length <= 1) & ((features.digits > 0) | (features.boilerplate > 0))
+    nodes = where(graph.has(TagRole.LINK) & (short | (features.cues["next_page"] > 0)) & (features.length < 6))
     lines: dict[str | None, int] = {}
     for atom in graph.start[nodes].tolist():
         if link := outline.elements.objects[outline.atom_element.item(atom)].closest("a"):

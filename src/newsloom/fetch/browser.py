@@ -14,7 +14,8 @@ from newsloom.errors import FetchError, MissingExtraError
 from newsloom.fetch.client import follow_redirects
 from newsloom.fetch.response import Response
 from newsloom.fetch.transport import USER_AGENT, Transport
-from newsloom.page.document import decode
+from newsloom.messages import Message
+from newsloom.text.encoding import decode
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Route
@@ -29,7 +30,7 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 _NEEDED = {"script", "stylesheet", "image", "xhr", "fetch"}
-_MOST_REQUESTS = 300
+_MAX_REQUESTS = 300
 _SETTLE_MS = 10_000
 _LONGEST_SECONDS = 40
 _TABS = 2
@@ -68,13 +69,15 @@ class Renderer:
         try:
             from playwright.async_api import Error
         except ImportError as error:
-            raise MissingExtraError("the page is an empty shell that scripts fill in", "render") from error
+            raise MissingExtraError.for_extra(
+                "render", Message("the page is an empty shell that scripts fill in")
+            ) from error
         try:
             async with self._tabs, asyncio.timeout(_LONGEST_SECONDS):
                 html = await self._html_of(response, transport)
         except (Error, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "its scripts did not finish"
-            raise FetchError(f"the page could not be rendered: {cause}") from error
+            raise FetchError("the page could not be rendered: {cause}", cause=cause) from error
         return replace(response, headers={"Content-Type": _HTML}, body=html.encode())
 
     async def _html_of(self, response: Response, transport: Transport) -> str:
@@ -115,7 +118,7 @@ class Renderer:
         asked.append(request.url)
         if len(asked) == 1:
             return await route.fulfill(content_type=_HTML, body=decode(page.body, page.content_type))
-        if request.resource_type not in _NEEDED or len(asked) > _MOST_REQUESTS or not request.url.startswith("http"):
+        if request.resource_type not in _NEEDED or len(asked) > _MAX_REQUESTS or not request.url.startswith("http"):
             return await route.abort("aborted")
 
         async def send(url: str) -> Response:

@@ -11,14 +11,14 @@ from functools import partial
 from protego import Protego
 
 from newsloom import clock
-from newsloom.addresses import host_of, origin_of, site_of
 from newsloom.errors import FetchError
 from newsloom.fetch.hosts import LONGEST_WAIT_SECONDS, Host, Hosts, Robots
 from newsloom.fetch.response import Response
 from newsloom.fetch.transport import AGENT_NAME, Transport, UnreachableError
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.urls import host_of, origin_of, site_of
 
-_MOST_REDIRECTS = 10
+_MAX_REDIRECTS = 10
 _TRIES, _TRIES_TO_CONNECT = 4, 2
 _LONGEST_CRAWL_DELAY_SECONDS = 600
 _ROBOTS_BYTES = 512 * 1024
@@ -44,17 +44,17 @@ class Client:
         url: str,
         *,
         site: str | None = None,
-        most_bytes: int = MAX_PAGE_BYTES,
+        max_bytes: int = MAX_PAGE_BYTES,
         conditions: Conditions | None = None,
     ) -> Response:
         """The successful answer at the end of any redirects. With `site`, they may not leave it."""
 
         async def send(hop: str) -> Response:
             if site and site_of(hop) != site:
-                raise ForbiddenError(f"it leads to another site, {site_of(hop)}", lasting=True)
+                raise ForbiddenError("it leads to another site, {site}", site=site_of(hop), lasting=True)
             if not (await self.robots(hop)).can_fetch(hop, AGENT_NAME):
-                raise ForbiddenError(f"the robots.txt of {host_of(hop)} forbids it", lasting=True)
-            return await self._send(hop, most_bytes, conditions(hop) if conditions else None)
+                raise ForbiddenError("the robots.txt of {host} forbids it", host=host_of(hop), lasting=True)
+            return await self._send(hop, max_bytes, conditions(hop) if conditions else None)
 
         response = await follow_redirects(url, send)
         if not (200 <= response.status < 300 or (conditions and response.is_unchanged)):
@@ -80,10 +80,12 @@ class Client:
     async def _read_robots(self, origin: str, host: Host) -> Robots:
         """As RFC 9309 has it: with no file everything is allowed, and with a failing server nothing."""
         try:
-            send = partial(self._send, most_bytes=MAX_PAGE_BYTES)
+            send = partial(self._send, max_bytes=MAX_PAGE_BYTES)
             response = await follow_redirects(f"{origin}/robots.txt", send, refresh=False)
             if response.may_pass:
-                raise FetchError(f"{response.error()} for robots.txt, so nothing may be fetched there for now")
+                raise FetchError(
+                    "{value} for robots.txt, so nothing may be fetched there for now", value=response.error()
+                )
             text = response.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace") if response.status < 300 else ""
         except _RedirectLoopError:
             text = ""
@@ -93,14 +95,14 @@ class Client:
         host.crawl_delay_seconds = min(rules.crawl_delay(AGENT_NAME) or 0, _LONGEST_CRAWL_DELAY_SECONDS)
         return Robots(rules, clock.now() + _ROBOTS_LAST)
 
-    async def _send(self, url: str, most_bytes: int, headers: Mapping[str, str] | None = None) -> Response:
+    async def _send(self, url: str, max_bytes: int, headers: Mapping[str, str] | None = None) -> Response:
         host = self._asked[host_of(url)] = self._hosts[host_of(url)]
         longest: Response | None = None
         for tries in range(1, _TRIES + 1):
             pause = max(self._delay_seconds, 0.05) * 2**tries
             async with host.turn(self._delay_seconds):
                 try:
-                    response = await self.transport.send(url, headers=headers, most_bytes=most_bytes)
+                    response = await self.transport.send(url, headers=headers, max_bytes=max_bytes)
                 except FetchError as error:
                     if error.lasting:
                         raise
@@ -121,7 +123,7 @@ class Client:
                     return response
                 longest = max(longest or response, response, key=lambda each: len(each.body))
             await asyncio.sleep(min(pause, 2))
-        raise FetchError(f"{host.name} sent a cut or damaged answer")
+        raise FetchError("{name} sent a cut or damaged answer", name=host.name)
 
 
 class _RedirectLoopError(FetchError):
@@ -129,12 +131,12 @@ class _RedirectLoopError(FetchError):
 
 
 async def follow_redirects(url: str, send: Send, *, refresh: bool = True) -> Response:
-    for _ in range(_MOST_REDIRECTS):
+    for _ in range(_MAX_REDIRECTS):
         response = await send(url)
         if (target := response.redirect or (response.refresh if refresh else None)) is None:
             return response
         url = target
-    raise _RedirectLoopError(f"{host_of(url)} redirects in a loop", lasting=True)
+    raise _RedirectLoopError("{host} redirects in a loop", host=host_of(url), lasting=True)
 
 
 def _retry_after(response: Response) -> float:

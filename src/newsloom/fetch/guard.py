@@ -33,7 +33,7 @@ class AddressGuard(ThreadedResolver):
         """Without an address, judges only what the host's own spelling shows."""
         private = is_private_spelling(address or host) or (address is None and host in self.proxies)
         if private and host not in self._trusted:
-            raise FetchError(f"{host} is a private address, and you did not name it", lasting=True)
+            raise FetchError("{host} is a private address, and you did not name it", host=host, lasting=True)
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET

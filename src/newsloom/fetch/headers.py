@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from newsloom.addresses import origin_of
 from newsloom.errors import InputError
+from newsloom.urls import origin_of
 
 _NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _OWN = {"Host", "Content-Length", "Transfer-Encoding", "Connection", "Accept-Encoding"}
@@ -18,7 +18,7 @@ class SiteHeaders:
     url: str
     headers: Mapping[str, str] = field(repr=False)
 
-    def for_address(self, url: str) -> Mapping[str, str]:
+    def for_url(self, url: str) -> Mapping[str, str]:
         """They go to the named host and port, with or without www, and never from https down to http."""
         (scheme, _, host), (own_scheme, _, own) = (origin_of(each).partition("://") for each in (url, self.url))
         is_own = host.removeprefix("www.") == own.removeprefix("www.") and scheme in {own_scheme, "https"}
@@ -32,9 +32,9 @@ def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
         if not isinstance(name, str) or not _NAME.fullmatch(name.strip()):
             raise InputError("a header's name must be one word, as in 'Accept-Language: de'")
         if (name := name.strip().title()) in _OWN:
-            raise InputError(f"the header {name} cannot be set")
+            raise InputError("the header {name} cannot be set", name=name)
         if not isinstance(value, str) or not value.strip().isprintable():
-            raise InputError(f"the value of the header {name} must be one line of text")
+            raise InputError("the value of the header {name} must be one line of text", name=name)
         checked[name] = value.strip()
     return checked
 

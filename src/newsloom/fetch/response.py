@@ -10,9 +10,9 @@ from http import HTTPStatus
 
 from w3lib.html import get_meta_refresh
 
-from newsloom.addresses import host_of, resolve
 from newsloom.errors import FetchError
-from newsloom.page.document import decode
+from newsloom.text.encoding import decode
+from newsloom.urls import host_of, resolve
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _PASSING_STATUSES = {408, 425, 429}
@@ -75,4 +75,10 @@ class Response:
 
     def error(self) -> FetchError:
         answer = f"{self.status} {_PHRASES.get(self.status, '')}".strip()
-        return FetchError(f"{host_of(self.url)} answered {answer}", lasting=not self.may_pass, status=self.status)
+        return FetchError(
+            "{host} answered {answer}",
+            host=host_of(self.url),
+            answer=answer,
+            lasting=not self.may_pass,
+            status=self.status,
+        )

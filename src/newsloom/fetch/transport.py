@@ -9,12 +9,12 @@ import aiohttp
 from yarl import URL
 
 from newsloom import __version__, clock
-from newsloom.addresses import host_of
 from newsloom.errors import FetchError
 from newsloom.fetch.guard import AddressGuard
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.response import Response
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.urls import host_of
 
 AGENT_NAME = "newsloom"
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT_NAME}/{__version__})"
@@ -48,14 +48,14 @@ class Transport:
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
         data: bytes | None = None,
-        most_bytes: int = MAX_PAGE_BYTES,
+        max_bytes: int = MAX_PAGE_BYTES,
     ) -> Response:
         host = host_of(url)
         proxy = self._proxy(url)
         self.guard.check(host)
         if self._own_headers:
             headers = {name.title(): value for name, value in (headers or {}).items()}
-            headers |= self._own_headers.for_address(url)
+            headers |= self._own_headers.for_url(url)
         try:
             async with self._session.request(
                 method,
@@ -66,15 +66,17 @@ class Transport:
                 allow_redirects=False,
             ) as answer:
                 body = bytearray()
-                while (answer.content_length or 0) <= most_bytes >= len(body):
+                while (answer.content_length or 0) <= max_bytes >= len(body):
                     if not (chunk := await answer.content.readany()):
                         return Response(url, answer.status, answer.headers, bytes(body), clock.now())
                     body += chunk
-                raise FetchError(f"the answer is larger than the limit of {most_bytes // 10**6} MB", lasting=True)
+                raise FetchError(
+                    "the answer is larger than the limit of {value} MB", value=max_bytes // 10**6, lasting=True
+                )
         except aiohttp.ConnectionTimeoutError:
-            raise UnreachableError(f"cannot connect to {host} in time") from None
+            raise UnreachableError("cannot connect to {host} in time", host=host) from None
         except TimeoutError as error:
-            raise FetchError(f"{host} did not answer in time") from error
+            raise FetchError("{host} did not answer in time", host=host) from error
         except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError) as error:
             raise UnreachableError(_explain(error, host)) from None
         except (aiohttp.ClientError, ValueError) as error:

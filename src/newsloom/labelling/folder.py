@@ -7,11 +7,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from newsloom.addresses import key_of, site_of
 from newsloom.evaluation.corpus import read_index
 from newsloom.labelling.teachers import Labels
-from newsloom.page.document import decode
-from newsloom.store.entries import Document
+from newsloom.store.url_records import Document
+from newsloom.text.encoding import decode
+from newsloom.urls import site_of, url_key
 
 
 class LabelFolder:
@@ -26,7 +26,7 @@ class LabelFolder:
 
     def add(self, page: Document, url: str | None, labels: Labels, kind: str, labelled_by: str, group: str) -> None:
         """`group` stands for the site of a page that has no address."""
-        name = hashlib.sha256(key_of(page.url).encode() if "://" in page.url else page.html).hexdigest()[:16]
+        name = hashlib.sha256(url_key(page.url).encode() if "://" in page.url else page.html).hexdigest()[:16]
         self._folder.mkdir(parents=True, exist_ok=True)
         # In UTF-8, since the header that named its encoding is not kept.
         (self._folder / f"{name}.html").write_bytes(decode(page.html, page.content_type).encode())

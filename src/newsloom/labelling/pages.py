@@ -9,7 +9,7 @@ from newsloom import clock
 from newsloom.bulk.folders import PAGE_SUFFIXES, files_in
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.store import Store
-from newsloom.store.entries import Document, NamedBy, Role, State
+from newsloom.store.url_records import Document, NamedBy, State, UrlKind
 
 
 def saved_pages(path: Path) -> Iterator[Document]:
@@ -29,6 +29,6 @@ def stored_pages(
                 yield from ((page, state is State.STORED) for page in store.pages.documents(entry.key)[:1])
 
 
-def list_addresses(store: Store, site: str) -> list[str]:
+def list_urls(store: Store, site: str) -> list[str]:
     """Lists are not kept, so they must be fetched again."""
-    return [entry.url for entry in store.pages.all(site=site, state=State.READ) if entry.role is Role.LIST]
+    return [entry.url for entry in store.pages.all(site=site, state=State.READ) if entry.role is UrlKind.LIST]

@@ -8,19 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from newsloom.addresses import resolve, site_of
 from newsloom.errors import InputError
-from newsloom.extraction.clusters import Body
-from newsloom.extraction.draft import values_of
-from newsloom.extraction.selecting import field_elements, nodes_with_values, select_article, selected
-from newsloom.extraction.templated import first_fit
-from newsloom.extraction.times import Stamp
+from newsloom.extraction.assemble import values_of
+from newsloom.extraction.body.clusters import Body
+from newsloom.extraction.fields.times import Stamp
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.page.arrays import ints
 from newsloom.records import Supplier
 from newsloom.store import Store
-from newsloom.templates import FIELDS, Layout, Selectors
+from newsloom.templates.apply import field_elements, nodes_with_values, select_article, selected
+from newsloom.templates.schema import FIELDS, Layout, Selectors
+from newsloom.templates.verify import first_fit
+from newsloom.urls import resolve, site_of
 
 Labels = dict[str, Any]
 
@@ -68,7 +68,7 @@ class ByTemplate(Teacher):
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
         if not (site := self._site or (page.source.url and site_of(page.source.url))):
-            raise InputError(f"{name} names no address, so its site's template is unknown; give --url")
+            raise InputError("{name} names no address, so its site's template is unknown; give --url", name=name)
         if (draft := first_fit(page.source, self._store.templates.find(site).template, Models(), None)[1]) is None:
             return {}
         fields, evidence = draft.article.to_dict(), draft.article.evidence
@@ -82,12 +82,12 @@ class ByLinks(Teacher):
 
     def __init__(self, stories: Selectors, sections: Selectors) -> None:
         Layout.from_dict({"body": [*stories, *sections]})  # refuses a selector that is not valid
-        self._stories, self._sections = stories, sections
+        self._articles_of, self._sections = stories, sections
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
-        if not (named := _addresses(page, self._stories)):
+        if not (named := _urls_of(page, self._articles_of)):
             return {}
-        sections = [url for url in _addresses(page, self._sections) if url not in named]
+        sections = [url for url in _urls_of(page, self._sections) if url not in named]
         return {"article_links": named, "section_links": sections}
 
 
@@ -104,7 +104,7 @@ class ByClass(Teacher):
         return {"class": "news" if is_news else "other_noise"} if self._reviewed else {}
 
 
-def _addresses(page: Page, selectors: Selectors) -> list[str]:
+def _urls_of(page: Page, selectors: Selectors) -> list[str]:
     links = (link for each in selected(page.source.root, selectors) for link in [each.closest("a"), *each.select("a")])
     found = (resolve(href, page.source.base) for link in links if link and (href := link.attr("href")))
     return list(dict.fromkeys(filter(None, found)))

@@ -48,10 +48,12 @@ class Models:
         paths = {name: Path(folder, f"{name}.npz").expanduser().absolute() for name in NAMES}
         files = {name: _File(path, path.stat().st_mtime_ns) for name, path in paths.items() if path.is_file()}
         if not files:
-            raise InputError(f"{folder} holds no content.npz, links.npz or noise.npz; 'newsloom train' writes them")
+            raise InputError(
+                "{folder} holds no content.npz, links.npz or noise.npz; 'newsloom train' writes them", folder=folder
+            )
         for name, file in files.items():
             if _TELLING_KEYS[name] not in (weights := _load(file)) or (name == "links" and "draft" in weights):
-                raise InputError(f"{file.path} is not a {name} model")
+                raise InputError("{path} is not a {name} model", path=file.path, name=name)
         return cls(**{f"{name}_file": file for name, file in files.items()})
 
     @property
@@ -88,10 +90,10 @@ def load_weights(path: Path) -> Weights:
             features = int(stored[_VERSION_KEY])
             weights = {name: _floats_as(np.float32, stored[name]) for name in stored.files if name != _VERSION_KEY}
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is no model of newsloom's; train it again") from error
+        raise InputError("{path} is damaged, or is no model of newsloom's; train it again", path=path) from error
     if features != FEATURE_VERSION:
         told = f"{path} has feature version {features}, and this release has {FEATURE_VERSION}"
-        raise InputError(f"{told}; run 'newsloom train {path.stem}' on your labels again")
+        raise InputError("{told}; run 'newsloom train {stem}' on your labels again", told=told, stem=path.stem)
     return {**weights, "version": f"{zlib.crc32(path.read_bytes()):08x}"}
 
 

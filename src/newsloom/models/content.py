@@ -12,8 +12,8 @@ import numpy as np
 from newsloom.models import network
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, sigmoid, softmax
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, groups_of, running_total, signed_log, where
-from newsloom.page.tags import Role
+from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums, signed_log, where
+from newsloom.page.tags import TagRole
 
 LAYERS = 4
 _BEARINGS = 12
@@ -29,7 +29,7 @@ class Head(IntEnum):
     COAUTHOR = 5
     """Whether the node names an author at all, for the names that the best node lacks."""
     PICTURE = 6
-    STORY = 7
+    ARTICLE = 7
     """Averaged over the nodes: whether the page is a story."""
 
 
@@ -38,7 +38,7 @@ CHOICES = (Head.TITLE, Head.PUBLISHED, Head.AUTHOR, Head.SOURCE)
 
 
 @dataclass(frozen=True)
-class Layout:
+class NodePositions:
     """Which of one page's nodes the network reads, and where they are, in lines."""
 
     nodes: Ints
@@ -49,7 +49,7 @@ class Layout:
     shown: Floats
 
 
-def content_inputs(page: Page) -> tuple[Inputs, Layout]:
+def content_inputs(page: Page) -> tuple[Inputs, NodePositions]:
     """The page graph with each menu folded into one node. Menus are over a third of all nodes, and hold no field."""
     graph, features, line = page.graph, page.features, page.graph.outline.atom_line
     first, last = line[graph.start], line[graph.end - 1]
@@ -64,9 +64,9 @@ def content_inputs(page: Page) -> tuple[Inputs, Layout]:
     whole = network.page_inputs(page)
     groups = np.array([row[graph.parent[nodes]], groups_of(features.peers[nodes])]).T
     inputs = Inputs(whole.numbers.T.take(nodes, axis=1).T, whole.tokens[nodes], row[whole.neighbours[nodes]], groups)
-    shown = ~graph.has(Role.FACT)
+    shown = ~graph.has(TagRole.FACT)
     length = (features.length * (shown & read))[graph.line_nodes]
-    return inputs, Layout(
+    return inputs, NodePositions(
         nodes, first[nodes], last[nodes], row[graph.line_nodes], length, shown[nodes].astype(np.float32)
     )
 
@@ -80,7 +80,9 @@ def shapes(sample: Inputs) -> Shapes:
     }
 
 
-def forward(backend: Backend, weights: Weights, inputs: Inputs, layouts: Sequence[Layout]) -> tuple[Tensor, Tensor]:
+def forward(
+    backend: Backend, weights: Weights, inputs: Inputs, layouts: Sequence[NodePositions]
+) -> tuple[Tensor, Tensor]:
     """The draft of body and headline, and the logits of every head.
 
     Half way up, each node is told where it lies from the drafted body and headline. Edges alone cannot carry that
@@ -99,9 +101,9 @@ def forward(backend: Backend, weights: Weights, inputs: Inputs, layouts: Sequenc
     return draft, network.decide(backend, weights, "heads", state)
 
 
-def _bearings(draft: Floats, layout: Layout) -> Floats:
+def _bearings(draft: Floats, layout: NodePositions) -> Floats:
     first, last = layout.first_line, layout.last_line
-    body = running_total(sigmoid(draft[layout.line_rows, Head.BODY]) ** 2 * layout.line_length)
+    body = prefix_sums(sigmoid(draft[layout.line_rows, Head.BODY]) ** 2 * layout.line_length)
     total = body[-1] + 1
     title = softmax(draft[:, Head.TITLE] + 30 * layout.shown)
     top, bottom = body.searchsorted([min(10, 0.1 * total), body[-1] - min(10, 0.1 * total)]) - 1
@@ -122,15 +124,15 @@ def _bearings(draft: Floats, layout: Layout) -> Floats:
 
 @dataclass(frozen=True)
 class Reading:
-    chances: Floats
+    probabilities: Floats
     """A row for each head, a column for each node."""
     story: float
 
     def best(self, head: Head, least: float = 0.02, most: int = 8) -> list[tuple[int, float]]:
         """The likeliest nodes with their chances, the root left out."""
-        chances = self.chances[head]
-        nodes = (where(chances[1:] >= least) + 1).tolist()
-        return sorted(zip(nodes, chances[nodes].tolist(), strict=True), key=lambda pair: -pair[1])[:most]
+        probabilities = self.probabilities[head]
+        nodes = (where(probabilities[1:] >= least) + 1).tolist()
+        return sorted(zip(nodes, probabilities[nodes].tolist(), strict=True), key=lambda pair: -pair[1])[:most]
 
 
 def read_content(weights: Weights, page: Page) -> Reading:
@@ -140,6 +142,6 @@ def read_content(weights: Weights, page: Page) -> Reading:
     read = sigmoid(logits)
     logits[list(CHOICES), 0] = 0
     read[list(CHOICES)] = softmax(logits[list(CHOICES)])
-    chances = np.zeros((len(Head), len(page.graph)), np.float32)
-    chances[:, layout.nodes] = read
-    return Reading(chances, float(sigmoid(logits[Head.STORY].mean())))
+    probabilities = np.zeros((len(Head), len(page.graph)), np.float32)
+    probabilities[:, layout.nodes] = read
+    return Reading(probabilities, float(sigmoid(logits[Head.ARTICLE].mean())))

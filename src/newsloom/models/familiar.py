@@ -6,16 +6,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from newsloom.addresses import site_of
 from newsloom.models.network import Weights
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
-from newsloom.page.tags import NAMES, Role
+from newsloom.page.tags import NAMES, TagRole
 from newsloom.page.tokens import MARKUP_SLOTS
+from newsloom.urls import site_of
 
 _ON_PAGES = 0.7
 _FOUND = 0.9
-_LEAST_MARKS = 8
+_MIN_MARKS = 8
 
 
 def familiar_with(pages: Iterable[tuple[str, Page]]) -> Weights:
@@ -37,9 +37,9 @@ def is_familiar(weights: Weights, page: Page) -> bool:
         return True
     owners = weights["mark_sites"]
     found, total = np.bincount(owners, np.isin(weights["site_marks"], _marks(page))), np.bincount(owners)
-    return bool(((found >= _FOUND * total) & (total >= _LEAST_MARKS)).any())
+    return bool(((found >= _FOUND * total) & (total >= _MIN_MARKS)).any())
 
 
 def _marks(page: Page) -> Ints:
-    tokens = np.unique(page.features.tokens[~page.graph.has(Role.FACT), :MARKUP_SLOTS])
+    tokens = np.unique(page.features.tokens[~page.graph.has(TagRole.FACT), :MARKUP_SLOTS])
     return np.asarray(tokens[tokens > len(NAMES)])

@@ -10,7 +10,7 @@ import numpy as np
 from newsloom.models import network
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, softmax
 from newsloom.page import Page
-from newsloom.page.anchors import describe_addresses
+from newsloom.page.anchors import describe_urls
 from newsloom.page.arrays import Floats
 
 LAYERS = 3
@@ -18,7 +18,7 @@ LAYERS = 3
 
 class Target(IntEnum):
     OTHER = 0
-    STORY = 1
+    ARTICLE = 1
     SECTION = 2
 
 
@@ -28,7 +28,7 @@ NEXT = len(Target)
 
 def link_inputs(page: Page, url: str) -> Inputs:
     """The page graph, with the links' addresses, and edges among links to one address and of one shape."""
-    shared, addresses = network.page_inputs(page), describe_addresses(page.anchors, page.graph, url)
+    shared, addresses = network.page_inputs(page), describe_urls(page.anchors, page.graph, url)
     groups = np.column_stack([shared.groups, addresses.same_target, addresses.same_shape])
     return Inputs(
         np.hstack([shared.numbers, addresses.numbers]),

@@ -164,8 +164,8 @@ def trunk_shapes(sample: Inputs, layers: int) -> Shapes:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return chances
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return probabilities
 
 
 def softmax(logits: Floats, axis: int = -1) -> Floats:

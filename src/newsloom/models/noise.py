@@ -29,7 +29,7 @@ def scale(features: int) -> float:
     return float((features + 20) ** -0.5)
 
 
-def kind_chances(weights: Weights, text: str, title: str | None) -> Floats:
+def kind_probabilities(weights: Weights, text: str, title: str | None) -> Floats:
     """The chance of each of `KINDS`. In an unknown language no feature is known, and the lean to news decides."""
     features = text_features(text, title)
     evidence = weights["features"].take(known_rows(weights["vocabulary"], features), axis=0).sum(axis=0)
@@ -51,7 +51,7 @@ def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
     return where(np.bincount(vocabulary.take(tokens[tokens > 0]))[1:] > 0) + 1
 
 
-def story_logit(weights: Weights, tokens: Ints) -> float:
+def article_logit(weights: Weights, tokens: Ints) -> float:
     """How much the page's class names and opening words are a story's, and not a shop's, a forum's or a manual's."""
     rows = markup_rows(weights["markup_vocabulary"], tokens)
     return float(weights["markup"].take(rows).sum()) * scale(len(rows))

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.addresses import host_of, page_step, resolve, shape_of, site_of
-from newsloom.page.arrays import Floats, Ints, Mask, distinct, ints, running_total
+from newsloom.page.arrays import Floats, Ints, Mask, distinct, ints, prefix_sums
 from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.tags import NUMBER
 from newsloom.page.tokens import bucket
 from newsloom.page.words import Char, Words, split_words
+from newsloom.urls import host_of, page_step, resolve, site_of, url_pattern
 
 _DATED = re.compile(r"(?:19|20)(?<!\d\d\d)\d\d[-/_]?[01]\d([-/_]?[0-3]\d)?")
 _INDEX_FILE = re.compile(r"(?:index|default)\.\w+$")
@@ -36,7 +36,7 @@ class Anchors:
 
 
 @dataclass(frozen=True)
-class AddressFeatures:
+class UrlFeatures:
     """A row for each node; the rows of nodes that are no link are zero."""
 
     numbers: Floats
@@ -58,12 +58,12 @@ def read_anchors(graph: Graph, source: Source) -> Anchors:
     return Anchors(found, on_site, graph.element_node[links[targets >= 0]], targets[targets >= 0])
 
 
-def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatures:
+def describe_urls(anchors: Anchors, graph: Graph, url: str) -> UrlFeatures:
     urls, hosts = anchors.urls, list(map(host_of, anchors.urls))
     own_path, paths = "/" + url.split("/", 3)[-1], ["/" + each.split("/", 3)[3] for each in urls]
     folders = [_INDEX_FILE.sub("", path.partition("?")[0]).rstrip("/") for path in paths]
-    shapes, shape_of_url = distinct([shape_of(url), *map(shape_of, urls)])
-    shape = shape_of_url[1:]
+    shapes, pattern_of_url = distinct([url_pattern(url), *map(url_pattern, urls)])
+    shape = pattern_of_url[1:]
     whole, names = split_words(paths), split_words([folder.rpartition("/")[2] for folder in folders])
     counts = np.vstack(
         [
@@ -103,7 +103,7 @@ def describe_addresses(anchors: Anchors, graph: Graph, url: str) -> AddressFeatu
     )
     target = np.zeros(len(graph), np.intp)
     target[anchors.nodes] = anchors.targets + 1
-    return AddressFeatures(
+    return UrlFeatures(
         _after_zeros(numbers)[target],
         _after_zeros(tokens)[target],
         target,
@@ -147,7 +147,7 @@ def _relations(
 
 def _longest_numbers(words: Words) -> Ints:
     """The most digits that stand together in each string."""
-    digits = running_total(words.kinds == Char.DIGIT.value)[np.append(words.starts, len(words.kinds))]
+    digits = prefix_sums(words.kinds == Char.DIGIT.value)[np.append(words.starts, len(words.kinds))]
     longest = np.zeros(len(words.lengths), np.intp)
     np.maximum.at(longest, words.owners, digits[1:] - digits[:-1])
     return longest

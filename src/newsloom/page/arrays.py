@@ -17,7 +17,7 @@ def ints(values: Iterable[object]) -> Ints:
     return np.fromiter(values, np.intp)
 
 
-def running_total(values: NDArray[Any]) -> NDArray[Any]:
+def prefix_sums(values: NDArray[Any]) -> NDArray[Any]:
     """Prefix sums along the last axis, so that `total[end] - total[start]` sums any span."""
     kind = values.dtype if values.dtype.kind == "f" else np.intp
     total = np.zeros((*values.shape[:-1], values.shape[-1] + 1), kind)

@@ -5,29 +5,28 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-import turbohtml.detect  # registers the whatwg-* codecs
-from frostwork.encoding import detect_encoding
-from resiliparse.parse.encoding import bytes_to_str
+import turbohtml
 from turbohtml import Element
-from w3lib.encoding import http_content_type_encoding
 
-from newsloom.addresses import resolve
 from newsloom.errors import InputError
 from newsloom.page.metadata import Metadata, read_metadata
-from newsloom.page.saved import noted_address, unpacked
+from newsloom.page.saved import noted_url, unpacked
 from newsloom.page.tags import FACT, FACTS
+from newsloom.reasons import Reason
+from newsloom.text.encoding import decode
+from newsloom.urls import resolve
 
 MAX_PAGE_BYTES = 20_000_000
 MAX_TAGS = 300_000
 
 _UNSHOWN = f"{FACTS},{FACT},head,script,style,template,svg,select,textarea,iframe,noframes,noembed,datalist,title,rp,rt"
 _SIGNATURES = {
-    b"%PDF-": "a PDF file",
-    b"PK\x03\x04": "a ZIP archive or an office document",
-    b"\x1f\x8b": "a gzip file",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"GIF8": "a picture",
+    b"%PDF-": Reason.PDF_FILE,
+    b"PK\x03\x04": Reason.ZIP_FILE,
+    b"\x1f\x8b": Reason.GZIP_FILE,
+    b"\x89PNG": Reason.IMAGE_FILE,
+    b"\xff\xd8\xff": Reason.IMAGE_FILE,
+    b"GIF8": Reason.IMAGE_FILE,
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -44,12 +43,6 @@ class Source:
     scripts: tuple[Element, ...]
     facts: Element
     """Holds the facts' elements, in the order of `metadata.facts`."""
-
-
-def decode(data: bytes, content_type: str | None = None) -> str:
-    """Valid UTF-8 is UTF-8 whatever the page declares. Anything else is read as a browser reads it."""
-    declared = detect_encoding(data, http_content_type_encoding(content_type))
-    return bytes_to_str(data, "utf-8", fallback_encodings=[f"whatwg-{declared}"]).removeprefix("\ufeff")
 
 
 def parse(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Source:
@@ -71,7 +64,7 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
         for fact in metadata.facts
     ]
     root.append(holder := Element(FACTS, None, [*facts, Element("img")]))
-    own = url or metadata.canonical_url or noted_address(text)
+    own = url or metadata.canonical_url or noted_url(text)
     # A browser that saves a page's pictures points it at the copies, which have no address on the site.
     base = base or (None if root.select_one('img[src*="_files/"]:not([src*="//"],[src^="/"])') else own)
     return Source(root, own, base, metadata, scripts, holder)
@@ -79,21 +72,21 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
 
 def _checked(html: bytes | str, content_type: str | None) -> str:
     if not isinstance(html, bytes | str):
-        raise InputError(f"a page must be bytes or str, not {type(html).__name__}")
+        raise InputError("a page must be bytes or str, not {type}", type=type(html).__name__)
     if len(html) > MAX_PAGE_BYTES:
-        raise InputError(f"the page is larger than the limit of {MAX_PAGE_BYTES // 10**6} MB")
+        raise InputError(Reason.PAGE_TOO_LARGE, megabytes=MAX_PAGE_BYTES // 10**6)
     if isinstance(html, bytes):
-        for signature, what in _SIGNATURES.items():
+        for signature, reason in _SIGNATURES.items():
             if html.startswith(signature):
-                raise InputError(f"this is {what}, not an HTML page")
+                raise InputError(reason)
         html = decode(html, content_type)
     elif not html.isascii():
         html = html.encode(errors="ignore").decode()  # half of a surrogate pair can be neither stored nor written
     if not html or html.isspace():
-        raise InputError("the page is empty")
+        raise InputError(Reason.EMPTY_PAGE)
     if len(html) > len("<a>") * MAX_TAGS and html.count("<") > MAX_TAGS:
-        raise InputError(f"the page has more than the limit of {MAX_TAGS:,} tags")
+        raise InputError(Reason.TOO_MANY_TAGS, tags=MAX_TAGS)
     opening = html[:1000]
     if len(_CONTROL.findall(opening)) > 0.05 * len(opening):
-        raise InputError("this is binary data, not an HTML page")
+        raise InputError(Reason.BINARY_DATA)
     return html

@@ -6,23 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from newsloom.languages import CUES
-from newsloom.page.arrays import Floats, Ints, groups_of, running_total, signed_log
+from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums, signed_log
 from newsloom.page.graph import Graph
+from newsloom.page.images import declared_size
 from newsloom.page.marks import ECHOES, MARKS, count_marks
-from newsloom.page.pictures import declared_size
-from newsloom.page.tags import Role
+from newsloom.page.tags import TagRole
 from newsloom.page.tokens import node_tokens, read_markup
-from newsloom.page.words import Char, Words, scramble, split_words
+from newsloom.page.words import Char, Words, mix_hash, split_words
+from newsloom.text.languages import CUES
 
 FEATURE_VERSION = 1
 """Raised whenever features change, so that weights trained on others are refused."""
 
 _CHAR_ROWS = 6
 _MARK_ROWS = _CHAR_ROWS + Char.SPACE - Char.UPPER
-_ROLE_BITS = 1 << np.arange(len(Role))[:, None]
-_NO_PROSE = (Role.LINK | Role.FACT).value
-_ENDINGS = np.array([[Char.STOP], [Char.COLON], [Char.QUOTE], [Char.BRACKET], [Char.FURNITURE]], np.uint8)
+_ROLE_BITS = 1 << np.arange(len(TagRole))[:, None]
+_NO_PROSE = (TagRole.LINK | TagRole.FACT).value
+_ENDINGS = np.array([[Char.STOP], [Char.COLON], [Char.QUOTE], [Char.BRACKET], [Char.BOILERPLATE]], np.uint8)
 _PROSE_WORDS = 9
 _WORDS_A_HAN_CHARACTER = 0.6
 
@@ -33,7 +33,7 @@ class Features:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._words = graph, split_words(graph.outline.atom_text)
         marks, self._title_words = count_marks(graph, self._words)
-        self._totals = totals = running_total(_count_in_atoms(graph, self._words, marks))
+        self._totals = totals = prefix_sums(_count_in_atoms(graph, self._words, marks))
         self._counts = counts = np.maximum(totals.take(graph.end, axis=1) - totals.take(graph.start, axis=1), 0)
         self._shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + ECHOES] / np.maximum(counts[0], 1), 2)
         self.length: Floats = counts[1]
@@ -42,7 +42,7 @@ class Features:
         """The length of the part that is in links."""
         self.relevance: Floats = self._shares[-ECHOES]
         """The share of the node's words that are in the page's titles."""
-        self.furniture: Floats = self._shares[Char.FURNITURE]
+        self.boilerplate: Floats = self._shares[Char.BOILERPLATE]
         """Characters such as | » © for each word."""
         self.cues: dict[str, Floats] = dict(zip(CUES, counts[_MARK_ROWS + ECHOES :], strict=False))
         """How many words of each kind of cue the node has."""
@@ -60,7 +60,7 @@ class Features:
     @cached_property
     def same_text(self) -> Ints:
         """Nodes with the same words share a number."""
-        sums, offsets = running_total(self._words.hashes), self._words.offsets
+        sums, offsets = prefix_sums(self._words.hashes), self._words.offsets
         return groups_of(sums[offsets[self._graph.end]] - sums[offsets[self._graph.start]])
 
     @cached_property
@@ -78,7 +78,7 @@ class Features:
             _position(graph, title_match, self._totals[2]),
             _kin(graph, self.peers, counts[2], self.length),
             _line_shape(graph, self._words, self.length, self.same_text),
-            _picture_sizes(graph),
+            _image_sizes(graph),
             graph.roles & _ROLE_BITS != 0,
         ]
         return np.concatenate(rows, dtype=np.float32).T
@@ -95,7 +95,7 @@ def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:
     rows[2] = unlinked * (np.bincount(line, unlinked) >= _PROSE_WORDS)[line]
     rows[3, outline.line_bounds[:-1]] = 1
     rows[4, outline.elements.start[graph.pictures]] = 1
-    rows[5] = length * (roles & Role.LINK.value != 0)
+    rows[5] = length * (roles & TagRole.LINK.value != 0)
     rows[_CHAR_ROWS:_MARK_ROWS] = chars[Char.UPPER : Char.SPACE]
     rows[_MARK_ROWS:] = marks
     return rows
@@ -104,7 +104,9 @@ def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:
 def _position(graph: Graph, title_match: Floats, prose_before: Floats) -> Floats:
     """Where the node is: in the page, in its prose, and from the text that looks most like the headline."""
     line = graph.outline.atom_line[graph.start]
-    likeness = (title_match + 0.25 * graph.has(Role.H1) + 0.1 * graph.has(Role.HEADING)) * ~graph.has(Role.FACT)
+    likeness = (title_match + 0.25 * graph.has(TagRole.H1) + 0.1 * graph.has(TagRole.HEADING)) * ~graph.has(
+        TagRole.FACT
+    )
     headline = likeness.argmax()
     before, total = prose_before[graph.start], prose_before[-1] + 1
     return np.array(
@@ -153,7 +155,7 @@ def _kin(graph: Graph, peers: Ints, prose: Floats, length: Floats) -> Floats:
 
 def _line_shape(graph: Graph, words: Words, length: Floats, same_text: Ints) -> Floats:
     """How the text ends, whether it is part of a longer line, and whether the page has it twice."""
-    last_char = words.kinds[running_total(words.lengths)[graph.end] - 2]
+    last_char = words.kinds[prefix_sums(words.lengths)[graph.end] - 2]
     line_node = graph.line_nodes[graph.outline.atom_line[graph.start]]
     copies = np.bincount(same_text)[same_text] * (length > 0)
     return np.array(
@@ -166,7 +168,7 @@ def _line_shape(graph: Graph, words: Words, length: Floats, same_text: Ints) -> 
     )
 
 
-def _picture_sizes(graph: Graph) -> Floats:
+def _image_sizes(graph: Graph) -> Floats:
     rows = np.zeros((3, len(graph)), np.float32)
     if len(pictures := graph.pictures):
         objects = graph.outline.elements.objects
@@ -179,6 +181,6 @@ def _picture_sizes(graph: Graph) -> Floats:
 def _peers(graph: Graph, class_of: Ints) -> Ints:
     elements = graph.outline.elements
     outermost = np.minimum(graph.member_bounds[:-1], len(graph.members) - 1)
-    own = elements.path[graph.members[outermost]] + scramble(class_of[outermost])
+    own = elements.path[graph.members[outermost]] + mix_hash(class_of[outermost])
     loose_text = -elements.path[graph.outline.atom_element[graph.start]] - 1
     return groups_of(np.where(graph.is_loose_text, loose_text, own))

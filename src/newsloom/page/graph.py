@@ -15,9 +15,9 @@ from itertools import pairwise
 import numpy as np
 from turbohtml import Element
 
-from newsloom.page.arrays import Ints, Mask, groups_of, ints, running_total, where
+from newsloom.page.arrays import Ints, Mask, groups_of, ints, prefix_sums, where
 from newsloom.page.outline import Outline, read_outline
-from newsloom.page.tags import IS_PICTURE, NUMBER, Role
+from newsloom.page.tags import IS_IMAGE, NUMBER, TagRole
 
 SHORT_LINE_CHARS = 160
 """Bylines and datelines are shorter than this. Pieces of longer lines would triple the graph for nothing."""
@@ -45,7 +45,7 @@ class Graph:
     def __len__(self) -> int:
         return len(self.start)
 
-    def has(self, role: Role) -> Mask:
+    def has(self, role: TagRole) -> Mask:
         found: Mask = self.roles & role.value != 0
         return found
 
@@ -76,7 +76,7 @@ class Graph:
     @cached_property
     def pictures(self) -> Ints:
         """The picture elements, less the one that closes the facts."""
-        return where(IS_PICTURE[self.outline.elements.tag])[:-1]
+        return where(IS_IMAGE[self.outline.elements.tag])[:-1]
 
     def text(self, node: int) -> str:
         outline, start, end = self.outline, self.start.item(node), self.end.item(node)
@@ -108,7 +108,7 @@ def build_graph(root: Element, parts: Sequence[Element] | None = None) -> Graph:
     whole_lines = (bounds[line] == start) & (bounds[atom_line[end - 1] + 1] == end)
     # An inline element that runs over a line's end is cut there, so that spans nest and never cross.
     end = np.where(whole_lines, end, np.minimum(end, bounds[line + 1]))
-    kept = whole_lines | in_short_line[start] | (tag == NUMBER["a"]) | IS_PICTURE[tag]
+    kept = whole_lines | in_short_line[start] | (tag == NUMBER["a"]) | IS_IMAGE[tag]
     members, pieces = filled[kept], where(in_short_line & (chars > 1))
 
     starts = np.concatenate([start[kept], bounds[:-1], pieces])
@@ -121,7 +121,7 @@ def build_graph(root: Element, parts: Sequence[Element] | None = None) -> Graph:
     member_node, line_nodes = node_of[: len(members)], node_of[len(members) :][: len(bounds) - 1]
     element_node = np.full(len(elements.tag), -1)
     element_node[members] = member_node
-    member_bounds = running_total(np.bincount(member_node, minlength=size))
+    member_bounds = prefix_sums(np.bincount(member_node, minlength=size))
     members = members[member_node.argsort(kind="stable")]
 
     # A node has the roles that all of its atoms have.

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.languages import CUES, every_language
 from newsloom.page.arrays import Ints, where
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import FACT, NUMBER
 from newsloom.page.words import Char, Words, split_words
+from newsloom.text.languages import CUES, every_language
 
 _SET_BUCKETS = 2**18
 _SET_MASK = _SET_BUCKETS - 1

@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 from turbohtml import Element, unescape
 
-from newsloom.addresses import day_in, host_of, resolve
+from newsloom.urls import day_in, host_of, resolve
 
 Json = dict[str, Any]
 
@@ -64,7 +64,7 @@ _META_NAMES = re.compile(
     r"|(?P<summary>(?:og:)?description$)"
     r"|(?P<type>og:type$)"
 )
-_STORY_TYPE = re.compile(r"Article|Posting|Report")
+_ARTICLE_TYPE = re.compile(r"Article|Posting|Report")
 _TITLE_SEPARATOR = re.compile(
     r"\s+[-–—·•»«/:]+\s+|\s*[|｜_]+\s*|(?<=[\u3400-\u9fff])\s*[-–—]+\s*|-+(?=[\u3400-\u9fff])"
 )
@@ -81,16 +81,16 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
     named = dict(reversed(tags))
     links = [((link.attr("rel") or "").lower(), link) for link in root.iter_elements("link")]
     related = {rel: link.attr("href") for rel, link in reversed(links)}
-    canonical = _address(related.get("canonical") or named.get("og:url"), base)
+    canonical = _url_of(related.get("canonical") or named.get("og:url"), base)
     objects = list(_json_ld(scripts))
-    story = next((item for item in objects if _STORY_TYPE.search(str(item.get("@type")))), None) or next(
+    story = next((item for item in objects if _ARTICLE_TYPE.search(str(item.get("@type")))), None) or next(
         (item for item in objects if "datePublished" in item), {}
     )
     found = [
         *_titles(root, named),
         *((topic, f"meta {name}", value) for name, value in tags if (topic := _topic_of(name))),
-        *_story_facts(story, objects),
-        *_address_facts(url or canonical),
+        *_article_facts(story, objects),
+        *_url_facts(url or canonical),
     ]
     section = named.get("article:section") or next(_names(story.get("articleSection"), []), "")
     return Metadata(
@@ -98,22 +98,22 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
         canonical_url=canonical,
         language=root.attr("lang") or root.attr("xml:lang") or named.get("og:locale"),
         section=_clean(section) or None,
-        picture=_address(named.get("og:image") or named.get("twitter:image"), base or canonical),
+        picture=_url_of(named.get("og:image") or named.get("twitter:image"), base or canonical),
         paywalled=str(story.get("isAccessibleForFree")).lower().endswith("false")
         or named.get("article:content_tier") == "locked",
         story=story,
-        next_page=_address(related.get("next"), base),
+        next_page=_url_of(related.get("next"), base),
         feeds=tuple(
             feed
             for rel, link in links
             if rel == "alternate"
             and (link.attr("type") or "").endswith(("rss+xml", "atom+xml"))
-            and (feed := _address(link.attr("href"), base))
+            and (feed := _url_of(link.attr("href"), base))
         ),
     )
 
 
-def _address(href: str | None, base: str | None) -> str | None:
+def _url_of(href: str | None, base: str | None) -> str | None:
     return resolve(href, base) if href else None
 
 
@@ -179,7 +179,7 @@ def _names(value: object, objects: Sequence[Json]) -> Iterator[str]:
         yield from (name for name in _listed(item) if isinstance(name, str))
 
 
-def _story_facts(story: Json, objects: Sequence[Json]) -> Iterator[tuple[Topic, str, str]]:
+def _article_facts(story: Json, objects: Sequence[Json]) -> Iterator[tuple[Topic, str, str]]:
     for topic, key in (
         (Topic.TITLE, "headline"),
         (Topic.SITE, "publisher"),
@@ -196,7 +196,7 @@ def _story_facts(story: Json, objects: Sequence[Json]) -> Iterator[tuple[Topic, 
         yield from ((Topic.TYPE, "ld other", kind) for item in objects[:4] for kind in _names(item.get("@type"), []))
 
 
-def _address_facts(url: str | None) -> Iterator[tuple[Topic, str, str]]:
+def _url_facts(url: str | None) -> Iterator[tuple[Topic, str, str]]:
     if url:
         yield Topic.SITE, "host", host_of(url).removeprefix("www.").rpartition(".")[0]
         if day := day_in(url):

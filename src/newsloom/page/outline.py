@@ -16,15 +16,15 @@ from typing import cast
 import numpy as np
 from turbohtml import Element, Node, Text
 
-from newsloom.page.arrays import Ints, Mask, ints, running_total, where
-from newsloom.page.tags import IS_BLOCK, IS_PICTURE, NUMBER, ROLES_OF, Role, numbers_of
-from newsloom.page.words import scramble
+from newsloom.page.arrays import Ints, Mask, ints, prefix_sums, where
+from newsloom.page.tags import IS_BLOCK, IS_IMAGE, NUMBER, ROLES_OF, TagRole, numbers_of
+from newsloom.page.words import mix_hash
 
 _ELEMENT, _TEXT = 1, 2
 _TYPES: dict[type, int] = {Element: _ELEMENT, Text: _TEXT}
 _MARKED = {
-    Role.HIDDEN: '[hidden],[style*="display:none"],[style*="display: none"],[style*="DISPLAY: none"]',
-    Role.PROFILE: 'a[href*="autor"],a[href*="author"],a[href*="/profil"],a[href*="/people/"],a[href*="/staff/"],'
+    TagRole.HIDDEN: '[hidden],[style*="display:none"],[style*="display: none"],[style*="DISPLAY: none"]',
+    TagRole.PROFILE: 'a[href*="autor"],a[href*="author"],a[href*="/profil"],a[href*="/people/"],a[href*="/staff/"],'
     'a[href^="mailto:"]',
 }
 
@@ -96,17 +96,17 @@ def read_outline(root: Element, parts: Sequence[Element] | None = None) -> Outli
     after = _last_descendants(place[holder])[place] + 1
     tag = numbers_of(map(attrgetter("tag"), objects))
 
-    is_atom[place[IS_PICTURE[tag]]] = True
-    before = running_total(is_atom)
+    is_atom[place[IS_IMAGE[tag]]] = True
+    before = prefix_sums(is_atom)
     is_atom[place[((tag == NUMBER["a"]) | (tag == NUMBER["time"])) & (before[place] == before[after])]] = True
-    before = running_total(is_atom)
+    before = prefix_sums(is_atom)
     start, end = before[place], before[after]
 
     atoms = where(is_atom)
-    atom_string = running_total(is_text)[atoms]
+    atom_string = prefix_sums(is_text)[atoms]
     stripped.append("")
     atom_text = list(map(stripped.__getitem__, np.where(is_text[atoms], atom_string, -1).tolist()))
-    atom_element = np.where(is_text[atoms], holder[atoms], running_total(is_element)[atoms])
+    atom_element = np.where(is_text[atoms], holder[atoms], prefix_sums(is_element)[atoms])
     breaks: Mask = np.zeros(len(atoms) + 1, bool)
     parent = holder[place]
     is_block = IS_BLOCK[tag] | (parent == 0)
@@ -139,7 +139,7 @@ def _last_descendants(parent: Ints) -> Ints:
 def _inherit(parent: Ints, after: Ints, place: Ints, tag: Ints, roles: Ints) -> tuple[Ints, Ints, Ints]:
     """Depth, path and roles from the root down. Each round doubles the reach, so nesting costs little."""
     depth = np.arange(len(place)) - np.sort(after).searchsorted(place, "right")
-    path = scramble(tag + depth * 256).astype(np.int64)
+    path = mix_hash(tag + depth * 256).astype(np.int64)
     path[0] = 0
     above = parent
     for _ in range(int(depth.max()).bit_length()):

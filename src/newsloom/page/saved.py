@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from newsloom.addresses import resolve
 from newsloom.errors import InputError
+from newsloom.urls import resolve
 
 _MHTML = re.compile(rb"(?:(?:\xef\xbb\xbf)?[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*+)*?(?i:content-type:\s*multipart/related)")
 _WEB_ARCHIVE = b"bplist00"
@@ -32,7 +32,7 @@ def unpacked(data: bytes) -> Packed | None:
         raise InputError("this is a browser's archive with no page that can be read; save it as HTML") from error
 
 
-def noted_address(html: str) -> str | None:
+def noted_url(html: str) -> str | None:
     note = _NOTE.search(html, 0, _HEAD_BYTES)
     return resolve(note[1]) if note else None
 

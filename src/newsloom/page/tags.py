@@ -11,7 +11,7 @@ from newsloom.page.arrays import Ints, ints
 FACTS, FACT = "newsloom-facts", "newsloom-fact"
 
 
-class Role(IntFlag):
+class TagRole(IntFlag):
     """What an element is. Everything inside it inherits these."""
 
     LINK = auto()
@@ -43,29 +43,29 @@ class Role(IntFlag):
 
 
 _ROLES = {
-    Role.LINK: "a",
-    Role.H1: "h1",
-    Role.HEADING: "h1 h2 h3 h4 h5 h6",
-    Role.PARAGRAPH: "p",
-    Role.ITEM: "li dd dt",
-    Role.CELL: "td th",
-    Role.QUOTE: "blockquote",
-    Role.CODE: "pre",
-    Role.STRONG: "b strong",
-    Role.EMPHASIS: "i em small",
-    Role.FIGURE: "figure",
-    Role.CAPTION: "figcaption",
-    Role.ARTICLE: "article",
-    Role.MAIN: "main",
-    Role.NAV: "nav menu",
-    Role.HEADER: "header",
-    Role.FOOTER: "footer",
-    Role.ASIDE: "aside",
-    Role.FORM: "form",
-    Role.CONTROL: "button label dialog video audio",
-    Role.NOSCRIPT: "noscript",
-    Role.TIME: "time",
-    Role.FACT: FACTS,
+    TagRole.LINK: "a",
+    TagRole.H1: "h1",
+    TagRole.HEADING: "h1 h2 h3 h4 h5 h6",
+    TagRole.PARAGRAPH: "p",
+    TagRole.ITEM: "li dd dt",
+    TagRole.CELL: "td th",
+    TagRole.QUOTE: "blockquote",
+    TagRole.CODE: "pre",
+    TagRole.STRONG: "b strong",
+    TagRole.EMPHASIS: "i em small",
+    TagRole.FIGURE: "figure",
+    TagRole.CAPTION: "figcaption",
+    TagRole.ARTICLE: "article",
+    TagRole.MAIN: "main",
+    TagRole.NAV: "nav menu",
+    TagRole.HEADER: "header",
+    TagRole.FOOTER: "footer",
+    TagRole.ASIDE: "aside",
+    TagRole.FORM: "form",
+    TagRole.CONTROL: "button label dialog video audio",
+    TagRole.NOSCRIPT: "noscript",
+    TagRole.TIME: "time",
+    TagRole.FACT: FACTS,
 }
 _BLOCKS = (
     "address article aside blockquote body br button caption center dd details dialog div dl dt fieldset figcaption "
@@ -78,7 +78,7 @@ NAMES = ("", *_BLOCKS, *_INLINE.split())
 """A tag's number is its place here; 0 stands for every other tag."""
 NUMBER = {name: number for number, name in enumerate(NAMES)}
 IS_BLOCK = np.array([name in _BLOCKS for name in NAMES])
-IS_PICTURE = np.array([name in {"img", "amp-img"} for name in NAMES])
+IS_IMAGE = np.array([name in {"img", "amp-img"} for name in NAMES])
 ROLES_OF = ints(sum(role for role, tags in _ROLES.items() if name in tags.split()) for name in NAMES)
 
 

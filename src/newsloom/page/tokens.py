@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from newsloom.page.arrays import Ints, distinct, where
 from newsloom.page.graph import Graph
-from newsloom.page.pictures import picture_address
+from newsloom.page.images import image_url
 from newsloom.page.words import Hashes, Words, split_words
 
 TOKEN_BUCKETS = 2**20
@@ -39,7 +39,7 @@ def read_markup(graph: Graph) -> tuple[list[str], Ints]:
         if element in elements.index and (member := place[elements.index[element]]) >= 0:
             others[member] = element.attr("itemprop") or element.attr("rel")
     for member in place[graph.pictures].tolist():
-        others[member] = picture_address(members[member]).partition("?")[0][-28:]
+        others[member] = image_url(members[member]).partition("?")[0][-28:]
     names, name_of = distinct(classes + others)
     return [(name or "")[:_MARKUP_CHARS] for name in names], name_of.reshape(2, -1)
 

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from newsloom.page.arrays import Ints, Mask, ints, running_total, where
+from newsloom.page.arrays import Ints, Mask, ints, prefix_sums, where
 
 Hashes = NDArray[np.uint32]
 
@@ -29,7 +29,7 @@ class Char(IntEnum):
     DASH = 7
     QUOTE = 8
     BRACKET = 9
-    FURNITURE = 10
+    BOILERPLATE = 10
     OTHER = 11
     SPACE = 12
 
@@ -41,13 +41,13 @@ _MARKS = {
     Char.DASH: "-/–—／_",
     Char.QUOTE: "\"“”„«‘’'「」《》",
     Char.BRACKET: "()[]（）【】〔〕",
-    Char.FURNITURE: "|»›>©®·•｜→▶►■□▲★@#…",
+    Char.BOILERPLATE: "|»›>©®·•｜→▶►■□▲★@#…",
 }
 _LETTERS, _DIGITS, _SINGLE = 1, 2, 3
 _RUN = np.array([_LETTERS, _LETTERS, _DIGITS, _SINGLE] + [0] * (len(Char) - 4), np.uint8)
 
 
-def scramble(values: NDArray[np.integer]) -> Hashes:
+def mix_hash(values: NDArray[np.integer]) -> Hashes:
     """Spreads integers evenly over 32 bits, the same on every machine."""
     mixed = values.astype(np.uint32) * np.uint32(0x9E3779B1)
     mixed ^= mixed >> 15
@@ -74,7 +74,7 @@ def _alphabet() -> tuple[NDArray[np.uint8], Hashes]:
     folded = codes.copy()
     folded[upper] = [ord(chr(code).lower()[0]) for code in upper.tolist()]
     folded[digits] = ord("0")
-    return kinds, np.where(kinds <= Char.UNSPACED, scramble(folded) | 1, 0).astype(np.uint32)
+    return kinds, np.where(kinds <= Char.UNSPACED, mix_hash(folded) | 1, 0).astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Words:
         """A hash of each word together with the one after it."""
         joined = self.hashes * np.uint32(0x01000193)
         joined[:-1] += self.hashes[1:]
-        return scramble(joined)
+        return mix_hash(joined)
 
     def count_chars(self) -> Ints:
         """A row for each `Char`, a column for each string."""
@@ -144,9 +144,9 @@ def split_words(strings: Sequence[str], *, camel_case: bool = False) -> Words:
     before = np.empty_like(values)
     before[1:] = values[:-1] >> 7 | 1
     before[starts] = before[:1] = 1
-    hashes = scramble(np.add.reduceat(values * before, starts, dtype=np.uint32))
+    hashes = mix_hash(np.add.reduceat(values * before, starts, dtype=np.uint32))
     lengths = ints(map(len, strings)) + 1
-    return Words(codes, kinds, lengths, starts, hashes, starts.searchsorted(running_total(lengths)))
+    return Words(codes, kinds, lengths, starts, hashes, starts.searchsorted(prefix_sums(lengths)))
 
 
 @cache

@@ -17,7 +17,7 @@ class Period:
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:
-            raise InputError(f"the first day, {self.since}, is after the last, {self.until}")
+            raise InputError("the first day, {since}, is after the last, {until}", since=self.since, until=self.until)
 
     def is_before(self, day: date | None, margin_days: int = 0) -> bool:
         return bool(day and self.since and self.since - day > timedelta(margin_days))
@@ -37,4 +37,4 @@ def as_day(value: date | str | None) -> date | None:
             return date(int(year), int(month), int(day))
     except (ValueError, AttributeError):
         pass
-    raise InputError(f"{value!r} is not a date; write the year first, as in 2024-05-14")
+    raise InputError("{value!r} is not a date; write the year first, as in 2024-05-14", value=value)

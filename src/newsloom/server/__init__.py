@@ -17,10 +17,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from newsloom import __version__
-from newsloom.crawl.reader import open_shared
 from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomError, StoreError, TemplateError
+from newsloom.reader.reader import open_shared
 from newsloom.server import api, console
-from newsloom.server.gate import Gate
+from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.service import Service
 from newsloom.server.views import error_page
 
@@ -42,7 +42,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(api.router)
     app.include_router(console.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.add_middleware(Gate, token=service.token)
+    app.add_middleware(SecurityMiddleware, token=service.token)
     app.add_exception_handler(NewsloomError, _explain)
     app.add_exception_handler(HTTPException, _explain)
     return app

@@ -12,12 +12,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from newsloom import __version__
-from newsloom.addresses import site_of, typed_address
+from newsloom.api.extraction import extract
 from newsloom.errors import InputError
 from newsloom.exports import Format, exported
 from newsloom.exports.atom import as_atom
-from newsloom.extraction import extract
 from newsloom.server.service import Asked, Served, SiteName
+from newsloom.urls import parse_user_url, site_of
 
 router = APIRouter(prefix="/api")
 
@@ -56,7 +56,7 @@ def _json(value: object, status: int = 200) -> Response:
 @router.post("/extract")
 async def extract_page(page: PageToRead, service: Served) -> Response:
     """Reads a page, with its site's template if there is one. Nothing is stored."""
-    url = typed_address(page.url) if page.url else None
+    url = parse_user_url(page.url) if page.url else None
     if page.html is not None:
         html = page.html
 
@@ -67,7 +67,7 @@ async def extract_page(page: PageToRead, service: Served) -> Response:
     if url is None:
         raise InputError("give the page as 'html', its address as 'url', or both")
     async with service.reader_for(url) as reader:
-        return _json((await reader.story_at(url)).to_dict())
+        return _json((await reader.article_at(url)).to_dict())
 
 
 @router.get("/articles")
@@ -146,7 +146,7 @@ def remove_site(name: SiteName, service: Served) -> None:
 @router.get("/runs")
 def runs(service: Served, site: str = "", limit: Limit = 20) -> Response:
     """The latest runs. Each site's last 100 are kept."""
-    return _json({"runs": service.store.overview.runs(site_of(typed_address(site)) if site else None, limit)})
+    return _json({"runs": service.store.overview.runs(site_of(parse_user_url(site)) if site else None, limit)})
 
 
 @router.get("/templates")

@@ -12,24 +12,24 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from markupsafe import Markup
 
 from newsloom import clock
-from newsloom.addresses import key_of, site_of, typed_address
-from newsloom.crawl import review
 from newsloom.errors import FetchError, InputError, MissingExtraError
+from newsloom.maintenance import review
 from newsloom.page import Page
 from newsloom.records.blocks import as_html
-from newsloom.searching.query import Query as Search
-from newsloom.server.gate import MOST_BODY_BYTES
+from newsloom.server.gate import MAX_BODY_BYTES
 from newsloom.server.inspection import inspect_page
 from newsloom.server.service import Served, Service, SiteName, asked_in
 from newsloom.server.views import LANGUAGE_COOKIE, LANGUAGES, render
-from newsloom.store.entries import State
+from newsloom.store.search.query import Query as Search
+from newsloom.store.url_records import State
+from newsloom.urls import parse_user_url, site_of, url_key
 
 router = APIRouter()
 
 Typed = Annotated[str, Form()]
-_SITES_A_PAGE, _STORIES_A_PAGE, _DROPPED_A_PAGE = 24, 20, 50
+_SITES_A_PAGE, _ARTICLES_A_PAGE, _DROPPED_A_PAGE = 24, 20, 50
 _CHART_DAYS = 30
-_COVERED_ADDRESSES = 2000
+_COVERED_URLS = 2000
 
 
 def _see(path: str) -> RedirectResponse:
@@ -37,7 +37,7 @@ def _see(path: str) -> RedirectResponse:
 
 
 def _chart(service: Service, site: str) -> dict[date, int]:
-    return service.store.overview.stories_a_day(site, _CHART_DAYS, clock.now().date())
+    return service.store.overview.articles_a_day(site, _CHART_DAYS, clock.now().date())
 
 
 @router.get("/")
@@ -65,7 +65,7 @@ def add_site(request: Request, service: Served, url: Typed = "") -> Response:
 @router.get("/sites/{site}")
 def site(request: Request, service: Served, name: SiteName) -> HTMLResponse:
     store, state = service.store, service.site(name)
-    days = review.coverage(store.pages.recent(name, _COVERED_ADDRESSES))
+    days = review.coverage(store.pages.recent(name, _COVERED_URLS))
     return render(
         request,
         "site",
@@ -91,7 +91,7 @@ def steer_site(service: Served, name: SiteName, action: Literal["pause", "resume
 @router.get("/stories")
 def stories(request: Request, service: Served, next: str = "") -> HTMLResponse:
     try:
-        found = service.store.finder.page(asked_in(request), _STORIES_A_PAGE, next)
+        found = service.store.finder.page(asked_in(request), _ARTICLES_A_PAGE, next)
     except InputError as error:
         return render(request, "stories", 400, found=None, error=str(error))
     return render(request, "stories", found=found, error=None)
@@ -100,7 +100,7 @@ def stories(request: Request, service: Served, next: str = "") -> HTMLResponse:
 @router.get("/stories/{article_id}")
 def story(request: Request, service: Served, article_id: int) -> HTMLResponse:
     hit = service.story(article_id)
-    earlier = service.store.earlier_texts(key_of(hit.article.url or ""))
+    earlier = service.store.earlier_texts(url_key(hit.article.url or ""))
     return render(request, "story", hit=hit, content=Markup(as_html(hit.article.blocks)), earlier=earlier)
 
 
@@ -112,7 +112,7 @@ def drop(service: Served, article_id: int) -> Response:
 
 @router.get("/dropped")
 def dropped(request: Request, service: Served, site: str = "", before: str = "") -> HTMLResponse:
-    name = site_of(typed_address(site)) if site else None
+    name = site_of(parse_user_url(site)) if site else None
     entries = service.store.pages.recent(name, _DROPPED_A_PAGE + 1, State.DROPPED, before.replace("\0", ""))
     entries, has_more = entries[:_DROPPED_A_PAGE], len(entries) > _DROPPED_A_PAGE
     kept = service.store.pages.with_documents([entry.key for entry in entries])
@@ -121,8 +121,8 @@ def dropped(request: Request, service: Served, site: str = "", before: str = "")
 
 @router.post("/dropped/restore")
 def restore(service: Served, url: Typed) -> Response:
-    review.restore(service.store, address := typed_address(url), service.shared.models)
-    return _see(f"/stories/{service.store.pages.story_id(key_of(address))}")
+    review.restore(service.store, address := parse_user_url(url), service.shared.models)
+    return _see(f"/stories/{service.store.pages.article_id_at(url_key(address))}")
 
 
 @router.get("/inspect")
@@ -130,8 +130,8 @@ def inspector(request: Request, service: Served, stored: str = "") -> HTMLRespon
     """`stored` is the address of a stored story or a dropped page."""
     if not stored:
         return render(request, "inspector", inspection=None, error=None, url="")
-    key = key_of(typed_address(stored))
-    if not (kept := service.store.pages.story_documents(key) or service.store.pages.documents(key)):
+    key = url_key(parse_user_url(stored))
+    if not (kept := service.store.pages.article_documents(key) or service.store.pages.documents(key)):
         raise HTTPException(404, f"no page is stored for {stored}")
     page = Page.parse(kept[0].html, kept[0].url, kept[0].content_type)
     inspection = inspect_page(page, service.template_for(kept[0].url), service.shared.models, kept[0].fetched_at)
@@ -140,10 +140,10 @@ def inspector(request: Request, service: Served, stored: str = "") -> HTMLRespon
 
 @router.post("/inspect")
 async def inspect_given(request: Request, service: Served) -> HTMLResponse:
-    form = await request.form(max_part_size=MOST_BODY_BYTES)
+    form = await request.form(max_part_size=MAX_BODY_BYTES)
     typed, html = str(form.get("url", "")).strip(), str(form.get("html", ""))
     try:
-        url, fetched_at = typed_address(typed) if typed else None, None
+        url, fetched_at = parse_user_url(typed) if typed else None, None
         if html.strip():
             page = await run_in_threadpool(Page.parse, html, url)
         elif url:

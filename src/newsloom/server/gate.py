@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from newsloom.page.document import MAX_PAGE_BYTES
 
-MOST_BODY_BYTES = 3 * MAX_PAGE_BYTES
+MAX_BODY_BYTES = 3 * MAX_PAGE_BYTES
 """A page grows when it is escaped for JSON or a form."""
-_TOO_LARGE = f"the request is larger than the limit of {MOST_BODY_BYTES // 10**6} MB"
+_TOO_LARGE = f"the request is larger than the limit of {MAX_BODY_BYTES // 10**6} MB"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' http: https:; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
@@ -34,7 +34,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-class Gate:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
 
@@ -46,7 +46,7 @@ class Gate:
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
-            if (received := received + len(message.get("body", b""))) > MOST_BODY_BYTES:
+            if (received := received + len(message.get("body", b""))) > MAX_BODY_BYTES:
                 raise HTTPException(413, _TOO_LARGE)
             return message
 
@@ -72,7 +72,7 @@ class Gate:
             return JSONResponse(
                 {"detail": detail}, 401, {"WWW-Authenticate": 'Basic realm="newsloom", charset="UTF-8"'}
             )
-        if (length := headers.get("content-length", "")).isdecimal() and int(length) > MOST_BODY_BYTES:
+        if (length := headers.get("content-length", "")).isdecimal() and int(length) > MAX_BODY_BYTES:
             return JSONResponse({"detail": _TOO_LARGE}, 413)
         return None
 

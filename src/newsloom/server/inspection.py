@@ -7,14 +7,14 @@ from datetime import datetime
 
 from turbohtml import Element, Text
 
-from newsloom.extraction.draft import Draft
-from newsloom.extraction.story import draft_by_network, read_article
-from newsloom.extraction.templated import Fit, first_fit, read_with_template
+from newsloom.extraction.assemble import Draft
+from newsloom.extraction.by_network import draft_by_network, read_article
 from newsloom.models import Models
 from newsloom.page import Page
-from newsloom.page.tags import FACT, FACTS, Role
+from newsloom.page.tags import FACT, FACTS, TagRole
 from newsloom.records import Article
-from newsloom.templates import Template
+from newsloom.templates.schema import Template
+from newsloom.templates.verify import Fit, first_fit, read_with_template
 
 _MARK = "newsloom-mark"
 _KEPT_ATTRIBUTES = {"id", "class", "alt", "colspan", "rowspan"}
@@ -58,7 +58,7 @@ def _place(draft: Draft, nodes: list[int]) -> str:
     while graph.end[node] < graph.end[nodes[-1]]:
         node = graph.parent.item(node)
     element = graph.holder_of(node)
-    if graph.roles[node] & Role.FACT.value:
+    if graph.roles[node] & TagRole.FACT.value:
         return f"@{(element.select_one(FACT) or element).attr('class')}"
     return element.css_path()
 
@@ -83,7 +83,7 @@ def _marks(draft: Draft, nodes: dict[str, list[int]]) -> tuple[dict[Text, str], 
         for atom in range(graph.start[node], graph.end[node])
         if outline.atom_text[atom]
     }
-    return marked, {outline.elements.objects[outline.atom_element[atom]] for atom in draft.picture_atoms if atom >= 0}
+    return marked, {outline.elements.objects[outline.atom_element[atom]] for atom in draft.image_atoms if atom >= 0}
 
 
 def _harmless(root: Element, marked: dict[Text, str], pictures: set[Element]) -> None:

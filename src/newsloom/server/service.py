@@ -12,17 +12,17 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from newsloom import clock
-from newsloom.addresses import host_of, key_of, site_of, typed_address
-from newsloom.crawl.reader import Reader, Shared, open_reader
-from newsloom.crawl.watch import Watch
 from newsloom.errors import InputError
 from newsloom.fetch.guard import is_private_spelling
-from newsloom.jobs.metrics import Metrics
-from newsloom.searching.hits import Hit
-from newsloom.searching.query import Query
+from newsloom.reader.reader import Reader, SharedResources, open_reader
 from newsloom.store import Store
-from newsloom.store.watched import Watched
-from newsloom.templates import Template
+from newsloom.store.search.hits import Hit
+from newsloom.store.search.query import Query
+from newsloom.store.watched import WatchedUrl
+from newsloom.templates.schema import Template
+from newsloom.templates.verifier import TemplateVerifier
+from newsloom.urls import host_of, parse_user_url, site_of, url_key
+from newsloom.worker.metrics import Metrics
 
 _FILTERS = ("site", "since", "until", "author", "source", "language")
 _STATES = ("flagged", "new", "ok", "paused")
@@ -32,7 +32,7 @@ _STATES = ("flagged", "new", "ok", "paused")
 class SiteState:
     site: str
     stories: int
-    addresses: list[Watched]
+    addresses: list[WatchedUrl]
 
     @property
     def state(self) -> str:
@@ -56,12 +56,12 @@ class Service:
     token: str | None = None
     allows_private: bool = False
     models: Path | None = None
-    shared: Shared = field(init=False)
+    shared: SharedResources = field(init=False)
 
     def sites(self, site: str | None = None) -> list[SiteState]:
         """Those that are watched or have stories, the flagged ones first."""
-        counts = {site: self.store.count_articles(site)} if site else self.store.overview.story_counts()
-        addresses: dict[str, list[Watched]] = {name: [] for name, count in counts.items() if count}
+        counts = {site: self.store.count_articles(site)} if site else self.store.overview.article_counts()
+        addresses: dict[str, list[WatchedUrl]] = {name: [] for name, count in counts.items() if count}
         for watched in self.store.watched.all(site):
             addresses.setdefault(watched.site, []).append(watched)
         found = (SiteState(name, counts.get(name, 0), each) for name, each in addresses.items())
@@ -79,11 +79,11 @@ class Service:
 
     def watch(self, url: str, delay_seconds: float | None = None, every_seconds: float | None = None) -> str:
         """Gives the address's site."""
-        self._check(url := typed_address(url))
+        self._check(url := parse_user_url(url))
         settings = {"delay_seconds": delay_seconds, "every_seconds": every_seconds}
         delay = self.delay_seconds if delay_seconds is None else delay_seconds
-        watched = Watched(
-            key_of(url), url, site_of(url), clock.now(), delay, every_seconds, may_be_private=self.allows_private
+        watched = WatchedUrl(
+            url_key(url), url, site_of(url), clock.now(), delay, every_seconds, may_be_private=self.allows_private
         )
         known = {each.key: each for each in self.store.watched.all(watched.site)}
         if watched.key in known:  # the address that its user gave stays, with the headers that are meant for it
@@ -109,14 +109,14 @@ class Service:
         async with open_reader(self.shared, 0) as reader:
             if self.allows_private:
                 reader.client.transport.guard.trust(host_of(url))
-            reader.watches[site_of(url)] = Watch(await run_in_threadpool(self.template_for, url))
+            reader.watches[site_of(url)] = TemplateVerifier(await run_in_threadpool(self.template_for, url))
             yield replace(reader, in_thread=True)
 
     def _check(self, url: str) -> None:
         """A name that only resolves to a private address is refused later, when it is connected to."""
         if not self.allows_private and is_private_spelling(host_of(url)):
             advice = "use 'newsloom sites add' or 'newsloom extract', or start the server with --allow-private"
-            raise InputError(f"{host_of(url)} is a private address; {advice}")
+            raise InputError("{host} is a private address; {advice}", host=host_of(url), advice=advice)
 
 
 async def _service(request: Request) -> Service:
@@ -143,7 +143,7 @@ def asked_in(request: Request) -> Query:
 
 
 async def _site(site: str) -> str:
-    return site_of(typed_address(site))
+    return site_of(parse_user_url(site))
 
 
 Served = Annotated[Service, Depends(_service)]

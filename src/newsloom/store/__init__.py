@@ -4,36 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import Executable, Select, bindparam, case, func, select, update
 
-from newsloom.addresses import key_of
-from newsloom.defaults import DB
 from newsloom.records import Article
-from newsloom.searching.hits import Hit
-from newsloom.searching.query import Query
 from newsloom.store import articles, schema
 from newsloom.store.archives import Archives
 from newsloom.store.database import Database
-from newsloom.store.entries import Document, Entry, State
-from newsloom.store.finding import Finder
 from newsloom.store.overview import Overview
 from newsloom.store.pages import ENTRY_FIELDS, HELD, PAGE, Pages, entry_of, keep
 from newsloom.store.schema import documents, sites
+from newsloom.store.search.finder import Finder
+from newsloom.store.search.query import Query
 from newsloom.store.templates import Templates
+from newsloom.store.url_records import Document, State, UrlRecord
 from newsloom.store.watched import WatchList
+from newsloom.urls import url_key
 
 _ARTICLE, _PAGE = schema.articles.c, schema.pages.c
-_STORIES = (
+_ARTICLES = (
     select(schema.articles, *(_PAGE[name].label(f"page_{name}") for name in ENTRY_FIELDS))
     .join_from(schema.articles, schema.pages)
     .where(_PAGE.state.in_(HELD))
 )
-_STORY_AT = _STORIES.where(
+_ARTICLE_AT = _ARTICLES.where(
     _PAGE.article_id == select(_PAGE.article_id).where(_PAGE.key == bindparam("key")).scalar_subquery()
 )
 
@@ -58,7 +56,7 @@ class Store:
         with self.database.reading() as connection:
             return connection.scalar(select(sites.c.stories).where(sites.c.site == site)) or 0
 
-    def story_addresses(self, site: str | None) -> Iterator[str]:
+    def article_urls(self, site: str | None) -> Iterator[str]:
         """In batches, so that the caller may write between them."""
         query, last = select(_ARTICLE.id, _ARTICLE.url).where(*([_ARTICLE.site == site] if site else [])), 0
         while True:
@@ -75,26 +73,28 @@ class Store:
         with self.database.reading() as connection:
             return list(connection.scalars(query.order_by(_ARTICLE.published.desc()).limit(most)))
 
-    def story(self, key: str) -> tuple[Entry, Article] | None:
+    def story(self, key: str) -> tuple[UrlRecord, Article] | None:
         """The story that this address holds or is a variant of, with its own entry."""
-        return next(iter(self._stories(_STORY_AT, key=key)), None)
+        return next(iter(self._articles_of(_ARTICLE_AT, key=key)), None)
 
-    def recent_stories(
+    def recent_articles(
         self, site: str, most: int, first: tuple[datetime, datetime] | None = None
-    ) -> list[tuple[Entry, Article]]:
+    ) -> list[tuple[UrlRecord, Article]]:
         """The newest first, or before them those that were fetched in the span `first`."""
         order = [case((_ARTICLE.fetched_at.between(*first), 0), else_=1)] if first else []
         newest = [*order, _ARTICLE.published.desc().nulls_last(), _ARTICLE.id.desc()]
         ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(*newest).limit(most)
-        return self._stories(_STORIES.where(_PAGE.article_id.in_(ids)).order_by(*newest))
+        return self._articles_of(_ARTICLES.where(_PAGE.article_id.in_(ids)).order_by(*newest))
 
     def earlier_texts(self, key: str) -> list[Article]:
         """The story at this address as it was before each correction, the oldest first."""
-        article_id = self.pages.story_id(key)
+        article_id = self.pages.article_id_at(key)
         with self.database.reading() as connection:
             return articles.earlier(connection, article_id)
 
-    def add_story(self, entry: Entry, article: Article, kept: Sequence[Document]) -> tuple[Entry, Article | None]:
+    def add_article(
+        self, entry: UrlRecord, article: Article, kept: Sequence[Document]
+    ) -> tuple[UrlRecord, Article | None]:
         """Stores the story and marks its addresses, in one transaction. The article is None unless it is new."""
         state = State.INCOMPLETE if article.incomplete else State.STORED
         entry = replace(entry, state=state, reason="a page of the story is missing" if article.incomplete else None)
@@ -112,8 +112,8 @@ class Store:
                     reason = "the story is stored under another address"
                     entry = replace(entry, state=State.DUPLICATE, reason=reason, due_at=None)
                 else:
-                    connection.execute(self._count_story, {"site": article.site, "rendered": False, "stories": 1})
-            others = {key_of(each.url): each.url for each in kept}
+                    connection.execute(self._count_article, {"site": article.site, "rendered": False, "stories": 1})
+            others = {url_key(each.url): each.url for each in kept}
             alias = replace(entry, state=State.DUPLICATE, reason="it is a page or an address of a stored story")
             aliases = [replace(alias, key=key, url=url, due_at=None) for key, url in others.items() if key != entry.key]
             self.pages.write(connection, [entry, *aliases], article_id)
@@ -121,12 +121,12 @@ class Store:
                 keep(connection, connection.execute(PAGE, {"key": entry.key}).one().id, kept)
         return entry, new
 
-    def read_again(self, entry: Entry, article: Article) -> None:
+    def read_again(self, entry: UrlRecord, article: Article) -> None:
         """Replaces a story with a better reading of the same pages."""
         with self.database.writing(entry.site) as connection:
             articles.rewrite(connection, connection.execute(PAGE, {"key": entry.key}).one().article_id, article)
 
-    def correct(self, entry: Entry, article: Article, kept: Sequence[Document]) -> None:
+    def correct(self, entry: UrlRecord, article: Article, kept: Sequence[Document]) -> None:
         """Replaces a story that its site has changed, and keeps the earlier text."""
         with self.database.writing(entry.site) as connection:
             page = connection.execute(PAGE, {"key": entry.key}).one()
@@ -134,7 +134,7 @@ class Store:
             articles.rewrite(connection, page.article_id, article)
             keep(connection, page.id, kept)
 
-    def drop_story(self, entry: Entry) -> None:
+    def drop_article(self, entry: UrlRecord) -> None:
         """Leaves the story's entry as given, with its HTML, from which it can be restored."""
         with self.database.writing(entry.site) as connection:
             if (article_id := connection.execute(PAGE, {"key": entry.key}).one().article_id) is not None:
@@ -153,30 +153,12 @@ class Store:
             connection.execute(row.on_conflict_do_update(index_elements=[sites.c.site], set_={"rendered": True}))
 
     @cached_property
-    def _count_story(self) -> Executable:
+    def _count_article(self) -> Executable:
         more = {"stories": sites.c.stories + 1}
         return self.database.upsert(sites).on_conflict_do_update(index_elements=[sites.c.site], set_=more)
 
-    def _stories(self, query: Select[Any], **values: object) -> list[tuple[Entry, Article]]:
+    def _articles_of(self, query: Select[Any], **values: object) -> list[tuple[UrlRecord, Article]]:
         with self.database.reading() as connection:
             rows = connection.execute(query, values).mappings().all()
         entries = (entry_of({name: row[f"page_{name}"] for name in ENTRY_FIELDS}) for row in rows)
         return list(zip(entries, map(articles.article_of, rows), strict=True))
-
-
-def search(
-    words: str = "",
-    db: str | Path = DB,
-    *,
-    site: str | None = None,
-    since: date | str | None = None,
-    until: date | str | None = None,
-    author: str | None = None,
-    source: str | None = None,
-    language: str | None = None,
-    limit: int = 20,
-) -> list[Hit]:
-    """Finds stored stories by words, "phrases", `a OR b` and `-word`. The best are first."""
-    query = Query.typed(words, site=site, since=since, until=until, author=author, source=source, language=language)
-    with Store(db) as store:
-        return store.finder.page(query, limit).hits

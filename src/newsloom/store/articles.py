@@ -8,15 +8,15 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, select, union_all, update
 
-from newsloom.addresses import is_home, key_of
-from newsloom.extraction.likeness import BANDS, bands_of, likeness, share_in
 from newsloom.records import Article, Block, Evidence, Kind
-from newsloom.store import index
 from newsloom.store.schema import articles, dropped_ids, fingerprints, pages, revisions
+from newsloom.store.search import index
+from newsloom.text.similarity import BANDS, bands_of, containment, similarity
+from newsloom.urls import is_home, url_key
 
-_SAME_STORY = 0.8
-_SAME_WIRE_STORY = 0.6
-_MOST_CANDIDATES = 8
+_SAME_ARTICLE = 0.8
+_SAME_WIRE_ARTICLE = 0.6
+_MAX_CANDIDATES = 8
 
 _PLAIN = (
     *("site", "url", "canonical_url", "title", "source", "section", "language", "next_page", "published", "modified"),
@@ -24,7 +24,7 @@ _PLAIN = (
 )
 _SEARCHED = ("title", "body", "authors", "source", "site", "language", "published")
 # Thousands of routine notices may share a band, so only the latest of each are looked at.
-_LATEST = select(fingerprints.c.article_id).order_by(fingerprints.c.article_id.desc()).limit(_MOST_CANDIDATES)
+_LATEST = select(fingerprints.c.article_id).order_by(fingerprints.c.article_id.desc()).limit(_MAX_CANDIDATES)
 _IN_BANDS = union_all(
     *(select(_LATEST.where(fingerprints.c.band == bindparam(f"band{n}")).subquery()) for n in range(BANDS))
 ).subquery()
@@ -32,7 +32,7 @@ _SHARING_BANDS = (
     select(_IN_BANDS)
     .group_by(_IN_BANDS.c.article_id)
     .order_by(func.count().desc(), _IN_BANDS.c.article_id.desc())
-    .limit(_MOST_CANDIDATES)
+    .limit(_MAX_CANDIDATES)
 )
 _LAST_IDS = select(*(select(func.max(each)).scalar_subquery() for each in (articles.c.id, dropped_ids.c.id)))
 _INSERT = insert(articles).returning(articles.c.id)
@@ -56,18 +56,18 @@ _CANDIDATES = (
 def add(connection: Connection, article: Article) -> tuple[int, Article | None]:
     """The story's id, and the story as stored; or None if its site has it already."""
     body, row = article.body, row_of(article)
-    bands, canonical = bands_of(body), key_of(article.canonical_url) if article.canonical_url else None
+    bands, canonical = bands_of(body), url_key(article.canonical_url) if article.canonical_url else None
     wanted: dict[str, Any] = {f"band{n}": band for n, band in zip_longest(range(BANDS), bands)}
     wanted |= {"canonical": canonical, "site": article.site, "hash": row["content_hash"]}
     day = article.day
     wanted |= {"title": article.title, "day": day and str(day), "next_day": day and str(day + timedelta(1))}
     for other in connection.execute(_CANDIDATES, wanted).all():
-        if other.site == article.site and _is_same_story(article, other):
+        if other.site == article.site and _is_same_article(article, other):
             return other.id, None
         if (
             other.site != article.site
             and not row["near_duplicate_of"]
-            and likeness(body, other.body) >= _SAME_WIRE_STORY
+            and similarity(body, other.body) >= _SAME_WIRE_ARTICLE
         ):
             row["near_duplicate_of"] = other.near_duplicate_of or other.url
     if connection.dialect.name == "sqlite":
@@ -141,19 +141,19 @@ def _fingerprint(connection: Connection, article_id: int, bands: list[int]) -> N
         connection.execute(insert(fingerprints), [{"band": band, "article_id": article_id} for band in bands])
 
 
-def _is_same_story(article: Article, other: Any) -> bool:
+def _is_same_article(article: Article, other: Any) -> bool:
     """Addresses alone never decide, since some sites give every page the same canonical link."""
-    own = {key_of(url) for url in (article.url, article.canonical_url) if url and not is_home(url)}
+    own = {url_key(url) for url in (article.url, article.canonical_url) if url and not is_home(url)}
     same_title = article.title == other.title
     # A daily notice may repeat its headline and nearly all its words, but not its date.
     same_day = not (article.published and other.published) or article.published[:10] == other.published[:10]
-    if not own.isdisjoint(key_of(url) for url in (other.url, other.canonical_url) if url):
+    if not own.isdisjoint(url_key(url) for url in (other.url, other.canonical_url) if url):
         return (same_title and same_day) or (
-            (same_title or same_day) and likeness(article.body, other.body) >= _SAME_STORY
+            (same_title or same_day) and similarity(article.body, other.body) >= _SAME_ARTICLE
         )
     # After a redesign, the same story may be read with a few lines more or less.
-    shares = (share_in(one, two) for one, two in permutations([article.body, other.body]))
-    return same_title and same_day and max(shares) >= _SAME_STORY
+    shares = (containment(one, two) for one, two in permutations([article.body, other.body]))
+    return same_title and same_day and max(shares) >= _SAME_ARTICLE
 
 
 def row_of(article: Article) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def copy_store(source: str | Path, target: str | Path) -> dict[str, int]:
         reader.exec_driver_sql("BEGIN" if old.path else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         with new.writing("copy") as writer:
             if any(writer.scalar(select(select(table).exists())) for table in metadata.sorted_tables):
-                raise StoreError(f"{new} is not empty; a copy needs a new database")
+                raise StoreError("{new} is not empty; a copy needs a new database", new=new)
             for table in metadata.sorted_tables:
                 for rows in (
                     reader.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions()

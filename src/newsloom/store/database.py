@@ -30,6 +30,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from newsloom.errors import MissingExtraError, StoreError
+from newsloom.messages import Message
 from newsloom.store.schema import metadata
 
 VERSION_TABLE = "newsloom_version"
@@ -54,7 +55,9 @@ class Database:
         self.path = None if "://" in name else Path(name).expanduser()
         """None for PostgreSQL."""
         if self.path and not create and not self.path.exists():
-            raise StoreError(f"there is no database at {self.path}; collect a site first, or name one with --db")
+            raise StoreError(
+                "there is no database at {path}; collect a site first, or name one with --db", path=self.path
+            )
         self.url = URL.create("sqlite", database=str(self.path)) if self.path else _postgres_url(name)
         self._engine = create_engine(
             self.url,
@@ -108,7 +111,7 @@ class Database:
         except DBAPIError as error:
             told = str(error.orig).partition("\n")[0]
             cause = _CAUSES.get(getattr(error.orig, "sqlite_errorname", ""), f"cannot be used: {told}")
-            raise StoreError(f"{self} {cause}") from error
+            raise StoreError("{database} {cause}", database=self, cause=cause) from error
 
     @contextmanager
     def writing(self, topic: str) -> Iterator[Connection]:
@@ -140,13 +143,13 @@ class Database:
             # A PostgreSQL database may be shared with other programs, as long as no table has one of our names.
             foreign = tables if self.path else tables & {*metadata.tables, "search"}
             if VERSION_TABLE not in tables and (foreign or not create):
-                raise StoreError(f"{self} is not a newsloom database; name another with --db")
+                raise StoreError("{database} is not a newsloom database; name another with --db", database=self)
             query = select(column("version_num", Text)).select_from(table(VERSION_TABLE))
             version = connection.scalar(query) if VERSION_TABLE in tables else None
             if version == known[-1]:
                 return
             if version is not None and version not in known:
-                raise StoreError(f"{self} was written by a newer newsloom; upgrade to open it")
+                raise StoreError("{database} was written by a newer newsloom; upgrade to open it", database=self)
             if self.path:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         # Alembic takes longer to import than most commands take to run.
@@ -162,9 +165,11 @@ class Database:
 def _postgres_url(name: str) -> URL:
     scheme = name.partition("://")[0]
     if scheme.lower().partition("+")[0] not in {"postgresql", "postgres"}:
-        raise StoreError(f"{scheme[:20]} databases are not supported; give an SQLite file or a postgresql:// URL")
+        raise StoreError(
+            "{value} databases are not supported; give an SQLite file or a postgresql:// URL", value=scheme[:20]
+        )
     if find_spec("psycopg") is None or find_spec("procrastinate") is None:
-        raise MissingExtraError("this is a PostgreSQL database", "postgres")
+        raise MissingExtraError.for_extra("postgres", Message("this is a PostgreSQL database"))
     advice = "the database's URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/NAME, with @ and / escaped"
     try:
         url = make_url(name)

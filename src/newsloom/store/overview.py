@@ -29,11 +29,11 @@ class Overview:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def story_counts(self) -> dict[str, int]:
+    def article_counts(self) -> dict[str, int]:
         with self._database.reading() as connection:
             return {row.site: row.stories for row in connection.execute(select(sites).where(sites.c.stories > 0))}
 
-    def stories_a_day(self, site: str, days: int, today: date) -> dict[date, int]:
+    def articles_a_day(self, site: str, days: int, today: date) -> dict[date, int]:
         """The days up to today or, if those have no story, up to the newest that has."""
         own, day = articles.c.site == site, func.substr(articles.c.published, 1, 10).label("day")
         with self._database.reading() as connection:

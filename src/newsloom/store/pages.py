@@ -11,10 +11,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Executable, Select, bindparam, delete, func, insert, select, update
 
 from newsloom.store.database import Database
-from newsloom.store.entries import Document, Entry, NamedBy, Role, State
 from newsloom.store.schema import documents, pages
+from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
 
-ENTRY_FIELDS = [field.name for field in fields(Entry)]
+ENTRY_FIELDS = [field.name for field in fields(UrlRecord)]
 HELD = [State.STORED.value, State.INCOMPLETE.value]
 PAGE = select(pages.c.id, pages.c.state, pages.c.article_id).where(pages.c.key == bindparam("key"))
 
@@ -29,38 +29,46 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self, *, site: str | None = None, state: State | None = None) -> Iterator[Entry]:
+    def all(self, *, site: str | None = None, state: State | None = None) -> Iterator[UrlRecord]:
         wanted = [pages.c[name] == value for name, value in (("site", site), ("state", state)) if value]
         with self._database.reading() as connection:
             query = _ENTRIES.where(*wanted).order_by(pages.c.id).execution_options(yield_per=1000)
             yield from map(entry_of, connection.execute(query).mappings())
 
-    def find(self, keys: Sequence[str]) -> dict[str, Entry]:
+    def find(self, keys: Sequence[str]) -> dict[str, UrlRecord]:
         batches = (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))
         return {entry.key: entry for batch in batches for entry in self._select(_BY_KEYS, {"keys": batch})}
 
-    def recent(self, site: str | None, most: int, state: State | None = None, before: str | None = None) -> list[Entry]:
+    def recent(
+        self, site: str | None, most: int, state: State | None = None, before: str | None = None
+    ) -> list[UrlRecord]:
         """The last that were met first. `before` is the key of one to go on from."""
         wanted = [pages.c[name] == value for name, value in (("site", site), ("state", state)) if value]
         if before:
             wanted.append(pages.c.id < select(pages.c.id).where(pages.c.key == before).scalar_subquery())
         return self._select(_ENTRIES.where(*wanted).order_by(pages.c.id.desc()).limit(most))
 
-    def latest(self, site: str, states: Sequence[State], most: int) -> list[Entry]:
+    def latest(self, site: str, states: Sequence[State], most: int) -> list[UrlRecord]:
         """For each state, the links to stories that were met last."""
-        query = _ENTRIES.where(pages.c.site == site, pages.c.role == Role.STORY).order_by(pages.c.id.desc()).limit(most)
+        query = (
+            _ENTRIES.where(pages.c.site == site, pages.c.role == UrlKind.ARTICLE)
+            .order_by(pages.c.id.desc())
+            .limit(most)
+        )
         return [entry for state in states for entry in self._select(query.where(pages.c.state == state))]
 
-    def in_states(self, site: str, start: str, states: Sequence[State], most: int | None = None) -> list[Entry]:
+    def in_states(self, site: str, start: str, states: Sequence[State], most: int | None = None) -> list[UrlRecord]:
         """With `most`, the newest."""
         query = _ENTRIES.where(pages.c.site == site, pages.c.state.in_(states), pages.c.start == start)
         order = [pages.c.day.desc().nulls_first()] if most else []
         return self._select(query.order_by(*order, pages.c.id).limit(most))
 
-    def due_by(self, start: str, moment: datetime, lists_by: datetime | None = None) -> list[Entry]:
+    def due_by(self, start: str, moment: datetime, lists_by: datetime | None = None) -> list[UrlRecord]:
         """Lists, feeds and sitemaps may be given a later moment than stories."""
         query = _ENTRIES.where(pages.c.start == start, pages.c.due_at <= (lists_by or moment))
-        return self._select(query.where((pages.c.due_at <= moment) | (pages.c.role != Role.STORY)).order_by(pages.c.id))
+        return self._select(
+            query.where((pages.c.due_at <= moment) | (pages.c.role != UrlKind.ARTICLE)).order_by(pages.c.id)
+        )
 
     def first_due(self, start: str, after: datetime) -> datetime | None:
         query = select(func.min(pages.c.due_at)).where(pages.c.start == start, pages.c.due_at > after)
@@ -72,7 +80,7 @@ class Pages:
         """The HTML that was kept of a story or a dropped page."""
         return self._documents(pages.c.key == key)
 
-    def story_documents(self, key: str) -> list[Document]:
+    def article_documents(self, key: str) -> list[Document]:
         """The same, of the story that this address holds or is a variant of."""
         held = select(pages.c.article_id).where(pages.c.key == key).scalar_subquery()
         return self._documents((pages.c.article_id == held) & pages.c.state.in_(HELD))
@@ -81,12 +89,12 @@ class Pages:
         with self._database.reading() as connection:
             return set(connection.scalars(select(pages.c.key).join(documents).where(pages.c.key.in_(keys))))
 
-    def story_id(self, key: str) -> int | None:
+    def article_id_at(self, key: str) -> int | None:
         with self._database.reading() as connection:
             page = connection.execute(PAGE, {"key": key}).first()
         return page.article_id if page else None
 
-    def record(self, entries: Sequence[Entry], kept: Sequence[Document] = ()) -> None:
+    def record(self, entries: Sequence[UrlRecord], kept: Sequence[Document] = ()) -> None:
         """Writes one site's entries in one transaction. `kept` is the HTML of the first."""
         if entries:
             with self._database.writing(entries[0].site) as connection:
@@ -94,14 +102,14 @@ class Pages:
                 if kept and (page := connection.execute(PAGE, {"key": entries[0].key}).one()).article_id is None:
                     keep(connection, page.id, kept)
 
-    def reschedule(self, entries: Sequence[Entry]) -> None:
+    def reschedule(self, entries: Sequence[UrlRecord]) -> None:
         """Writes only when the entries were looked at and are due, so it may be used for stored stories too."""
         if entries:
             rows = [{"page": entry.key} | {name: getattr(entry, name) for name in _PACE} for entry in entries]
             with self._database.writing(entries[0].site) as connection:
                 connection.execute(update(pages).where(pages.c.key == bindparam("page")), rows)
 
-    def write(self, connection: Connection, entries: Sequence[Entry], article_id: int | None = None) -> None:
+    def write(self, connection: Connection, entries: Sequence[UrlRecord], article_id: int | None = None) -> None:
         rows = [{name: getattr(entry, name) for name in ENTRY_FIELDS} | {"article_id": article_id} for entry in entries]
         connection.execute(self._upsert, rows)
 
@@ -122,7 +130,7 @@ class Pages:
         with self._database.reading() as connection:
             return list(map(Document.from_row, connection.execute(query)))
 
-    def _select(self, query: Select[Any], values: dict[str, Any] | None = None) -> list[Entry]:
+    def _select(self, query: Select[Any], values: dict[str, Any] | None = None) -> list[UrlRecord]:
         with self._database.reading() as connection:
             return list(map(entry_of, connection.execute(query, values).mappings()))
 
@@ -133,7 +141,7 @@ def keep(connection: Connection, page_id: int, kept: Sequence[Document]) -> None
     connection.execute(insert(documents), rows)
 
 
-def entry_of(row: Any) -> Entry:
-    return Entry(
-        **{**row, "role": Role(row["role"]), "named_by": NamedBy(row["named_by"]), "state": State(row["state"])}
+def entry_of(row: Any) -> UrlRecord:
+    return UrlRecord(
+        **{**row, "role": UrlKind(row["role"]), "named_by": NamedBy(row["named_by"]), "state": State(row["state"])}
     )

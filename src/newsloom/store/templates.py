@@ -12,9 +12,9 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from newsloom.errors import TemplateError
 from newsloom.store.database import Database
-from newsloom.store.entries import Document
 from newsloom.store.schema import events, misfits, templates
-from newsloom.templates import Template
+from newsloom.store.url_records import Document
+from newsloom.templates.schema import Template
 
 
 class Change(StrEnum):
@@ -72,7 +72,11 @@ class Templates:
         for each in self.versions(site):
             if each.version == version or (version is None and each.live):
                 return each
-        raise TemplateError(f"{site} has no template{f' {version}' if version else ''}; 'templates list' shows all")
+        raise TemplateError(
+            "{site} has no template{value}; 'templates list' shows all",
+            site=site,
+            value=f" {version}" if version else "",
+        )
 
     def add(
         self, site: str, template: Template, at: datetime, change: Change, reason: str, *, pin: bool = False

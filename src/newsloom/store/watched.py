@@ -14,7 +14,7 @@ from newsloom.store.schema import watched
 
 
 @dataclass(frozen=True)
-class Watched:
+class WatchedUrl:
     key: str
     url: str
     site: str
@@ -49,14 +49,14 @@ class WatchList:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self, site: str | None = None) -> list[Watched]:
+    def all(self, site: str | None = None) -> list[WatchedUrl]:
         query = (
             select(watched).where(*([watched.c.site == site] if site else [])).order_by(watched.c.site, watched.c.key)
         )
         with self._database.reading() as connection:
-            return [Watched(**row) for row in connection.execute(query).mappings()]
+            return [WatchedUrl(**row) for row in connection.execute(query).mappings()]
 
-    def add(self, changes: Sequence[tuple[Watched, Sequence[str]]]) -> None:
+    def add(self, changes: Sequence[tuple[WatchedUrl, Sequence[str]]]) -> None:
         """An address that is watched already takes only the settings that are named, and is due and unpaused again."""
         with self._database.writing("watched") as connection:
             for entry, given in changes:
@@ -72,7 +72,7 @@ class WatchList:
         with self._database.writing("watched") as connection:
             connection.execute(update(watched).where(watched.c.key.in_(keys)).values(**values))
 
-    def finish(self, before: Watched, due_at: datetime, **values: Any) -> None:
+    def finish(self, before: WatchedUrl, due_at: datetime, **values: Any) -> None:
         """After a run. If a user made the address due again meanwhile, it stays so."""
         is_untouched = watched.c.due_at == before.due_at
         self.change(

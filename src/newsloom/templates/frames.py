@@ -11,7 +11,7 @@ from newsloom.errors import InputError
 
 Frame: TypeAlias = Mapping[str, "Frame"]
 
-_MOST_MISSING = 0.3
+_MAX_MISSING = 0.3
 
 
 def frame_selectors(frame: Frame, parent: str = "html") -> Iterator[str]:
@@ -28,6 +28,6 @@ def frame_share(selectors: Sequence[str], root: Element) -> float:
     missing = 0
     for selector in selectors:
         missing += root.select_one(selector) is None
-        if missing > _MOST_MISSING * len(selectors):
+        if missing > _MAX_MISSING * len(selectors):
             return 0
     return 1 - missing / max(len(selectors), 1)

@@ -20,15 +20,15 @@ from turbohtml import Element, Text
 from newsloom.evaluation.corpus import Row
 from newsloom.models.content import CHOICES, Head
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, Mask, running_total, where
-from newsloom.page.tags import FACT, FACTS, Role
+from newsloom.page.arrays import Floats, Ints, Mask, prefix_sums, where
+from newsloom.page.tags import FACT, FACTS, TagRole
 from newsloom.training.written import link_texts, notices
 
 _CASELESS = str.maketrans(ascii_letters, "".join(chr(0x5D0 + letter) for letter in range(26)) * 2)
 _NO_BOXES = {"html", "body", "td", "tr", "th", "tbody", "table", "li", "ul", "ol"}
 
 
-def furniture_of(page: Page, targets: Floats) -> list[str]:
+def boilerplate_of(page: Page, targets: Floats) -> list[str]:
     """The markup of some small blocks of prose that are known not to be part of the story."""
     graph, features = page.graph, page.features
     if targets[:, Head.BODY].max() < 1:
@@ -86,18 +86,18 @@ class Editor:
 class Alteration(Editor):
     """One random set of changes, with the labels that go with them."""
 
-    def __init__(self, page: Page, row: Row, targets: Floats, furniture: list[str], random: Random) -> None:
+    def __init__(self, page: Page, row: Row, targets: Floats, boilerplate: list[str], random: Random) -> None:
         super().__init__(page)
-        self._row, self._targets, self._furniture, self._random = row, targets, furniture, random
+        self._row, self._targets, self._boilerplate, self._random = row, targets, boilerplate, random
         self._labels = dict(row.labels)
         lines = page.graph.line_nodes
         self._body = lines[targets[lines, Head.BODY] == 1] if row.labels.get("body") else lines[:0]
 
     def apply(self) -> tuple[Page, Row]:
-        def at(chance: float) -> bool:
-            return self._random.random() < chance
+        def at(probability: float) -> bool:
+            return self._random.random() < probability
 
-        if len(self._body) > 3 and at(0.07) and (entry := self._story_box()):
+        if len(self._body) > 3 and at(0.07) and (entry := self._article_box()):
             self._make_roll(entry)
             return Page(self.page.source), replace(self._row, labels={}, kind="section")
         is_notice = len(self._body) > 0 and at(0.04)
@@ -115,8 +115,8 @@ class Alteration(Editor):
             is_short = at(0.25)
             if is_short:
                 self._shorten()
-            if self._furniture and at(0.35 if is_short else 0.1):
-                self._add_furniture()
+            if self._boilerplate and at(0.35 if is_short else 0.1):
+                self._add_boilerplate()
         if (len(self._body) and at(0.3)) or self._row.kind != "article":
             self._thin_out()
         if is_notice or at(0.5):
@@ -125,7 +125,7 @@ class Alteration(Editor):
         return Page(self.page.source), row
 
     def _shown(self, head: Head) -> Ints:
-        return where((self._targets[:, head] == 1) & ~self.page.graph.has(Role.FACT) & (self.page.graph.depth > 0))
+        return where((self._targets[:, head] == 1) & ~self.page.graph.has(TagRole.FACT) & (self.page.graph.depth > 0))
 
     def _leave_out(self, head: Head, label: str, *topics: str) -> None:
         graph = self.page.graph
@@ -154,7 +154,7 @@ class Alteration(Editor):
         for node in where(self._targets[:, Head.TITLE] == 1):
             self.write(node, title)
 
-    def _story_box(self) -> Element | None:
+    def _article_box(self) -> Element | None:
         """The element that holds the headline and the body, if it holds little else."""
         graph, titles, node = self.page.graph, self._shown(Head.TITLE), int(self._body[-1])
         above = titles[titles < self._body[0]]
@@ -192,13 +192,13 @@ class Alteration(Editor):
         self.erase(graph.line_nodes[(graph.line_nodes > kept[-1]) & (graph.line_nodes <= body[-1])])
         self._body = kept
 
-    def _add_furniture(self) -> None:
+    def _add_boilerplate(self) -> None:
         """Under the body: inside its container, or beside it."""
         graph, last = self.page.graph, int(self._body[-1])
         node = last if self._random.random() < 0.4 else int(graph.parent[last])
         for element in graph.elements_of(node)[-1:]:
             if element.parent is not None and element.tag not in _NO_BOXES:
-                element.insert_adjacent_html("afterend", self._random.choice(self._furniture))
+                element.insert_adjacent_html("afterend", self._random.choice(self._boilerplate))
 
     def _thin_out(self) -> None:
         """Takes boxes away, since the corpus has few plain pages."""
@@ -215,8 +215,8 @@ def _free(page: Page, targets: Floats) -> Mask:
     needed = (targets[:, [Head.BODY, Head.PICTURE, *CHOICES]] == 1).any(axis=1) & (graph.depth > 0)
     atoms = graph.end[0] + 1
     open_spans = np.bincount(graph.start[needed], minlength=atoms) - np.bincount(graph.end[needed], minlength=atoms)
-    before = running_total(np.cumsum(open_spans) > 0)
-    return np.asarray((before[graph.end] == before[graph.start]) & ~graph.has(Role.FACT))
+    before = prefix_sums(np.cumsum(open_spans) > 0)
+    return np.asarray((before[graph.end] == before[graph.start]) & ~graph.has(TagRole.FACT))
 
 
 def _outermost(page: Page, chosen: Mask) -> Ints:

@@ -15,18 +15,18 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from newsloom.addresses import site_of
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row, read_sets
 from newsloom.models import Models, content
-from newsloom.models.content import CHOICES, Head, Layout, content_inputs
+from newsloom.models.content import CHOICES, Head, NodePositions, content_inputs
 from newsloom.models.network import Inputs, Weights
 from newsloom.page import Page
 from newsloom.page.arrays import Floats
 from newsloom.training import fitting
-from newsloom.training.augment import Alteration, furniture_of, in_unknown_script
+from newsloom.training.augment import Alteration, boilerplate_of, in_unknown_script
 from newsloom.training.content_labels import UNKNOWN, label_nodes
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
+from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ SCHEDULE = Schedule(
 )
 _VARIANTS = 4
 _PAGES_A_SITE = 24
-_MOST_NODES = 3000
+_MAX_NODES = 3000
 _ROWS_A_TASK = 100
 _LOSS_WEIGHTS = torch.tensor([12, 0.7, 0.7, 1, 0.7, 0.15, 0.3, 0.5])
 
@@ -51,10 +51,10 @@ _LOSS_WEIGHTS = torch.tensor([12, 0.7, 0.7, 1, 0.7, 0.15, 0.3, 0.5])
 class Example:
     inputs: Inputs
     site: str
-    layout: Layout
+    layout: NodePositions
     targets: Floats
     body_weights: Floats
-    is_story: bool
+    is_article: bool
     share: float
     """How often the page is drawn in an epoch."""
 
@@ -79,7 +79,7 @@ def make_examples(rows: Sequence[Row], seed: int) -> list[list[Example]]:
 
 
 def _examples_of(rows: Sequence[Row], seed: int) -> list[list[Example]]:
-    furniture: dict[str | None, list[str]] = {}
+    boilerplate: dict[str | None, list[str]] = {}
     found = []
     for row in rows:
         random = Random(f"{seed} {row.id}")
@@ -88,18 +88,18 @@ def _examples_of(rows: Sequence[Row], seed: int) -> list[list[Example]]:
         except InputError as error:
             log.warning("%s is left out: %s", row.id, error)
             continue
-        if len(page.graph) > _MOST_NODES:
+        if len(page.graph) > _MAX_NODES:
             continue
         targets = label_nodes(page, row)
-        variants, own_furniture = [_example(page, row, targets)], furniture_of(page, targets)
+        variants, own_boilerplate = [_example(page, row, targets)], boilerplate_of(page, targets)
         for _ in range(_VARIANTS):
-            alteration = Alteration(Page.parse(html, row.url), row, targets, furniture.get(row.language, []), random)
+            alteration = Alteration(Page.parse(html, row.url), row, targets, boilerplate.get(row.language, []), random)
             copy, copy_row = alteration.apply()
             copy_targets = label_nodes(copy, copy_row)
             if row.language != "zh" and random.random() < 0.07:
                 copy = in_unknown_script(copy)
             variants.append(_example(copy, copy_row, copy_targets))
-        furniture.setdefault(row.language, []).extend(own_furniture)
+        boilerplate.setdefault(row.language, []).extend(own_boilerplate)
         found.append(variants)
     return found
 
@@ -143,7 +143,7 @@ def _loss(
     def mistakes(scores: torch.Tensor, head: Head) -> torch.Tensor:
         return binary_cross_entropy_with_logits(scores[:, head], right[:, head], reduction="none") * known[:, head]
 
-    is_story = torch.tensor([0.99 if example.is_story else 0.02 for example in batch])
+    is_article = torch.tensor([0.99 if example.is_article else 0.02 for example in batch])
     choices, is_root = list(map(int, CHOICES)), torch.diff(page, prepend=torch.tensor([-1]))[:, None] > 0
     losses = torch.column_stack(
         [
@@ -153,7 +153,7 @@ def _loss(
             ),
             by_page(mistakes(logits, Head.COAUTHOR)),
             by_page(mistakes(logits, Head.PICTURE)),
-            binary_cross_entropy_with_logits(by_page(logits[:, Head.STORY]) / sizes, is_story, reduction="none"),
+            binary_cross_entropy_with_logits(by_page(logits[:, Head.ARTICLE]) / sizes, is_article, reduction="none"),
         ]
     )
     drafted = 6 * by_page(mistakes(draft, Head.BODY) * body_weights) + page_choice_loss(

@@ -9,18 +9,18 @@ from itertools import accumulate
 import numpy as np
 
 from newsloom.evaluation.corpus import Row
-from newsloom.evaluation.metrics import SHINGLE, calendar_days, picture_name, shingles, squashed, tokens
-from newsloom.extraction.values import ValueReader
+from newsloom.evaluation.metrics import SHINGLE, calendar_days, image_name, shingles, squashed, tokens
+from newsloom.extraction.fields.values import ValueReader
 from newsloom.models.content import Head
 from newsloom.page import Page
 from newsloom.page.arrays import Floats
-from newsloom.page.pictures import declared_size, picture_addresses
-from newsloom.page.tags import Role
+from newsloom.page.images import declared_size, image_urls
+from newsloom.page.tags import TagRole
 
 UNKNOWN = -1.0
-_LEAST_BODY_FOUND = 0.8
+_MIN_BODY_FOUND = 0.8
 """Where less of the labelled text is in the page, the label or the saved page is at fault."""
-_MOST_LINES_A_FIELD = 6
+_MAX_LINES_A_FIELD = 6
 _DIGIT = re.compile(r"\d")
 
 
@@ -30,7 +30,7 @@ def label_nodes(page: Page, row: Row) -> Floats:
     targets = np.full((len(graph), len(Head)), UNKNOWN, np.float32)
     line = graph.outline.atom_line
     breaks = line[graph.end - 1] - line[graph.start]
-    small = np.flatnonzero(breaks < np.where(graph.end == graph.end[0], 1, _MOST_LINES_A_FIELD))
+    small = np.flatnonzero(breaks < np.where(graph.end == graph.end[0], 1, _MAX_LINES_A_FIELD))
     texts = {node: graph.text(node) for node in small.tolist()}
     plain = {node: squashed(text) for node, text in texts.items()}
     values = ValueReader(page, row.language)
@@ -47,7 +47,7 @@ def label_nodes(page: Page, row: Row) -> Floats:
 
     def times() -> dict[int, float]:
         days = calendar_days(labels["published"])
-        dated = (node for node, text in texts.items() if _DIGIT.search(text) or graph.roles[node] & Role.TIME.value)
+        dated = (node for node, text in texts.items() if _DIGIT.search(text) or graph.roles[node] & TagRole.TIME.value)
         return {node: 1 for node in dated if (stamp := values.stamp(node)) and days & set(map(str, stamp.days))}
 
     def bylines() -> dict[int, float]:
@@ -78,22 +78,22 @@ def label_nodes(page: Page, row: Row) -> Floats:
     targets[graph.line_nodes, Head.BODY] = body = _label_lines(page, row, lines)
     if labels.get("title") and labels.get("body"):
         targets[graph.line_nodes[targets[graph.line_nodes, Head.TITLE] == 1], Head.BODY] = 0
-    _label_pictures(page, row, body, targets[:, Head.PICTURE])
+    _label_images(page, row, body, targets[:, Head.PICTURE])
     return targets
 
 
 def _label_lines(page: Page, row: Row, lines: list[str]) -> Floats:
-    labels, shown = row.labels, ~page.graph.has(Role.FACT)[page.graph.line_nodes]
+    labels, shown = row.labels, ~page.graph.has(TagRole.FACT)[page.graph.line_nodes]
     targets = np.full(len(lines), UNKNOWN, np.float32)
     words = [tokens(line) if is_shown else [] for line, is_shown in zip(lines, shown, strict=True)]
     if labels.get("body"):
         covered, found = _coverage(words, tokens(labels["body"]))
-        if found >= _LEAST_BODY_FOUND:
+        if found >= _MIN_BODY_FOUND:
             targets[:] = np.where(covered > 0.6, 1, np.where(covered < 0.4, 0, UNKNOWN))
             _settle_copies(words, targets, squashed(labels["body"]))
             # Most sources take paragraphs alone, so their word against a table or code amid the text is void.
             amid = np.maximum.accumulate(targets == 1) & np.maximum.accumulate(targets[::-1] == 1)[::-1]
-            structured = page.graph.has(Role.CELL | Role.CODE)[page.graph.line_nodes]
+            structured = page.graph.has(TagRole.CELL | TagRole.CODE)[page.graph.line_nodes]
             if not structured[targets == 1].any():
                 targets[amid & structured] = UNKNOWN
             for passage in labels.get("optional", ()):
@@ -152,16 +152,16 @@ def _settle_copies(lines: list[list[str]], targets: Floats, body: str) -> None:
                 targets[place] = 0
 
 
-def _label_pictures(page: Page, row: Row, body: Floats, targets: Floats) -> None:
+def _label_images(page: Page, row: Row, body: Floats, targets: Floats) -> None:
     graph = page.graph
     pictures = graph.pictures
     nodes, elements = graph.element_node[pictures], [graph.outline.elements.objects[each] for each in pictures.tolist()]
     if "images" in row.labels:
         variants = [url for sizes in row.labels.get("image_variants", ()) for url in sizes]
-        wanted = set(map(picture_name, [*row.labels["images"], *variants]))
-        unsure = set(map(picture_name, row.labels.get("ignore_images", ())))
+        wanted = set(map(image_name, [*row.labels["images"], *variants]))
+        unsure = set(map(image_name, row.labels.get("ignore_images", ())))
         for node, element in zip(nodes.tolist(), elements, strict=True):
-            names = set(map(picture_name, picture_addresses(element)))
+            names = set(map(image_name, image_urls(element)))
             targets[node] = UNKNOWN if not names or names & unsure else bool(names & wanted)
     elif row.labels.get("body") and len(inside := np.flatnonzero(body == 1)) and len(nodes):
         # Without labels, the plain cases still teach: unlinked amid the text, or far from it.
@@ -171,5 +171,5 @@ def _label_pictures(page: Page, row: Row, body: Floats, targets: Floats) -> None
         others = np.cumsum(body == 0)
         near = inside[np.minimum(np.searchsorted(inside, line), len(inside) - 1)]
         amid = (line >= inside[0] - (row.language == "zh")) & (line < inside[-1]) & (others[near] - others[line] <= 1)
-        targets[nodes[amid & ~graph.has(Role.LINK)[nodes]]] = 1
+        targets[nodes[amid & ~graph.has(TagRole.LINK)[nodes]]] = 1
         targets[nodes[tiny | (line < inside[0] - 25) | (line > inside[-1] + 6)]] = 0

@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from newsloom.errors import InputError
 from newsloom.models.network import Weights
-from newsloom.models.noise import KINDS, kind_chances
+from newsloom.models.noise import KINDS, kind_probabilities
 from newsloom.page.arrays import Floats
 from newsloom.records import Kind
 from newsloom.training import markup
@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 # Sized for two cores and a quarter of an hour.
 _TOKENS = 64
 _TUNED_LAYERS = 3
-_MOST_TEXTS = 5000
-_MOST_TAUGHT = 2500
+_MAX_TEXTS = 5000
+_MAX_TAUGHT = 2500
 _BATCH = 16
 _NEWS_KEPT = 0.99
 
@@ -36,7 +36,9 @@ class Encoder:
         try:
             self._tokenizer, self._model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
         except (OSError, ValueError) as error:
-            raise InputError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+            raise InputError(
+                "cannot load the encoder {name}: {value}", name=name, value=str(error).splitlines()[0]
+            ) from error
         self._head = torch.nn.Linear(self._model.config.hidden_size, len(KINDS))
 
     def tune(self, texts: Sequence[Text], random: Random) -> None:
@@ -46,7 +48,7 @@ class Encoder:
             parameter.requires_grad = any(layer in name for layer in top)
         tuned = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW([{"params": tuned, "lr": 1e-4}, {"params": self._head.parameters(), "lr": 3e-3}])
-        drawn = draw(texts, min(_MOST_TEXTS, 3 * len(texts)), random)
+        drawn = draw(texts, min(_MAX_TEXTS, 3 * len(texts)), random)
         decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // _BATCH + 1)
         for start in range(0, len(drawn), _BATCH):
             batch = drawn[start : start + _BATCH]
@@ -58,7 +60,7 @@ class Encoder:
             if start % (50 * _BATCH) == 0:
                 log.info("tuning the encoder: %d of %d texts", start, len(drawn))
 
-    def chances(self, texts: Sequence[Text]) -> Floats:
+    def probabilities(self, texts: Sequence[Text]) -> Floats:
         pairs = [(text.text, text.title) for text in texts]
         with torch.no_grad():
             logits = [self._logits(pairs[start : start + _BATCH]) for start in range(0, len(pairs), _BATCH)]
@@ -72,9 +74,9 @@ class Encoder:
         return logits
 
 
-def _measure(name: str, chances: Floats, texts: Sequence[Text]) -> float:
+def _measure(name: str, probabilities: Floats, texts: Sequence[Text]) -> float:
     """The share of noise dropped at the threshold that keeps 99% of the news, which lets models be compared."""
-    news, is_news = chances[:, KINDS.index(Kind.NEWS)], np.array([text.kind is Kind.NEWS for text in texts])
+    news, is_news = probabilities[:, KINDS.index(Kind.NEWS)], np.array([text.kind is Kind.NEWS for text in texts])
     dropped = float((news[~is_news] < np.quantile(news[is_news], 1 - _NEWS_KEPT)).mean())
     recalls = (news[is_news] >= 0.5).mean(), (news[~is_news] < 0.5).mean()
     log.info("%s: keeps %.3f of news and drops %.3f of noise; keeping 0.99, it drops %.3f", name, *recalls, dropped)
@@ -87,16 +89,18 @@ def train(corpus: Path, seed: int, encoder_name: str) -> Weights:
     random, encoder = Random(seed), Encoder(encoder_name)
     texts, held_out = labelled_texts(corpus, ["train"]), labelled_texts(corpus, ["dev"])
     encoder.tune(texts, random)
-    _measure("the encoder", encoder.chances(held_out), held_out)
-    asked = draw(texts, min(_MOST_TAUGHT, len(texts)), random)
+    _measure("the encoder", encoder.probabilities(held_out), held_out)
+    asked = draw(texts, min(_MAX_TAUGHT, len(texts)), random)
     taught = [
-        replace(text, source=f"taught {text.source}", taught=tuple(chances))
-        for text, chances in zip(asked, encoder.chances(asked).tolist(), strict=True)
+        replace(text, source=f"taught {text.source}", taught=tuple(probabilities))
+        for text, probabilities in zip(asked, encoder.probabilities(asked).tolist(), strict=True)
     ]
 
     def measured(name: str, extra: list[Text]) -> float:
         weights = fit_noise(texts + extra, seed)
-        return _measure(name, np.array([kind_chances(weights, text.text, text.title) for text in held_out]), held_out)
+        return _measure(
+            name, np.array([kind_probabilities(weights, text.text, text.title) for text in held_out]), held_out
+        )
 
     helps = measured("the small model", []) < measured("the small model, distilled", taught)
     log.info("fitting the small model on train and dev, %s the encoder's teaching", "with" if helps else "without")

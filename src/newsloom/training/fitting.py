@@ -56,7 +56,7 @@ _TUNING = Schedule(
     token_dropout=0.15,
     number_dropout=0.02,
 )
-_MANY_SITES, _PAGES_A_TOKEN, _LEAST_AN_EPOCH, _PATIENCE = 8, 3, 48, 6
+_MANY_SITES, _PAGES_A_TOKEN, _MIN_AN_EPOCH, _PATIENCE = 8, 3, 48, 6
 _FEW_PAGES_SLACK = 1.5
 """Two held-out pages may be easy ones, whose loss says little. Then only a clear rise stops the tuning."""
 
@@ -125,13 +125,13 @@ def _initial(name: str, shape: tuple[int, ...]) -> torch.Tensor:
     return torch.randn(shape) * float(shape[0] ** -0.5) * (0.4 if name.endswith(".out") else 1)
 
 
-def vocabulary_of(pages: Iterable[tuple[str, Ints]], least_sites: int = _SITES_A_TOKEN) -> Ints:
+def vocabulary_of(pages: Iterable[tuple[str, Ints]], min_sites: int = _SITES_A_TOKEN) -> Ints:
     """For pages given as their site and tokens: each token's row, or 0 if too few sites have it."""
     by_site: dict[str, set[int]] = {}
     for site, tokens in pages:
         by_site.setdefault(site, set()).update(np.unique(tokens).tolist())
     sites = np.bincount(ints(token for tokens in by_site.values() for token in tokens), minlength=TOKEN_BUCKETS)
-    known = sites >= least_sites
+    known = sites >= min_sites
     known[0] = False
     return (np.cumsum(known) * known).astype(np.uint16)
 
@@ -169,7 +169,7 @@ def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], lo
     schedule = replace(_TUNING, learning_rate=_TUNING.learning_rate / (10 if is_many else 1))
 
     def draw(random: np.random.Generator) -> list[E]:
-        drawn = random.permutation(max(len(pages), _LEAST_AN_EPOCH)) % len(pages)
+        drawn = random.permutation(max(len(pages), _MIN_AN_EPOCH)) % len(pages)
         return [pages[place][int(random.integers(len(pages[place]))) * (random.random() < 0.4)] for place in drawn]
 
     def held_out_loss() -> float:

@@ -13,7 +13,6 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from newsloom.addresses import is_later_page, page_step, shape_of
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row, read_sets
 from newsloom.evaluation.metrics import comparable
@@ -25,6 +24,7 @@ from newsloom.page.arrays import Floats, Ints, Mask
 from newsloom.training import fitting
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
 from newsloom.training.written import link_texts
+from newsloom.urls import is_later_page, page_step, url_pattern
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ SCHEDULE = Schedule(
 )
 _UNKNOWN = -1
 _CUTS = 4
-_STORIES_AN_EPOCH = 300
+_ARTICLES_AN_EPOCH = 300
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _example(page: Page, url: str, row: Row) -> Example:
     of_url = _guess_targets(page, url) if row.kind == "article" else np.full(len(keys), _UNKNOWN)
     if not guessed:
         of_url[:] = Target.OTHER if "section_links" in labels else _UNKNOWN
-        of_url[among("section_links")], of_url[among("article_links")] = Target.SECTION, Target.STORY
+        of_url[among("section_links")], of_url[among("article_links")] = Target.SECTION, Target.ARTICLE
         of_url[among("ignore_links")] = _UNKNOWN
         of_url[keys == comparable(url)] = _UNKNOWN
     of_url[among("next_links", "page_links")] = Target.OTHER
@@ -141,13 +141,13 @@ def _guess_targets(page: Page, url: str) -> Ints:
 
     The words of its menus tell further sections from the site's own services.
     """
-    shape, own = shape_of(url), comparable(url).partition("?")[0]
+    shape, own = url_pattern(url), comparable(url).partition("?")[0]
     telling = "0" in shape.partition("/")[2] or ("*" in shape and len(own.rpartition("/")[2]) > 30)
 
     def guess(other: str) -> int:
         path = comparable(other).removesuffix("?")
-        if telling and shape_of(other) == shape and path != own:
-            return Target.STORY if "0" in shape or len(path.rpartition("/")[2]) > 30 else _UNKNOWN
+        if telling and url_pattern(other) == shape and path != own:
+            return Target.ARTICLE if "0" in shape or len(path.rpartition("/")[2]) > 30 else _UNKNOWN
         return Target.SECTION if "/" in path and own.startswith(f"{path}/") else _UNKNOWN
 
     guesses = np.array(list(map(guess, page.anchors.urls)))
@@ -176,7 +176,7 @@ def fit_links(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int)
 
     def draw(random: np.random.Generator) -> list[Example]:
         taken = (variants for variants in lists if len(variants) > 1 or random.random() < 0.5)
-        some_stories = [stories[place] for place in random.permutation(len(stories))[:_STORIES_AN_EPOCH]]
+        some_stories = [stories[place] for place in random.permutation(len(stories))[:_ARTICLES_AN_EPOCH]]
         return [variants[int(random.integers(len(variants)))] for variants in taken] + some_stories
 
     originals = [variants[0] for variants in pages]

@@ -33,7 +33,7 @@ def train(corpus: Path) -> Weights:
     vocabulary = vocabulary_of((site, tokens) for site, pages in sites.items() for tokens, _ in pages)
     weights = torch.zeros(int(vocabulary.max()) + 1, 1, requires_grad=True)
     if examples := [
-        (markup_rows(vocabulary, tokens), is_story) for pages in sites.values() for tokens, is_story in pages
+        (markup_rows(vocabulary, tokens), is_article) for pages in sites.values() for tokens, is_article in pages
     ]:
         _fit(weights, examples)
     return {"markup_vocabulary": vocabulary, "markup": weights.detach().numpy()[:, 0]}

@@ -24,7 +24,7 @@ LEAN = 0.7
 """Added to the logit of news, since losing news is worse than keeping noise. Chosen on held-out halves of dev."""
 _PRIOR = 2.0
 """The logit of news before any evidence, which outweighs the four other kinds together."""
-_LEAST_SIGHTINGS = 5
+_MIN_SIGHTINGS = 5
 _EPOCHS = 16
 _BATCH = 64
 _HIDDEN_SHARE = 0.3
@@ -51,8 +51,8 @@ def labelled_texts(corpus: Path, splits: Sequence[str]) -> list[Text]:
     """The noise set's texts and, for breadth of news in train, the stories that the set does not have."""
     rows = read_sets(corpus, ["noise"], splits)
     known = {row.id.removesuffix("-text") for row in rows}
-    has_stories = "train" in splits and (corpus / "articles").exists()
-    stories = read_sets(corpus, ["articles", "sites"], ["train"]) if has_stories else []
+    has_articles = "train" in splits and (corpus / "articles").exists()
+    stories = read_sets(corpus, ["articles", "sites"], ["train"]) if has_articles else []
     written = [Text(text, title, Kind.OTHER, "notices", None) for title, text in notices() if "train" in splits]
     return (
         [_text(row, "text", row.labels["class"]) for row in rows]
@@ -76,8 +76,8 @@ def _text(row: Row, key: str, label: str) -> Text:
 def draw(texts: Sequence[Text], count: int, random: Random) -> list[Text]:
     """Large sources count for less than their size, so that no house style rules its class."""
     sizes = Counter((text.source, text.kind) for text in texts)
-    chances = [sizes[text.source, text.kind] ** -0.5 * (0.7 if text.kind is Kind.NEWS else 1) for text in texts]
-    return random.choices(texts, chances, k=count)
+    probabilities = [sizes[text.source, text.kind] ** -0.5 * (0.7 if text.kind is Kind.NEWS else 1) for text in texts]
+    return random.choices(texts, probabilities, k=count)
 
 
 def excerpt(text: Text, random: Random) -> tuple[str, str | None]:
@@ -96,7 +96,7 @@ def _vocabulary(texts: Sequence[Text], random: Random) -> Hashes:
     features, counts = np.unique(
         np.concatenate([*seen, *(text_features(*excerpt(t, random)) for t in texts)]), return_counts=True
     )
-    return features[counts >= _LEAST_SIGHTINGS]
+    return features[counts >= _MIN_SIGHTINGS]
 
 
 def fit_noise(texts: Sequence[Text], seed: int) -> Weights:

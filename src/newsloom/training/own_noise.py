@@ -11,8 +11,8 @@ import numpy as np
 
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row
-from newsloom.extraction.kinds import judge_text
-from newsloom.extraction.story import read_article
+from newsloom.extraction.by_network import read_article
+from newsloom.extraction.classify import classify_text
 from newsloom.models import Models
 from newsloom.models.network import Weights, sigmoid
 from newsloom.models.noise import known_rows, scale, text_features
@@ -69,7 +69,7 @@ def _loss(text: _Text, vocabulary: Hashes, table: Floats) -> float:
 def _text(row: Row) -> _Text:
     if "text" in row.labels:
         body, title = row.labels["text"], row.labels.get("title")
-        verdict = judge_text(body, title, Models())
+        verdict = classify_text(body, title, Models())
         kind, confidence = verdict.kind, verdict.confidence
     else:
         article = read_article(Page.parse(row.html(), row.url), Models())

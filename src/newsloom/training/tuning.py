@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from newsloom.addresses import site_of
 from newsloom.errors import InputError
 from newsloom.evaluation import evaluate
 from newsloom.evaluation.corpus import Row
@@ -19,12 +18,13 @@ from newsloom.models.familiar import familiar_with
 from newsloom.models.network import Weights
 from newsloom.page import Page
 from newsloom.training import content, links, own_noise
+from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
 
 ENOUGH_TO_TELL = 30
 """Pages. With fewer, one page moves a figure by more than most gains."""
-_LEAST_PAGES, _LEAST_SITES = 5, 10
+_MIN_PAGES, _MIN_SITES = 5, 10
 _LABELS = {
     "content": {"body", "title", "published", "authors", "source", "images"},
     "links": {"article_links"},
@@ -51,13 +51,17 @@ class Tuned:
 
 def tune(model: str, rows: Sequence[Row], seed: int) -> Tuned:
     usable = [row for row in rows if _LABELS[model] & row.labels.keys() and (row.url or model != "links")]
-    if len(usable) < _LEAST_PAGES:
+    if len(usable) < _MIN_PAGES:
         wanted = ", ".join(sorted(_LABELS[model]))
         raise InputError(
-            f"the {model} model needs {_LEAST_PAGES} or more pages labelled with {wanted}; there are {len(usable)}"
+            "the {model} model needs {min_pages} or more pages labelled with {wanted}; there are {count}",
+            model=model,
+            min_pages=_MIN_PAGES,
+            wanted=wanted,
+            count=len(usable),
         )
     split = split_rows(usable, seed)
-    unit = "site" if split.by_site else f"page, as there are under {_LEAST_SITES} sites"
+    unit = "site" if split.by_site else f"page, as there are under {_MIN_SITES} sites"
     log.info(
         "split by %s: %d pages to train on, %d to stop by, %d to test",
         unit,
@@ -77,7 +81,7 @@ def tune(model: str, rows: Sequence[Row], seed: int) -> Tuned:
 
 def split_rows(rows: Sequence[Row], seed: int) -> Split:
     """80, 10 and 10 in a hundred: of the sites or, where those are too few, of each site's pages in each class."""
-    by_site = len(set(map(_site_of, rows))) >= _LEAST_SITES
+    by_site = len(set(map(_site_of, rows))) >= _MIN_SITES
     groups: dict[object, list[Row]] = {}
     for row in Random(seed).sample(list(rows), len(rows)):
         groups.setdefault(_site_of(row) if by_site else row.id, []).append(row)

@@ -1,0 +1,29 @@
+"""Searches a store."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+
+from newsloom.defaults import DB
+from newsloom.store import Store
+from newsloom.store.search.hits import Hit
+from newsloom.store.search.query import Query
+
+
+def search(
+    words: str = "",
+    db: str | Path = DB,
+    *,
+    site: str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    author: str | None = None,
+    source: str | None = None,
+    language: str | None = None,
+    limit: int = 20,
+) -> list[Hit]:
+    """Finds stored stories by words, "phrases", `a OR b` and `-word`. The best are first."""
+    query = Query.typed(words, site=site, since=since, until=until, author=author, source=source, language=language)
+    with Store(db) as store:
+        return store.finder.page(query, limit).hits

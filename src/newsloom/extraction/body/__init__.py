@@ -1,0 +1,1 @@
+"""Method 2: the lines and images of an article's body, and their arrangement as blocks."""

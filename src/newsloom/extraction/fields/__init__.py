@@ -1,0 +1,1 @@
+"""An article's headline, times, byline and language."""

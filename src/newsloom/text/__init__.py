@@ -1,0 +1,1 @@
+"""Plain text: its encoding, tokens and similarity, and the language files."""

@@ -1,0 +1,33 @@
+"""Hands out the work within one process, for SQLite."""
+
+from __future__ import annotations
+
+import asyncio
+
+from newsloom.errors import StoreError
+from newsloom.worker.work import POLL_SECONDS, Job, Work
+
+
+async def work_alone(work: Work) -> None:
+    running: dict[Job, asyncio.Task[None]] = {}
+    try:
+        while True:
+            try:
+                for job in [job for job, task in running.items() if task.done()]:
+                    running.pop(job).result()
+                for job in work.due():
+                    if job not in running and sum(each.kind is job.kind for each in running) < work.at_once(job.kind):
+                        running[job] = asyncio.create_task(work.do(job))
+            except StoreError as error:
+                await work.recover(error)
+                continue
+            if running:
+                await asyncio.wait(running.values(), timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            elif work.stops_when_done:
+                return
+            else:
+                await asyncio.sleep(POLL_SECONDS)
+    finally:
+        for task in running.values():
+            task.cancel()
+        await asyncio.gather(*running.values(), return_exceptions=True)
