@@ -8,8 +8,9 @@ from datetime import datetime
 from newsloom.extraction.assemble import Draft, draft_article, values_of
 from newsloom.extraction.body.clusters import decode_body
 from newsloom.extraction.body.embedded import embedded_article, with_embedded
-from newsloom.extraction.classify import classify_page, is_roll
+from newsloom.extraction.classify import classify_page
 from newsloom.extraction.links import find_next_page
+from newsloom.extraction.listing import lists_articles
 from newsloom.models import Models
 from newsloom.models.content import Head, read_content
 from newsloom.models.noise import article_logit
@@ -26,7 +27,7 @@ def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) ->
     body = decode_body(page, reading.probabilities[Head.BODY])
     draft = draft_article(page, reading, body, values_of(page, body, fetched_at))
     draft = replace(draft, article=replace(draft.article, read_by=f"model {weights['version']}"))
-    return draft, reading.story * (0.05 if is_roll(page, draft.lines, body.confidence) else 1)
+    return draft, reading.story * (0.05 if lists_articles(page, draft.lines, body.confidence) else 1)
 
 
 def read_article(page: Page, models: Models, fetched_at: datetime | None = None) -> Article:

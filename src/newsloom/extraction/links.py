@@ -19,6 +19,7 @@ from newsloom.urls import has_page_number, is_later_page, origin_of, page_step, 
 
 # Chosen by cross-validation over sites.
 ARTICLE, SECTION, NEXT_PAGE = 0.5, 0.3, 0.3
+MIN_ARTICLE_PROBABILITY = ARTICLE
 _PAGER, _SURE = 0.005, 0.7
 """A link to the page's own address with the next number needs little from the network, and its rivals need much."""
 _COMMENT_WORDS = 15
