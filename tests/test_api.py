@@ -141,3 +141,24 @@ def test_a_busy_port(serve, command):
 def test_the_console_says_what_is_missing(serve, path):
     answer = serve().get(path)
     assert (answer.status, b'role="alert"' in answer.body) == (404, True)
+
+
+def test_bad_json_is_refused_without_being_quoted(serve):
+    api = serve("--no-worker")
+    many_values = b'{"html": [' + b"[]," * 500_000 + b'"secret"]}'
+    refusals = [
+        ("/api/extract", many_values, 422),
+        ("/api/extract", many_values.decode().encode("utf-16"), 422),
+        ("/api/extract", json.dumps({"html": ["secret" * 500_000]}).encode(), 422),
+        ("/api/extract", json.dumps({"url": "secret" * 500_000}).encode(), 422),
+        ("/api/sites", many_values, 413),
+        ("/api/sites", json.dumps({"url": HOME, "key" * 9000: "secret"}).encode(), 422),
+    ]
+    for path, body, status in refusals:
+        answer = api.ask("POST", path, body)
+        assert answer.status == status
+        assert len(answer.body) < 300
+        assert b"secret" not in answer.body
+
+    page_with_many_marks = story_page(story(0)) + '<!-- "[{,\\ ' * 20_000
+    assert api.ask("POST", "/api/extract", {"html": page_with_many_marks}).json["title"] == story(0).title

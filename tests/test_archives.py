@@ -1,11 +1,18 @@
 import gzip
 import json
 import subprocess
+import tracemalloc
+import zlib
 from pathlib import Path
 
+import brotli
 import pytest
 from newsroom import JOB, story, story_page, text_page
 from trials import COMMAND, audit
+
+from newsloom import InputError
+from newsloom.bulk.warc import captures_in
+from newsloom.page.document import MAX_PAGE_BYTES
 
 ARTICLES = [story(number) for number in range(30)]
 HOME = "http://courier.example"
@@ -112,3 +119,52 @@ def test_the_db_setting_does_not_turn_the_output_away(command, monkeypatch):
     monkeypatch.setenv("NEWSLOOM_DB", "news.db")
     Path("newsloom.toml").write_text('db = "news.db"')
     assert len(read(command, ZIPPED[0])[0]) == 1
+
+
+COMPRESSORS = {
+    "gzip": gzip.compress,
+    "x-gzip": gzip.compress,
+    "deflate": zlib.compress,
+    "br": lambda data: brotli.compress(data, quality=1),
+    "gzip, gzip": lambda data: gzip.compress(gzip.compress(data)),
+}
+
+
+@pytest.mark.parametrize("encoding", COMPRESSORS)
+def test_a_content_encoding_is_undone_only_up_to_the_limit(encoding):
+    head = f"200 OK\r\nContent-Encoding: {encoding}"
+    bodies = [b"<p>Short", bytes(5 * MAX_PAGE_BYTES)]
+    Path("news.warc").write_bytes(b"".join(record("/a", COMPRESSORS[encoding](body), head) for body in bodies))
+    short, bomb = captures_in(Path("news.warc"))
+
+    tracemalloc.start()
+    with pytest.raises(InputError, match="larger than the limit"):
+        bomb.html()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert short.html() == bodies[0]
+    assert peak < 3 * MAX_PAGE_BYTES
+
+
+def test_a_response_behind_interim_ones_is_read():
+    head = "100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\nHTTP/1.1 200 OK"
+    Path("news.warc").write_bytes(record("/a", "<p>Page", head))
+
+    assert [capture.html() for capture in captures_in(Path("news.warc"))] == [b"<p>Page"]
+
+
+def arc_record(url, block):
+    return f"{url} 192.0.2.1 20040701100000 text/html {len(block)}\n".encode() + block + b"\n"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_an_arc_file_is_read_page_by_page(command, pack):
+    records = [arc_record("filedesc://news.arc", b"1 0 Courier\nURL IP-address Archive-date Content-type Length\n")]
+    records.append(arc_record(f"{HOME}/gone", b"HTTP/1.0 404 Not Found\n\n<p>Gone"))
+    records += [arc_record(HOME + each.path, b"HTTP/1.0 200 OK\n\n" + story_page(each).encode()) for each in ARTICLES]
+    found, messages = read(command, b"".join(map(pack, records))[:-300])
+
+    assert [(each["url"], each["body"]) for each in found] == list(BODIES.items())[:-1]
+    assert found[0]["fetched_at"] == "2004-07-01T10:00:00+00:00"
+    assert ["damaged" in line for line in messages] == [True]

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import io
 import json
 import threading
 from pathlib import Path
@@ -9,7 +10,9 @@ import pytest
 from fastwarc.warc import ArchiveIterator
 from stock import HOSTILE, article, hostile, put
 
+from newsloom.exports import exported, format_of
 from newsloom.store import Store
+from newsloom.store.search.query import Query
 
 STOCK = [
     article(0, "梯田开始插秧", "第一段。\n\n第二段。", language="zh"),
@@ -118,3 +121,13 @@ def test_a_cursor_waits_for_a_story_that_is_being_stored(postgres):
             reader.join(0.3)
             assert reader.is_alive()
         reader.join()
+
+
+@pytest.mark.parametrize(("name", "opening"), [("news.warc", b"WARC/"), ("news.warc.gz", b"\x1f\x8b")])
+def test_a_warc_file_is_gzipped_only_if_its_name_says_so(name, opening):
+    put("news.db", STOCK)
+    with Store("news.db") as store:
+        data = b"".join(exported(store.finder.stream(Query()), format_of(Path(name)), store, Path(name)))
+
+    assert data.startswith(opening)
+    assert len(list(ArchiveIterator(io.BytesIO(data)))) == 1 + len(STOCK)

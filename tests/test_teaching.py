@@ -1,9 +1,11 @@
 """From selectors and patterns to a tuned model to better results, on pages that the shipped models get wrong."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from newsroom import frame, story, story_page
 from trials import publish
@@ -61,8 +63,24 @@ def test_links(command):
 
     save(map(listed, range(12)))
     command("label", "saved", "--stories", ".own", "--sections", ".menu", "--url", HOME)
-    assert command("train", "links").returncode == 0
+    assert command("train", "links", "--seed", 3).returncode == 0
     assert [len(newsloom.find_links(listed(21), HOME, models=models).articles) for models in (None, "models")] == [8, 6]
+
+    tuned = outdate("models/links.npz")
+    shutil.rmtree("labels")
+    assert command("rebuild", "models").returncode == 0
+    with np.load("models/links.npz") as rebuilt:
+        assert [name for name in tuned if not np.array_equal(tuned[name], rebuilt[name])] == []
+
+
+def outdate(path):
+    """Makes the model one of an earlier release, and gives its arrays as they were."""
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    np.savez(path, **(arrays | {"feature_version": np.array(0)}))
+    with pytest.raises(newsloom.InputError):
+        newsloom.classify("A text.", models=Path(path).parent)
+    return arrays
 
 
 def sport(number):
@@ -88,6 +106,13 @@ def test_noise(command, proxy):
     patterns = [each for place in ("harwick", "eastfield", "northgate") for each in ("--noise", f"/{place}-")]
     command("label", "courier.example", *patterns, "--news", "*")
     assert command("train", "noise").returncode == 0
+
+    # A folder of 0.1.0 carries no labels.
+    outdate("models/noise.npz")
+    shutil.rmtree("models/labels")
+    assert "newsloom rebuild models LABELS" in command("rebuild", "models").stderr
+    assert command("rebuild", "models", "labels").returncode == 0
+    assert Path("models/labels/noise-model/tuning.json").exists()
 
     assert sorted(collect(range(64, 80), "later.db", models="models")) == sorted(
         story(n).title for n in range(64, 80) if n % 8 >= 3

@@ -9,13 +9,15 @@ from typing import Self
 
 from newsloom.errors import InputError
 
+# At most this many records are written twice after a kill, as the manual promises.
 _SAVE_EVERY = 50
 
 
 class Progress:
     def __init__(self, path: Path | None) -> None:
         """With no path, nothing is noted."""
-        self._path, self._records = path, dict[str, int]()
+        self._path = path
+        self._records: dict[str, int] = {}
         if path and path.exists():
             try:
                 self._records = {name: int(count) for name, count in json.loads(path.read_bytes())["records"].items()}
@@ -29,9 +31,11 @@ class Progress:
         self._save()
 
     def of(self, fingerprint: str) -> int:
+        """How many of the archive's records have been written."""
         return self._records.get(fingerprint, 0)
 
     def advance(self, fingerprint: str) -> None:
+        """Notes that one more record has been written."""
         if self._path:
             self._records[fingerprint] = self.of(fingerprint) + 1
             sys.stdout.flush()  # so that a kill leaves no half line, and nothing is noted that is not written

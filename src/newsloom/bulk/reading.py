@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from newsloom.api.extraction import extract
-from newsloom.bulk.warc import Capture, Damage
+from newsloom.bulk.captures import Capture, Damage
 from newsloom.errors import InputError
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.records import Article
@@ -26,7 +26,7 @@ def read_saved(
     template: Template | None = None,
     models: str | Path | None = None,
 ) -> Read | Damage:
-    """`url` is the address of a page in a file of its own."""
+    """`url` is the URL of a page in a file of its own."""
     if isinstance(item, Damage):
         return item
     try:

@@ -4,122 +4,89 @@ from __future__ import annotations
 
 import hashlib
 import mmap
-import re
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from newsloom.bulk.folders import ARCHIVE_SUFFIXES
-from newsloom.errors import InputError
-from newsloom.page.document import MAX_PAGE_BYTES
-from newsloom.urls import resolve
+from newsloom.bulk.arc import arc_captures
+from newsloom.bulk.captures import Capture, CutRecordError, Damage, read_capture
+from newsloom.bulk.folders import ARC_MAGIC, GZIP_MAGIC, SNIFF_BYTES, WARC_RECORD, unzip_opening
 
-_GZIP = b"\x1f\x8b\x08"
-_RECORD = re.compile(rb"WARC/1\.[01]\r\n(?=[\w-]+: )")
-_STATUS = re.compile(rb"HTTP/[\d.]+ +(\d{3})")
-_CONTENT_TYPE = re.compile(rb"\ncontent-type:[ \t]*([ -~]{1,400})", re.IGNORECASE)
-_HEAD_BYTES = 65536
+__all__ = ["Damage", "captures_in", "fingerprint_of"]
 
-
-@dataclass(frozen=True)
-class Capture:
-    """A page as its record has it: perhaps still chunked and compressed, behind its HTTP head."""
-
-    url: str
-    fetched_at: datetime | None
-    content_type: str | None
-    block: bytes
-    is_http: bool
-    is_truncated: bool
-
-    def html(self) -> bytes:
-        if not self.is_http:
-            return self.block
-        # Some crawlers store the body decoded, and leave the headers that say otherwise.
-        for decoding in ("all", "content", "transfer", "none"):
-            with suppress(OSError, ValueError):
-                record = WarcRecord()
-                record.set_bytes_content(self.block)
-                record.is_http = True
-                record.parse_http(auto_decode=decoding)
-                if html := record.reader.read(MAX_PAGE_BYTES + 1):
-                    return html
-        raise InputError("the page is empty")
-
-
-@dataclass(frozen=True)
-class Damage:
-    message: str
-
-
-def is_warc(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _begins_record(file.read(4096)) or path.name.lower().endswith(ARCHIVE_SUFFIXES)
+# Stores and resume files hold fingerprints, so this must not change.
+_FINGERPRINT_BYTES = 1 << 20
 
 
 def fingerprint_of(path: Path) -> str:
-    """The same wherever the file lies."""
+    """Names a file by its opening and its size, so that it is known wherever it lies."""
     with path.open("rb") as file:
-        return f"{hashlib.sha256(file.read(1 << 20)).hexdigest()[:32]}-{path.stat().st_size}"
+        digest = hashlib.sha256(file.read(_FINGERPRINT_BYTES)).hexdigest()
+    return f"{digest[:32]}-{path.stat().st_size}"
 
 
 def captures_in(path: Path) -> Iterator[Capture | Damage]:
-    """The answers of status 200 that are HTML. Requests, pictures and other records are passed over."""
-    start: int | None = 0
+    """The HTML responses of status 200 in a WARC or ARC file. Requests, images and other records are skipped."""
     with path.open("rb") as file:
-        if not (opening := file.read(3)):
+        opening = file.read(SNIFF_BYTES)
+        file.seek(0)
+        if not opening:
             yield Damage("the file is empty")
+        elif unzip_opening(opening).startswith(ARC_MAGIC):
+            yield from arc_captures(file)
+        else:
+            yield from _warc_captures(file, _is_plain(file, opening))
+
+
+def _is_plain(file: BinaryIO, opening: bytes) -> bool:
+    if opening.startswith(b"WAR"):
+        return True
+    if opening.startswith(GZIP_MAGIC):
+        return False
+    # The first record is damaged, so a later one must tell.
+    return _next_record(file, 0, is_plain=False) is None
+
+
+def _warc_captures(file: BinaryIO, is_plain: bool) -> Iterator[Capture | Damage]:
+    start: int | None = 0
+    while start is not None:
+        file.seek(start)
+        position = start
+        try:
+            for record in ArchiveIterator(file, parse_http=False):
+                position = record.stream_pos
+                if capture := _capture_of(record, is_plain):
+                    yield capture
             return
-        is_plain = opening == b"WAR" or (opening != _GZIP and _next_record(file, 0, is_plain=False) is None)
-        while start is not None:
-            file.seek(start)
-            last = start
-            try:
-                for record in ArchiveIterator(file, parse_http=False):
-                    last = record.stream_pos
-                    if capture := _capture_of(record, is_plain):
-                        yield capture
-                return
-            except (OSError, ValueError) as error:
-                # A record that fails at its very start was reported when the one before it ended.
-                if last > start or start == 0 or isinstance(error, _CutError):
-                    yield Damage(f"a record at or after byte {last} is damaged: {error}")
-                start = _next_record(file, last + 1, is_plain)
-
-
-class _CutError(ValueError):
-    pass
+        except (OSError, ValueError) as error:
+            # A record that fails at its very start was reported when the one before it ended.
+            is_reported = position == start and start > 0 and not isinstance(error, CutRecordError)
+            if not is_reported:
+                yield Damage(f"a record at or after byte {position} is damaged: {error}")
+            start = _next_record(file, position + 1, is_plain)
 
 
 def _capture_of(record: WarcRecord, is_plain: bool) -> Capture | Damage | None:
-    if record.record_type not in (WarcRecordType.response, WarcRecordType.resource):
+    headers = record.headers
+    if record.record_type == WarcRecordType.response:
+        resource_type = None
+    elif record.record_type == WarcRecordType.resource:
+        resource_type = headers.get("Content-Type") or ""
+    else:
         return None
-    length, headers = record.content_length, record.headers
-    head = record.reader.read(_HEAD_BYTES)
-    content_type = headers.get("Content-Type")
-    if is_http := record.record_type == WarcRecordType.response:
-        status, found = _STATUS.match(head), _CONTENT_TYPE.search(head.partition(b"\r\n\r\n")[0])
-        if not status or status[1] != b"200":
-            return None
-        content_type = found[1].decode() if found else None
-    url = resolve((headers.get("WARC-Target-URI") or "").strip("<>"))
-    if url is None or "html" not in (content_type or "html").lower():
-        return None
-    if length > MAX_PAGE_BYTES + _HEAD_BYTES:
-        return Damage(f"{url}: the page is larger than the limit of {MAX_PAGE_BYTES // 10**6} MB")
-    block = head + record.reader.read(length - len(head))
+    target = (headers.get("WARC-Target-URI") or "").strip("<>")
+    fetched_at = _time_of(headers.get("WARC-Date"))
+    capture = read_capture(record.reader, record.content_length, target, fetched_at, resource_type)
+    if not isinstance(capture, Capture):
+        return capture
     # Where an uncompressed record was cut, its stated length runs on into the next.
-    if len(block) < length or (is_plain and _RECORD.search(block)):
-        raise _CutError(f"{url} is cut short")
-    return Capture(url, _time_of(headers.get("WARC-Date")), content_type, block, is_http, "WARC-Truncated" in headers)
+    if is_plain and WARC_RECORD.search(capture.body):
+        raise CutRecordError(f"{capture.url} is cut short")
+    return replace(capture, is_truncated="WARC-Truncated" in headers)
 
 
 def _time_of(text: str | None) -> datetime | None:
@@ -130,16 +97,12 @@ def _time_of(text: str | None) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _next_record(file: BinaryIO, after: int, is_plain: bool) -> int | None:
+def _next_record(file: BinaryIO, start: int, is_plain: bool) -> int | None:
+    magic = b"WARC/1." if is_plain else GZIP_MAGIC
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        while (after := data.find(b"WARC/1." if is_plain else _GZIP, after)) >= 0:
-            if _begins_record(data[after : after + 4096]):
-                return after
-            after += 1
+        position = data.find(magic, start)
+        while position >= 0:
+            if WARC_RECORD.match(unzip_opening(data[position : position + SNIFF_BYTES])):
+                return position
+            position = data.find(magic, position + 1)
     return None
-
-
-def _begins_record(data: bytes) -> bool:
-    with suppress(zlib.error):
-        return bool(_RECORD.match(zlib.decompressobj(31).decompress(data, 100) if data.startswith(_GZIP) else data))
-    return False

@@ -1,45 +1,83 @@
-"""The `newsloom` command. Each command imports what it needs when it runs, so that all start quickly."""
+"""The `newsloom` command. A command's module is imported only when it is asked for, so that each starts quickly."""
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
-import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command, get_group
 
 from newsloom import __version__
-from newsloom.cli import collecting, extracting, finding, labelling, modelling, serving, stored, templating, watching
 from newsloom.cli.terminal import complain
-from newsloom.errors import InputError, NewsloomError
+from newsloom.errors import NewsloomError
+
+COMMANDS = {
+    "collect": "collecting.collect",
+    "extract": "extracting.extract",
+    "search": "finding.search",
+    "export": "finding.export",
+    "coverage": "stored.coverage",
+    "dropped": "stored.dropped",
+    "restore": "stored.restore",
+    "drop": "stored.drop",
+    "revisions": "stored.revisions",
+    "copy": "stored.copy",
+    "worker": "watching.worker",
+    "serve": "serving.serve",
+    "label": "labelling.label",
+    "train": "modelling.train",
+    "rebuild": "modelling.rebuild",
+    "evaluate": "modelling.evaluate",
+    "reread": "modelling.reread",
+    "sites": "watching.app",
+    "templates": "templating.app",
+}
+"""Where in this package each command's function, or each group's Typer, is found."""
 
 _SETTINGS_FILE = Path("newsloom.toml")
-_SETTINGS = {"check_days", "db", "delay", "host", "metrics", "models", "port", "token", "picture_folder"}
+# Start-up makes tens of thousands of objects and frees few. At Python's 700, the collector scans them over and over.
+_GC_THRESHOLD = 100_000
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (
-    collecting.collect,
-    extracting.extract,
-    finding.search,
-    finding.export,
-    stored.coverage,
-    stored.dropped,
-    stored.restore,
-    stored.drop,
-    stored.revisions,
-    stored.copy,
-    watching.worker,
-    serving.serve,
-    labelling.label,
-    modelling.train,
-    modelling.evaluate,
-    modelling.reread,
-):
-    app.command()(_command)
-app.add_typer(watching.app, name="sites")
-app.add_typer(templating.app, name="templates")
+
+@cache
+def _load_command(name: str) -> Any:
+    module, _, attribute = COMMANDS[name].partition(".")
+    target = getattr(import_module(f"newsloom.cli.{module}"), attribute)
+    holder = typer.Typer(add_completion=False, rich_markup_mode=None)
+    if isinstance(target, typer.Typer):
+        holder.add_typer(target, name=name)
+        return get_group(holder).commands[name]
+    holder.command(name)(target)
+    return get_command(holder)
+
+
+class _LazyCommands(Mapping[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return _load_command(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+class _LazyGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**(options | {"commands": _LazyCommands()}))
+
+
+app = typer.Typer(
+    cls=_LazyGroup, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -59,43 +97,24 @@ def _start(
     ] = False,
 ) -> None:
     """Collect a news site from nothing but its address."""
-    if settings or _SETTINGS_FILE.is_file():
-        context.default_map = _for_every_command(context.command, _read_settings(settings or _SETTINGS_FILE))
+    name = context.invoked_subcommand
+    if name and (settings or _SETTINGS_FILE.is_file()):
+        from newsloom.cli.settings import read_settings
+
+        values = read_settings(settings or _SETTINGS_FILE)
+        context.default_map = {name: _default_map(_load_command(name), values)}
 
 
-def _for_every_command(command: object, values: dict[str, Any]) -> dict[str, Any]:
-    inner = getattr(command, "commands", {})
-    return {name: _for_every_command(each, values) for name, each in inner.items()} or values
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    from newsloom.text.encoding import decode
-
-    text = decode(path.read_bytes())
-    advice = "; put a path with backslashes in single quotes" if "\\" in text else ""
-    try:
-        values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError("{path} is not valid TOML: {cause}{advice}", path=path, cause=error, advice=advice) from error
-    for name, value in values.items():
-        if min(str(value), default=" ") < " ":  # as in "D:\news.db"
-            raise InputError(
-                "{path}: the setting {name!r} has a line break or a tab in it{advice}",
-                path=path,
-                name=name,
-                advice=advice,
-            )
-    if unknown := sorted(values.keys() - _SETTINGS):
-        raise InputError(
-            "{path} has an unknown setting, {value!r}; the settings are {other_value}",
-            path=path,
-            value=unknown[0],
-            other_value=", ".join(sorted(_SETTINGS)),
-        )
-    return {name: str(value) for name, value in values.items()}
+def _default_map(command: object, values: dict[str, str]) -> dict[str, Any]:
+    """The settings as the defaults of a command, or of each command in a group."""
+    if isinstance(command, TyperGroup):
+        return {name: _default_map(inner, values) for name, inner in command.commands.items()}
+    return values
 
 
 def main() -> None:
+    """Runs the command line. An error that a user can mend is shown as one line."""
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         app()
     except BrokenPipeError:  # as under `| head`
@@ -106,3 +125,5 @@ def main() -> None:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the collections that Python would run on its way out

@@ -7,24 +7,26 @@ from functools import partial
 from pathlib import Path
 
 from newsloom import clock
+from newsloom.bulk.folders import is_archive
 from newsloom.bulk.pool import Pool
 from newsloom.bulk.storing import archive_of, store_archive
-from newsloom.bulk.warc import is_warc
 from newsloom.cli.terminal import complain, tell
 from newsloom.errors import InputError
 from newsloom.store import Store
 from newsloom.templates.schema import Template
 
+_OUTCOMES = ("new", "known", "dropped", "damaged")
+
 
 def store_archives(
     names: list[str], db: str | None, jobs: int, template: Template | None, models: Path | None, *, queue: bool
 ) -> int:
-    """Gives the exit status."""
+    """Stores or queues each archive, and gives the exit status."""
     if db is None or (queue and template):
         raise InputError("--queue needs --db, and does not go with --template")
-    if other := next(
-        (name for name in names if "://" in name or not is_warc(Path(name))), None if names else "a folder"
-    ):
+    others = [name for name in names if "://" in name or not is_archive(Path(name))]
+    if others or not names:
+        other = others[0] if others else "a folder"
         raise InputError("--db takes WARC files, and {other} is none; 'newsloom collect' stores a site", other=other)
     failed = False
     with Store(db, create=True) as store, Pool(jobs) as pool:
@@ -37,10 +39,10 @@ def store_archives(
                 tell(f"{name}: queued")
             else:
                 counts = store_archive(store, archive, pool, partial(_report, name), template, models)
-                tell(
-                    f"{name}: " + ", ".join(f"{counts[each]} {each}" for each in ("new", "known", "dropped", "damaged"))
-                )
-                failed |= list(counts) == ["damaged"] and not archive.records
+                summary = ", ".join(f"{counts[outcome]} {outcome}" for outcome in _OUTCOMES)
+                tell(f"{name}: {summary}")
+                is_all_damaged = list(counts) == ["damaged"] and not archive.records
+                failed = failed or is_all_damaged
     return int(failed)
 
 

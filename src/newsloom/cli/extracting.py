@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom.bulk.folders import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, files_in
+from newsloom.bulk.folders import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, files_in, is_archive
 from newsloom.cli.formats import Format, written
 from newsloom.cli.terminal import (
     Cookies,
@@ -29,9 +29,9 @@ from newsloom.defaults import DELAY_SECONDS, PICTURE_FOLDER
 from newsloom.errors import FetchError, InputError, MissingExtraError
 
 if TYPE_CHECKING:
+    from newsloom.bulk.captures import Capture, Damage
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
-    from newsloom.bulk.warc import Capture, Damage
     from newsloom.reader.session import Session
     from newsloom.records import Article
     from newsloom.templates.schema import Template
@@ -60,11 +60,10 @@ def extract(
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
     from newsloom.models import Models
-    from newsloom.templates.schema import Template
 
     stop_on_sigterm()
     Models.found_in(models)
-    loaded = Template.load(template) if template else None
+    loaded = _load_template(template) if template else None
     if into or queue:
         from newsloom.cli.archiving import store_archives
 
@@ -79,19 +78,35 @@ def extract(
         return stack.enter_context(Session(delay, picture_folder if pictures else None, headers, models))
 
     format = format or (Format.MARKDOWN if sys.stdout.isatty() else Format.JSONL)
-    failed = False
     with ExitStack() as stack:
-        progress, pool = stack.enter_context(Progress(resume)), stack.enter_context(Pool(jobs))
+        progress = stack.enter_context(Progress(resume))
+        pool = stack.enter_context(Pool(jobs))
         writer = _Writer(format, url, loaded, models, pool, progress, cache(connect), pictures)
-        # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
-        for is_page, group in groupby(inputs, writer.is_saved_page):
-            if is_page:
-                failed |= not all(list(writer.write(list(group))))
-            for given in () if is_page else group:
-                if not (names := _pages_in(given)):
-                    complain(f"{given}: the folder has no HTML or WARC files")
-                failed |= not any(list(writer.write(names)))
-    raise typer.Exit(int(failed))
+        if not _write_inputs(writer, inputs):
+            raise typer.Exit(1)
+
+
+def _write_inputs(writer: _Writer, inputs: list[str]) -> bool:
+    """Says whether each input gave a record."""
+    outcomes: list[bool] = []
+    for is_page, group in groupby(inputs, writer.is_saved_page):
+        if is_page:
+            outcomes += writer.write(list(group))
+            continue
+        for given in group:
+            names = _pages_in(given)
+            if not names:
+                complain(f"{given}: the folder has no HTML or WARC files")
+            # A bad page among a folder's good ones is reported, like a dead link in a crawl, and is no failure.
+            written_pages = list(writer.write(names))
+            outcomes.append(any(written_pages))
+    return all(outcomes)
+
+
+def _load_template(path: Path) -> Template:
+    from newsloom.templates.schema import Template
+
+    return Template.load(path)
 
 
 def _pages_in(given: str) -> list[str]:
@@ -110,24 +125,26 @@ class _Writer:
     progress: Progress
     connect: Callable[[], Session]
     """Starts the HTTP client, which most inputs never need."""
-    pictures: bool
+    fetches_images: bool
 
     def is_saved_page(self, name: str) -> bool:
         """Whether it is a file that needs nothing but reading, which the pool can do."""
-        from newsloom.bulk.warc import is_warc
-
-        return not (self.pictures or name == "-" or _is_url(name) or Path(name).is_dir() or is_warc(Path(name)))
+        if self.fetches_images or name == "-" or _is_url(name):
+            return False
+        return not Path(name).is_dir() and not is_archive(Path(name))
 
     def write(self, names: list[str]) -> Iterator[bool]:
         """Says of each whether it gave a record."""
-        from newsloom.bulk.warc import is_warc
-
         for is_page, group in groupby(names, self.is_saved_page):
             if is_page:
                 yield from map(_emit, self.pool.map(self._reader, map(Path, group)))
-            for name in () if is_page else group:
-                is_archive = name != "-" and "://" not in name and is_warc(Path(name))
-                yield self._write_archive(Path(name)) if is_archive else self._write_page(name)
+                continue
+            for name in group:
+                is_file = name != "-" and "://" not in name
+                if is_file and is_archive(Path(name)):
+                    yield self._write_archive(Path(name))
+                else:
+                    yield self._write_page(name)
 
     @property
     def _reader(self) -> Callable[[Capture | Damage | Path], bytes | str]:
@@ -136,7 +153,7 @@ class _Writer:
     def _write_archive(self, path: Path) -> bool:
         from newsloom.bulk.warc import captures_in, fingerprint_of
 
-        if self.pictures:
+        if self.fetches_images:
             raise InputError("--pictures does not go with WARC files")
         fingerprint = fingerprint_of(path)
         done = self.progress.of(fingerprint)
@@ -150,7 +167,9 @@ class _Writer:
         try:
             return _emit(written(self._read(name), self.format))
         except (InputError, FetchError, MissingExtraError, OSError) as error:
-            return _emit(f"{'standard input' if name == '-' else name}: {getattr(error, 'strerror', None) or error}")
+            shown = "standard input" if name == "-" else name
+            cause = getattr(error, "strerror", None) or error
+            return _emit(f"{shown}: {cause}")
 
     def _read(self, name: str) -> Article:
         from newsloom.api.extraction import extract
@@ -160,7 +179,9 @@ class _Writer:
             return self.connect().article_at(name, self.template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template, models=self.models)
-        return self.connect().with_images(article, None if name == "-" else Path(name)) if self.pictures else article
+        if not self.fetches_images:
+            return article
+        return self.connect().with_images(article, None if name == "-" else Path(name))
 
 
 def _read_and_format(
@@ -174,12 +195,17 @@ def _read_and_format(
 
 
 def _emit(result: bytes | str) -> bool:
-    sys.stdout.buffer.write(result) if isinstance(result, bytes) else complain(result)
-    return isinstance(result, bytes)
+    """Writes a record or shows a message, and says whether it was a record."""
+    if isinstance(result, str):
+        complain(result)
+        return False
+    sys.stdout.buffer.write(result)
+    return True
 
 
 def _is_url(name: str) -> bool:
     """Without a scheme, only what cannot be a mistyped file's name: www.example.org or example.org/story."""
     host, slash, _ = name.strip().partition("/")
-    is_host = host.lower().startswith("www.") or bool(slash and "." in host.strip(".") and not Path(host).exists())
+    is_domain_with_path = bool(slash) and "." in host.strip(".") and not Path(host).exists()
+    is_host = host.lower().startswith("www.") or is_domain_with_path
     return "://" in name or (is_host and not Path(name).exists())

@@ -19,6 +19,7 @@ class Format(StrEnum):
 
 
 def written(article: Article, format: Format) -> bytes:
+    """One record, with the line end that follows it."""
     match format:
         case Format.JSONL:
             return json_line(article.to_dict())

@@ -29,7 +29,11 @@ from newsloom.errors import InputError, MissingExtraError
 from newsloom.messages import Message
 
 if TYPE_CHECKING:
+    from newsloom.evaluation.corpus import Row
     from newsloom.models.network import Weights
+    from newsloom.training.kept_labels import Recipe
+
+DEFAULT_SEED = 0
 
 
 class Model(StrEnum):
@@ -49,7 +53,8 @@ def evaluate(
     from newsloom.evaluation.corpus import read_index
     from newsloom.models import Models
 
-    rows, chosen = read_index(index), Models.found_in(models)
+    rows = read_index(index)
+    chosen = Models.found_in(models)
     if worst:
         return write_listing(evaluation.worst_pages(rows, chosen, worst), as_json=as_json)
     scores = evaluation.evaluate(rows, chosen)
@@ -65,7 +70,7 @@ def train(
         list[Path] | None, typer.Argument(metavar="[LABELS]", help="Folders or indexes.  [default: labels]")
     ] = None,
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the weights are written.")] = Path("models"),
-    seed: Annotated[int, typer.Option(min=0, help="The same seed and labels give the same weights.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed and labels give the same weights.")] = DEFAULT_SEED,
     corpus: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Train anew on <set>/<split>/index.jsonl.")
     ] = None,
@@ -75,43 +80,104 @@ def train(
     ] = None,
 ) -> None:
     """Fine-tune a shipped model on your labels, or train one anew on a corpus."""
-    if (encoder and not (model is Model.NOISE and corpus)) or (corpus and labels):
-        raise InputError(
-            "--encoder goes only with noise and --corpus" if encoder else "give labels or --corpus, not both"
-        )
-    if find_spec("torch") is None or (encoder and find_spec("transformers") is None):
-        raise MissingExtraError.for_extra("train", Message("this trains a model"))
-    from newsloom.models import save_weights
+    if encoder and not (model is Model.NOISE and corpus):
+        raise InputError("--encoder goes only with noise and --corpus")
+    if corpus and labels:
+        raise InputError("give labels or --corpus, not both")
+    _prepare_training(needs_encoder=bool(encoder))
+    from newsloom.training.kept_labels import Recipe, forget_recipe
 
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("newsloom").setLevel(logging.INFO)
     out.mkdir(parents=True, exist_ok=True)
     if corpus is None:
-        weights = _tune(model, labels or [Path("labels")], seed)
-    elif encoder:
+        _tune(model, Recipe(_usable_rows(model, labels or [Path("labels")]), seed), out)
+        return
+    if encoder:
         weights = import_module("newsloom.training.encoder").train(corpus, seed, encoder)
     else:
         weights = import_module(f"newsloom.training.{model}").train(corpus, seed)
-    save_weights(path := out / f"{model}.npz", weights)
-    tell(f"wrote {path}; use it with --models {out}")
+    _save(model, weights, out)
+    forget_recipe(out, model)
 
 
-def _tune(model: Model, labels: list[Path], seed: int) -> Weights:
+def rebuild(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder that 'newsloom train' wrote.")],
+    labels: Annotated[
+        list[Path] | None, typer.Argument(metavar="[LABELS]", help="For models whose folder carries no labels.")
+    ] = None,
+) -> None:
+    """Fine-tune each model in a folder again from its labels, as a release with new features needs."""
+    models = [model for model in Model if (folder / f"{model}.npz").is_file()]
+    if not models:
+        raise InputError(
+            "{folder} holds no content.npz, links.npz or noise.npz; 'newsloom train' writes them", folder=folder
+        )
+    _prepare_training()
+    # All labels are checked before the first model takes its minutes.
+    recipes = {model: _recipe_for(model, folder, labels) for model in models}
+    for model, recipe in recipes.items():
+        tell(f"rebuilding the {model} model from {len(recipe.rows)} labelled pages")
+        _tune(model, recipe, folder)
+
+
+def _prepare_training(needs_encoder: bool = False) -> None:
+    if find_spec("torch") is None or (needs_encoder and find_spec("transformers") is None):
+        raise MissingExtraError.for_extra("train", Message("this trains a model"))
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("newsloom").setLevel(logging.INFO)
+
+
+def _recipe_for(model: Model, folder: Path, labels: list[Path] | None) -> Recipe:
+    from newsloom.training.kept_labels import Recipe, kept_recipe
+
+    if recipe := kept_recipe(folder, model):
+        if labels:
+            tell(f"the {model} model has its own labels, which are used; 'newsloom train' tunes on others")
+        return recipe
+    if not labels:
+        raise InputError(
+            "{folder} carries no labels for its {model} model; name them: newsloom rebuild {folder} LABELS",
+            folder=folder,
+            model=model,
+        )
+    return Recipe(_usable_rows(model, labels), DEFAULT_SEED)
+
+
+def _usable_rows(model: Model, labels: list[Path]) -> list[Row]:
     from newsloom.evaluation.corpus import read_index
-    from newsloom.training.tuning import ENOUGH_TO_TELL, tune
+    from newsloom.training.tuning import usable_rows
 
-    tuned = tune(model.value, [row for index in labels for row in read_index(index)], seed)
-    pairs = {name: (old, tuned.new[name]) for name, old in tuned.old.items() if name in tuned.new}
-    lines = (
-        [name, f"{old.precision:.3f}", f"{new.precision:.3f}", f"{old.recall:.3f}", f"{new.recall:.3f}", new.pages]
-        for name, (old, new) in pairs.items()
-    )
+    return usable_rows(model.value, [row for index in labels for row in read_index(index)])
+
+
+def _tune(model: Model, recipe: Recipe, out: Path) -> None:
+    from newsloom.training.kept_labels import keep_recipe
+    from newsloom.training.tuning import MIN_TEST_PAGES, tune
+
+    tuned = tune(model.value, recipe.rows, recipe.seed)
+    lines = []
+    for name, old in tuned.old.items():
+        if new := tuned.new.get(name):
+            figures = (old.precision, new.precision, old.recall, new.recall)
+            lines.append([name, *(f"{figure:.3f}" for figure in figures), new.pages])
     write_table(["field", "old precision", "new precision", "old recall", "new recall", "pages"], lines)
-    if (pages := len(tuned.split.test)) < ENOUGH_TO_TELL:
-        tell(f"{pages} test pages are too few to tell whether the new model is better; that takes {ENOUGH_TO_TELL}")
+    pages = len(tuned.split.test)
+    if pages < MIN_TEST_PAGES:
+        tell(f"{pages} test pages are too few to tell whether the new model is better; that takes {MIN_TEST_PAGES}")
     if "sites" in tuned.weights:
         tell(f"the new model reads only pages of {', '.join(tuned.weights['sites'])}; the shipped one reads all others")
-    return tuned.weights
+    keep_recipe(out, model, recipe)
+    _save(model, tuned.weights, out)
+
+
+def _save(model: Model, weights: Weights, out: Path) -> None:
+    """A worker may be reading the folder, so the file is replaced in one step."""
+    from newsloom.models import save_weights
+
+    path = out / f"{model}.npz"
+    fresh = out / f".{model}.npz"
+    save_weights(fresh, weights)
+    fresh.replace(path)
+    tell(f"wrote {path}; use it with --models {out}")
 
 
 def reread(
@@ -125,12 +191,15 @@ def reread(
     from newsloom.models import Models
     from newsloom.store import Store
 
-    chosen, stories, fields = Models.found_in(models), Counter[bool](), Counter[str]()
+    chosen = Models.found_in(models)
+    total = changed = 0
+    fields: Counter[str] = Counter()
     with Store(db) as store:
         for each in rereading.reread(store, site and site_named(site), chosen, apply=not dry_run):
-            stories[bool(each.changes)] += 1
+            total += 1
             fields.update(each.changes.keys())
             if each.changes:
+                changed += 1
                 write_json(each)
     which = "".join(f", {name} {count}" for name, count in fields.most_common())
-    tell(f"{stories[True]} of {stories.total()} stories {'would change' if dry_run else 'changed'}{which}")
+    tell(f"{changed} of {total} stories {'would change' if dry_run else 'changed'}{which}")

@@ -45,7 +45,8 @@ def serve(
     from newsloom.worker import worker_in_thread
     from newsloom.worker.metrics import Metrics
 
-    if not (token := (token or "").strip() or None) and not is_loopback(host):
+    token = (token or "").strip() or None
+    if token is None and not is_loopback(host):
         raise InputError("listening on {host} needs a token; set NEWSLOOM_TOKEN to a long secret", host=host)
     options = CrawlOptions(delay, check_every=timedelta(check_days), models=models, max_seconds=TURN_SECONDS)
     Models.found_in(models)
@@ -71,6 +72,6 @@ def _listen(host: str, port: int) -> socket.socket:
             port=port,
             cause=error.strerror,
         ) from error
-    # Inherited by each connection. Without it, an answer's body waits for the acknowledgement of its head.
+    # Inherited by each connection. Without it, a response's body waits for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

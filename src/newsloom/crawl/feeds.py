@@ -1,17 +1,19 @@
-"""Reads RSS, Atom and sitemaps."""
+"""Reads RSS, Atom, JSON Feed and sitemaps."""
 
 from __future__ import annotations
 
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
-import turbohtml
+import orjson
 
+from newsloom.crawl.sitemaps import CDATA, COMMENT, scan_entries
 from newsloom.errors import InputError
 from newsloom.extraction.fields.times import time_reader
 from newsloom.text.encoding import decode
@@ -19,15 +21,23 @@ from newsloom.urls import resolve
 
 MAX_SITEMAP_BYTES = 52_428_800
 """The limit that the sitemaps protocol sets."""
-_ROOT = re.compile(
-    r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+(?=<(\w+:|)(rss|feed|RDF|urlset|sitemapindex)\b)",
-    re.DOTALL,
-)
+# Room for a licence comment, or for a screenful of PHP warnings, before the root element.
+_MAX_PROLOGUE_CHARS = 20_000
+# Longer than any written date, and a bound on the time spent on what is none.
+_MAX_DATE_CHARS = 60
+# Systems write a missing time as zero, which is this day or, in the Americas, the one before.
+_UNIX_EPOCH = date(1970, 1, 1)
+
+_ROOT_TAG = r"<(?P<prefix>\w+:|)(?P<name>rss|feed|RDF|urlset|sitemapindex)[\s/>]"
+_HTML_TAG = r"(?i:<(?:!doctype html|html|head|body|title|meta|script)\b)"
+_FIRST_TAG = re.compile(f"{COMMENT}|{_ROOT_TAG}|(?P<html>{_HTML_TAG})", re.DOTALL)
 _URL_LINES = re.compile(r"(?:\s*+https?://[^\s<>]++)++\s*+\Z")
-_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_JSON_OBJECT = re.compile(r"\s*\{")
+_JSON_FEED_VERSION = re.compile(r"jsonfeed\.org\\?/version")
+_BARE_AMPERSAND = re.compile(rf"{CDATA}|&(?!#?\w+;)", re.DOTALL)
 _HALF_EMOJI = re.compile(r"&#(?:xd[89a-f]\w\w|5[5-7]\d{3});", re.IGNORECASE)
 """Some systems write an emoji as two surrogates, on which feedparser gives up the whole feed."""
-_OPENING = 4000
+_DC_DATE = re.compile(r"(</?)dc:date(?=[\s>])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,58 +45,47 @@ class Item:
     url: str
     published: date | None = None
     changed: date | None = None
-    """A sitemap's `lastmod`: the story is no younger than this, and may be much older."""
+    """A sitemap's `lastmod` or a feed's `updated`: the article is no younger than this, and may be much older."""
 
 
 @dataclass(frozen=True)
 class Listing:
     is_feed: bool
-    stories: tuple[Item, ...] = ()
+    articles: Iterable[Item] = ()
+    """A sitemap's are read as they are asked for, and anew on each pass."""
     sitemaps: tuple[Item, ...] = ()
+
+    @property
+    def stories(self) -> Iterable[Item]:
+        return self.articles
+
+
+@dataclass(frozen=True)
+class _LazyItems:
+    read: Callable[[], Iterator[Item]]
+
+    def __iter__(self) -> Iterator[Item]:
+        return self.read()
 
 
 def read_listing(data: bytes, url: str, content_type: str | None) -> Listing | None:
-    """None if the data is neither a feed nor a sitemap."""
-    data = _unzipped(data) if data.startswith(b"\x1f\x8b") else data
+    """Reads a feed or a sitemap, which may be gzipped. Gives None if the data is neither."""
+    if data.startswith(b"\x1f\x8b"):
+        data = _unzipped(data)
     text = decode(data, content_type)
-    if (root := _ROOT.match(text, 0, _OPENING)) is None:
-        return _text_sitemap(text)
-    # Without its prologue, the file can declare no entity that would swell it.
-    text, (prefix, name) = text[root.end() :], root.groups()
-    if name not in {"urlset", "sitemapindex"}:
-        return Listing(is_feed=True, stories=tuple(_feed_items(text, url)))
-    text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
-    if name == "sitemapindex":
-        return Listing(is_feed=False, sitemaps=tuple(_sitemap_items(text, "sitemap", url)))
-    return Listing(is_feed=False, stories=tuple(_sitemap_items(text, "url", url)))
-
-
-def _feed_items(text: str, url: str) -> Iterator[Item]:
-    import feedparser  # slow to import, and most commands read no feed
-
-    head = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
-    # As a stream, since feedparser would open a string that names a file or an address.
-    stream = io.BytesIO(_HALF_EMOJI.sub("", text).encode())
-    try:
-        feed = feedparser.parse(stream, response_headers=head, sanitize_html=False, resolve_relative_uris=False)
-    except Exception as error:  # it lets errors of many types out
-        raise InputError("the feed is damaged") from error
-    for entry in feed.entries:
-        if (link := entry.get("link")) and (target := resolve(link, url)):
-            yield Item(target, _entry_day(dict(entry), "published"), _entry_day(dict(entry), "updated"))
-
-
-def _entry_day(entry: dict[str, Any], key: str) -> date | None:
-    """The day as written or, in a form that only feedparser knows, in UTC."""
-    in_utc = entry.get(f"{key}_parsed")
-    return _day(entry.get(key)) or (_day(f"{in_utc[0]}-{in_utc[1]}-{in_utc[2]}") if in_utc else None)
-
-
-def _text_sitemap(text: str) -> Listing | None:
-    """The protocol also allows a file with an address on each line."""
-    if not _URL_LINES.match(text):
+    if _JSON_OBJECT.match(text) and _JSON_FEED_VERSION.search(text):
+        return Listing(is_feed=True, articles=tuple(_json_feed_items(text, url)))
+    if _URL_LINES.match(text):
+        return Listing(is_feed=False, articles=_LazyItems(partial(_text_sitemap_items, text)))
+    root = _find_root(text)
+    if root is None:
         return None
-    return Listing(is_feed=False, stories=tuple(map(Item, filter(None, map(resolve, text.split())))))
+    if root["name"] == "urlset":
+        return Listing(is_feed=False, articles=_LazyItems(partial(_sitemap_items, text, root["prefix"], url)))
+    if root["name"] == "sitemapindex":
+        return Listing(is_feed=False, sitemaps=tuple(_sitemap_items(text, root["prefix"], url)))
+    # Without its prologue, the feed can declare no entity that would swell it.
+    return Listing(is_feed=True, articles=tuple(_feed_items(text[root.start() :], url)))
 
 
 def _unzipped(data: bytes) -> bytes:
@@ -99,19 +98,88 @@ def _unzipped(data: bytes) -> bytes:
     return unzipped
 
 
-def _sitemap_items(text: str, tag: str, url: str) -> Iterator[Item]:
-    # Many sitemaps are not well-formed XML, so the HTML parser reads them. It knows no CDATA.
-    document = turbohtml.parse(_CDATA.sub(lambda data: turbohtml.escape(data[1]), text), positions=False)
-    for entry in document.iter_elements(tag):
-        told: dict[str, str] = {}
-        for element in entry.iter_elements(("loc", "lastmod", "news:publication_date", "n:publication_date")):
-            told.setdefault(element.tag.rpartition(":")[2], element.text)
-            if len(told) == 3:
-                break
-        if "loc" in told and (target := resolve(told["loc"], url)):
-            yield Item(target, _day(told.get("publication_date")), _day(told.get("lastmod")))
+def _find_root(text: str) -> re.Match[str] | None:
+    """The root element of a feed or a sitemap. Anything but the start of an HTML page may stand before it."""
+    for tag in _FIRST_TAG.finditer(text, 0, _MAX_PROLOGUE_CHARS):
+        if tag["html"]:
+            return None
+        if tag["name"]:
+            return tag
+    return None
 
 
-def _day(text: str | None) -> date | None:
-    stamps = time_reader("en").read(text.strip()[:60]) if text else []
-    return stamps[0].day if stamps else None
+def _sitemap_items(text: str, prefix: str, url: str) -> Iterator[Item]:
+    for entry in scan_entries(text, prefix):
+        if target := resolve(entry["loc"], url):
+            yield Item(target, _day(entry.get("publication_date")), _day(entry.get("lastmod")))
+
+
+def _text_sitemap_items(text: str) -> Iterator[Item]:
+    """The protocol also allows a file with a URL on each line."""
+    for line in re.finditer(r"\S+", text):
+        if target := resolve(line[0]):
+            yield Item(target)
+
+
+def _feed_items(text: str, url: str) -> Iterator[Item]:
+    import feedparser  # slow to import, and most commands read no feed
+
+    text = _HALF_EMOJI.sub("", text)
+    text = _BARE_AMPERSAND.sub(lambda found: "&amp;" if found[0] == "&" else found[0], text)
+    # feedparser would take dc:date for a time of change, though feeds give the time of publication in it.
+    text = _DC_DATE.sub(r"\1created", text)
+    headers = {"content-location": url, "content-type": "application/xml; charset=utf-8"}
+    # As a stream, since feedparser would open a string that names a file or a URL.
+    stream = io.BytesIO(text.encode())
+    try:
+        feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # it lets errors of many types out
+        raise InputError("the feed is damaged") from error
+    for entry in feed.entries:
+        if target := _link(entry.get("link"), url):
+            fields = dict(entry)  # an entry itself answers a missing "updated" with "published"
+            published = _entry_day(fields, "published") or _entry_day(fields, "created")
+            yield Item(target, published, _entry_day(fields, "updated"))
+
+
+def _entry_day(entry: dict[str, Any], key: str) -> date | None:
+    """The day as written or, in a form that only feedparser knows, in UTC."""
+    as_written = _day(entry.get(key))
+    in_utc = entry.get(f"{key}_parsed")
+    if as_written or not in_utc:
+        return as_written
+    return _day(f"{in_utc.tm_year:04}-{in_utc.tm_mon:02}-{in_utc.tm_mday:02}")
+
+
+def _json_feed_items(text: str, url: str) -> Iterator[Item]:
+    try:
+        entries = [entry for entry in orjson.loads(text)["items"] if isinstance(entry, dict)]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError("the feed is damaged") from error
+    for entry in entries:
+        # `url` is optional, and `id` is often the URL too. A relative `id` is only a name.
+        target = _link(entry.get("url"), url) or _link(entry.get("id"), None)
+        if target:
+            yield Item(target, _day(entry.get("date_published")), _day(entry.get("date_modified")))
+
+
+def _link(value: object, base: str | None) -> str | None:
+    if not value or not isinstance(value, str):
+        return None
+    return resolve(value, base)
+
+
+def _day(value: object) -> date | None:
+    if not value or not isinstance(value, str):
+        return None
+    text = value.strip()[:_MAX_DATE_CHARS]
+    day: date | None
+    try:
+        # Nearly every sitemap writes this form, and reading any form takes many times as long.
+        day = date.fromisoformat(text[: len("2024-05-14")])
+    except ValueError:
+        stamps = time_reader("en").read(text)
+        day = stamps[0].day if stamps else None
+    if day is None or day <= _UNIX_EPOCH:
+        return None
+    return day

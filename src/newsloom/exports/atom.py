@@ -1,4 +1,4 @@
-"""Stories as an Atom feed (RFC 4287)."""
+"""Articles as an Atom feed (RFC 4287)."""
 
 from __future__ import annotations
 
@@ -13,16 +13,19 @@ from newsloom.records import Article
 from newsloom.records.blocks import as_html
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# The feed's own time stands before its entries, so it is taken from as many as are cheap to hold.
+_LOOKAHEAD = 100
 
 
 def as_atom(articles: Iterable[Article], title: str, own_url: str) -> Iterator[bytes]:
-    first = list(islice(stream := iter(articles), 100))
+    """The pieces of a feed. `own_url` is its id, and its link to itself if it is a web URL."""
+    stream = iter(articles)
+    first = list(islice(stream, _LOOKAHEAD))
+    self_link = f'<link rel="self" href="{_text(own_url)}"/>' if own_url.startswith("http") else ""
     updated = max((each.fetched_at for each in first if each.fetched_at), default=clock.now())
     yield (
         '<?xml version="1.0" encoding="utf-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">'
-        f"{_element('title', title)}{_element('id', own_url)}{_element('updated', _time(updated))}"
-        + f'<link rel="self" href="{_text(own_url)}"/>' * own_url.startswith("http")
-        + "\n"
+        f"{_element('title', title)}{_element('id', own_url)}{_element('updated', _time(updated))}{self_link}\n"
     ).encode()
     yield from (_entry(article).encode() for article in chain(first, stream))
     yield b"</feed>\n"

@@ -1,4 +1,4 @@
-"""Stories as a folder of Markdown files."""
+"""Articles as a folder of Markdown files."""
 
 from __future__ import annotations
 
@@ -10,20 +10,22 @@ from pathlib import Path
 
 from newsloom.records import Article
 
-_FRONT = ("title", "url", "site", "published", "modified", "authors", "source", "section", "language")
+_FRONT_MATTER = ("title", "url", "site", "published", "modified", "authors", "source", "section", "language")
 # What JSON leaves bare and YAML does not take, and what a reader that knows no front matter would take for markup.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff<>]|(?<=\\])\\(")
+# A file name may have 255 bytes, and a character takes up to four.
+_MAX_SLUG_CHARS = 50
 
 
 def write_folder(articles: Iterable[Article], folder: Path) -> int:
-    """Gives the number of files."""
+    """Writes a file for each article, in a folder for its site. Gives the number of files."""
     count = 0
     folder.mkdir(parents=True, exist_ok=True)
     for article in articles:
         site = folder / _slug(article.site or "", keep=".").strip(".")
         name = "-".join(filter(None, [str(article.day or "undated"), _slug(article.title or "")]))
         row = article.to_dict()
-        front = "".join(f"{key}: {_yaml(row[key])}\n" for key in _FRONT if row[key])
+        front = "".join(f"{key}: {_yaml(row[key])}\n" for key in _FRONT_MATTER if row[key])
         site.mkdir(exist_ok=True)
         path = site / f"{name}-{hashlib.sha256((article.url or '').encode()).hexdigest()[:8]}.md"
         path.write_text(f"---\n{front}---\n\n{article.to_markdown()}\n", "utf-8")
@@ -32,7 +34,7 @@ def write_folder(articles: Iterable[Article], folder: Path) -> int:
 
 
 def _slug(text: str, keep: str = "") -> str:
-    return re.sub(rf"[^\w{keep}]+", "-", text.lower())[:50].strip("-")
+    return re.sub(rf"[^\w{keep}]+", "-", text.lower())[:_MAX_SLUG_CHARS].strip("-")
 
 
 def _yaml(value: object) -> str:

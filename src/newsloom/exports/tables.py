@@ -1,4 +1,4 @@
-"""Stories as tables: CSV for spreadsheets, and Parquet."""
+"""Articles as tables: CSV for spreadsheets, and Parquet."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ _COLUMNS = (
     *("url", "site", "title", "published", "modified", "authors", "source", "section", "language", "body", "images"),
     *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind", "day"),
 )
-_CELL_UNITS = 32_000
+_MAX_CELL_UNITS = 32_000
 """Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer one into further rows."""
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
-_ROWS_A_GROUP = 2000
+# A row group is held in memory, and this many articles take some tens of megabytes.
+_ROWS_PER_GROUP = 2000
 
 
 def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
@@ -30,26 +31,35 @@ def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
     yield "\ufeff".encode() + _csv_line([*_COLUMNS, "body_is_cut"])
     for article in articles:
         row = article.to_dict() | {"authors": "; ".join(article.authors), "day": article.day}
-        row["images"], body = " ".join(picture.url for picture in article.images), article.body
-        yield _csv_line([*(_cell(row[name]) for name in _COLUMNS), _cell(_fitted(body) != body)])
+        row["images"] = " ".join(image.url for image in article.images)
+        body_is_cut = _fitted(article.body) != article.body
+        yield _csv_line([*(_cell(row[name]) for name in _COLUMNS), _cell(body_is_cut)])
 
 
 def _cell(value: object) -> str:
-    text = "" if value is None else str(value).upper() if isinstance(value, bool) else _fitted(str(value))
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_MARKS) or text.startswith(("\t", "\r")) else text
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    text = _fitted(str(value))
+    may_run_as_formula = text.lstrip().startswith(_FORMULA_MARKS) or text.startswith(("\t", "\r"))
+    return f"'{text}" if may_run_as_formula else text
 
 
 def _fitted(text: str) -> str:
-    is_short = len(text) <= _CELL_UNITS // 2
-    return text if is_short else text.encode("utf-16-le")[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore")
+    if len(text) <= _MAX_CELL_UNITS // 2:
+        return text
+    return text.encode("utf-16-le")[: 2 * _MAX_CELL_UNITS].decode("utf-16-le", "ignore")
 
 
 def _csv_line(cells: list[str]) -> bytes:
-    csv.writer(line := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(cells)
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
     return line.getvalue().encode()
 
 
 def as_parquet(articles: Iterable[Article]) -> Iterator[bytes]:
+    """The pieces of a Parquet file. A missing extra is reported at once, before any piece is asked for."""
     if find_spec("pyarrow") is None:
         raise MissingExtraError.for_extra("parquet", Message("this writes Parquet"))
     return _parquet_pieces(iter(articles))
@@ -61,19 +71,20 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
     import pyarrow.parquet as pq
 
     texts, number, flag = pa.string(), pa.int32(), pa.bool_()
-    picture: dict[str, Any] = {"url": texts, "caption": texts, "alt": texts, "width": number, "height": number}
-    picture |= {"lead": flag, "file": texts}
+    image: dict[str, Any] = {"url": texts, "caption": texts, "alt": texts, "width": number, "height": number}
+    image |= {"lead": flag, "file": texts}
     typed: dict[str, Any] = {
         "authors": pa.list_(texts),
-        "images": pa.list_(pa.struct(picture)),
+        "images": pa.list_(pa.struct(image)),
         "paywalled": flag,
         "incomplete": flag,
         "fetched_at": pa.timestamp("us", "UTC"),
         "day": pa.date32(),
     }
-    schema, sink = pa.schema(dict.fromkeys(Article().to_dict(), texts) | typed), _Sink()
+    schema = pa.schema(dict.fromkeys(Article().to_dict(), texts) | typed)
+    sink = _Sink()
     with pq.ParquetWriter(sink, schema, compression="zstd") as writer:
-        while rows := list(map(_parquet_row, islice(articles, _ROWS_A_GROUP))):
+        while rows := list(map(_parquet_row, islice(articles, _ROWS_PER_GROUP))):
             writer.write_table(pa.Table.from_pylist(rows, schema))
             yield sink.taken()
     yield sink.taken()

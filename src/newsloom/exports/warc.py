@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import gzip
 import io
 from collections.abc import Iterable, Iterator
-
-from fastwarc.warc import WarcRecord, WarcRecordType
+from typing import TYPE_CHECKING
 
 from newsloom import __version__
 from newsloom.records import Article
-from newsloom.store import Store
 from newsloom.urls import url_key
+
+if TYPE_CHECKING:
+    from newsloom.store import Store
 
 _INFO = (
     f"software: newsloom/{__version__}\r\nformat: WARC File Format 1.1\r\n"
@@ -20,8 +20,8 @@ _INFO = (
 
 
 def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
-    """Each record is gzipped by itself, as readers expect."""
-    yield _record(WarcRecordType.warcinfo, _INFO.encode(), {"Content-Type": "application/warc-fields"})
+    """Each piece is one whole record."""
+    yield _record("warcinfo", _INFO.encode(), {"Content-Type": "application/warc-fields"})
     for article in articles:
         key = url_key(article.url or "")
         for page in store.pages.article_documents(key) or store.pages.documents(key):
@@ -31,16 +31,17 @@ def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
                 "WARC-Date": f"{page.fetched_at:%Y-%m-%dT%H:%M:%SZ}",
                 "Content-Type": "application/http; msgtype=response",
             }
-            yield _record(
-                WarcRecordType.response, f"{head}Content-Length: {len(page.html)}\r\n\r\n".encode() + page.html, headers
-            )
+            yield _record("response", f"{head}Content-Length: {len(page.html)}\r\n\r\n".encode() + page.html, headers)
 
 
-def _record(kind: WarcRecordType, block: bytes, headers: dict[str, str]) -> bytes:
+def _record(kind: str, block: bytes, headers: dict[str, str]) -> bytes:
+    from fastwarc.warc import WarcRecord, WarcRecordType  # slow to import, and only this format needs it
+
     record = WarcRecord()
-    record.init_headers(kind)
+    record.init_headers(getattr(WarcRecordType, kind))
     record.set_bytes_content(block)
     for name, value in headers.items():
         record.headers[name] = value
-    record.write(written := io.BytesIO(), checksum_data=True)
-    return gzip.compress(written.getvalue(), 6, mtime=0)
+    written = io.BytesIO()
+    record.write(written, checksum_data=True)
+    return written.getvalue()

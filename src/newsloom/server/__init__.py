@@ -12,6 +12,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -21,16 +22,20 @@ from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomE
 from newsloom.reader.reader import open_shared
 from newsloom.server import api, console
 from newsloom.server.gate import SecurityMiddleware
+from newsloom.server.json_bodies import explain_invalid
 from newsloom.server.service import Service
 from newsloom.server.views import error_page
 
 log = logging.getLogger(__name__)
 
 _STATUSES = {InputError: 400, TemplateError: 404, MissingExtraError: 501, FetchError: 502, StoreError: 503}
+# Open requests get this long to finish. Docker kills a container ten seconds after it asks it to stop.
 _STOP_SECONDS = 5
 
 
 def create_app(service: Service) -> FastAPI:
+    """The API and the console, behind the security middleware."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with open_shared(service.models) as service.shared:
@@ -45,6 +50,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(SecurityMiddleware, token=service.token)
     app.add_exception_handler(NewsloomError, _explain)
     app.add_exception_handler(HTTPException, _explain)
+    app.add_exception_handler(RequestValidationError, explain_invalid)
     return app
 
 
@@ -52,14 +58,15 @@ async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     else:
-        status, message = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), str(error)
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+        message = str(error)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status)
     return error_page(request, message, status)
 
 
 def run_server(service: Service, listener: socket.socket) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Serves until SIGINT or SIGTERM."""
     for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has stopped
         signal.signal(number, lambda *_: None)
     config = uvicorn.Config(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator
+from typing import Annotated
 
 import orjson
 from fastapi import APIRouter, Query, Request, Response
@@ -14,33 +14,29 @@ from pydantic import BaseModel, ConfigDict, Field
 from newsloom import __version__
 from newsloom.api.extraction import extract
 from newsloom.errors import InputError
-from newsloom.exports import Format, exported
+from newsloom.exports import FILE_FORMATS, Format, exported
 from newsloom.exports.atom import as_atom
+from newsloom.server.json_bodies import BoundedJsonRoute
 from newsloom.server.service import Asked, Served, SiteName
-from newsloom.urls import parse_user_url, site_of
+from newsloom.urls import MAX_URL_CHARS, parse_user_url, site_of
 
-router = APIRouter(prefix="/api")
+router = APIRouter(prefix="/api", route_class=BoundedJsonRoute)
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 _YEAR_SECONDS = 366 * 86400
-_FILES = {
-    Format.JSONL: ("application/jsonl", "jsonl"),
-    Format.CSV: ("text/csv; charset=utf-8", "csv"),
-    Format.PARQUET: ("application/vnd.apache.parquet", "parquet"),
-    Format.WARC: ("application/warc", "warc.gz"),
-}
-_PIECES_AT_ONCE = 50
+# Each piece of a streamed response costs a switch of threads, so small ones are sent together.
+_MIN_CHUNK_BYTES = 250_000
 
 
 class PageToRead(BaseModel):
-    html: str | None = Field(None, description="The page. Without it, the address is fetched.")
-    url: str | None = None
+    html: str | None = Field(None, description="The page. Without it, the URL is fetched.")
+    url: str | None = Field(None, max_length=MAX_URL_CHARS)
 
 
 class SiteToWatch(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    url: str
+    url: str = Field(max_length=MAX_URL_CHARS)
     delay_seconds: float | None = Field(None, ge=0, le=_YEAR_SECONDS)
     every_seconds: float | None = Field(None, ge=0.1, le=_YEAR_SECONDS)
 
@@ -72,14 +68,14 @@ async def extract_page(page: PageToRead, service: Served) -> Response:
 
 @router.get("/articles")
 def articles(query: Asked, service: Served, limit: Limit = 20, next: str = "") -> Response:
-    """A page of stories, the best or the newest first. `next` takes the value that the page before gave."""
+    """A page of articles, the best or the newest first. `next` takes the value that the page before gave."""
     found = service.store.finder.page(query, limit, next)
     return _json({"articles": [hit.to_dict() for hit in found.hits], "next": found.next})
 
 
 @router.get("/articles/{article_id}")
 def article(article_id: int, service: Served) -> Response:
-    """One story, also as Markdown and as HTML that is safe to embed."""
+    """One article, also as Markdown and as HTML that is safe to embed."""
     hit = service.story(article_id)
     return _json(hit.to_dict() | {"markdown": hit.article.to_markdown(), "html": hit.article.to_html()})
 
@@ -88,24 +84,36 @@ def article(article_id: int, service: Served) -> Response:
 def export(
     query: Asked,
     service: Served,
-    format: Literal["jsonl", "csv", "parquet", "warc"] = "jsonl",
+    format: Format = Format.JSONL,
     cursor: Annotated[int, Query(ge=0, lt=2**31 - 1)] = 0,
 ) -> StreamingResponse:
-    """Every story that matches. The `Newsloom-Cursor` header, given as `cursor`, leaves out what this answer has."""
-    store, (media_type, suffix) = service.store, _FILES[Format(format)]
+    """Every article that matches. The `Newsloom-Cursor` header, given as `cursor`, leaves these out next time."""
+    if format not in FILE_FORMATS:
+        raise InputError("{format} is written as a folder, so only 'newsloom export' can write it", format=format)
+    store = service.store
     last_id = store.finder.last_id()
-    pieces = exported(store.finder.stream(query, cursor, last_id), Format(format), store)
-    # Each piece costs a switch of threads.
-    joined = (
-        b"".join(chain([first], islice(pieces, 0 if format == "parquet" else _PIECES_AT_ONCE))) for first in pieces
-    )
-    headers = {"Newsloom-Cursor": str(last_id), "Content-Disposition": f'attachment; filename="stories.{suffix}"'}
-    return StreamingResponse(joined, media_type=media_type, headers=headers)
+    pieces = exported(store.finder.stream(query, cursor, last_id), format, store)
+    file_format = FILE_FORMATS[format]
+    headers = {
+        "Newsloom-Cursor": str(last_id),
+        "Content-Disposition": f'attachment; filename="stories{file_format.default_suffix}"',
+    }
+    return StreamingResponse(_in_chunks(pieces), media_type=file_format.media_type, headers=headers)
+
+
+def _in_chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _MIN_CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
 
 
 @router.get("/feed")
 def feed(query: Asked, service: Served, request: Request, limit: Limit = 50) -> Response:
-    """The newest stories of a site or a search, as Atom."""
+    """The newest articles of a site or a search, as Atom."""
     hits = service.store.finder.page(query, limit, ranked=False).hits
     title = " · ".join(value for name, value in request.query_params.items() if value and name != "limit") or "newsloom"
     return Response(
@@ -115,31 +123,33 @@ def feed(query: Asked, service: Served, request: Request, limit: Limit = 50) -> 
 
 @router.get("/sites")
 def sites(service: Served) -> Response:
-    """The sites that are watched or have stories."""
+    """The sites that are watched or have articles."""
     return _json({"sites": [each.to_dict() for each in service.sites()]})
 
 
 @router.post("/sites", status_code=201)
 def watch_site(wanted: SiteToWatch, service: Served) -> Response:
-    """Watches an address."""
-    return _json(service.site(service.watch(wanted.url, wanted.delay_seconds, wanted.every_seconds)).to_dict(), 201)
+    """Watches a URL."""
+    name = service.watch(wanted.url, wanted.delay_seconds, wanted.every_seconds)
+    return _json(service.site(name).to_dict(), 201)
 
 
 @router.get("/sites/{site}")
 def site(name: SiteName, service: Served) -> Response:
+    """One site, with its state."""
     return _json(service.site(name).to_dict())
 
 
 @router.patch("/sites/{site}")
 def change_site(name: SiteName, change: SiteChange, service: Served) -> Response:
-    """Pauses or resumes all of a site's addresses. A resumed site is due at once."""
+    """Pauses or resumes all of a site's URLs. A resumed site is due at once."""
     service.set_paused(name, paused=change.paused)
     return _json(service.site(name).to_dict())
 
 
 @router.delete("/sites/{site}", status_code=204)
 def remove_site(name: SiteName, service: Served) -> None:
-    """Stops watching a site. Its stories stay."""
+    """Stops watching a site. Its articles stay."""
     service.store.watched.remove(service.keys_of(name))
 
 

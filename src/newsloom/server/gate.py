@@ -15,7 +15,9 @@ from newsloom.page.document import MAX_PAGE_BYTES
 
 MAX_BODY_BYTES = 3 * MAX_PAGE_BYTES
 """A page grows when it is escaped for JSON or a form."""
-_TOO_LARGE = f"the request is larger than the limit of {MAX_BODY_BYTES // 10**6} MB"
+# All other requests hold a few short fields.
+MAX_SMALL_BODY_BYTES = 1_000_000
+_PATHS_THAT_TAKE_A_PAGE = {"/api/extract", "/api/links", "/inspect"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' http: https:; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
@@ -28,13 +30,31 @@ _SAFETY = [
 
 
 def is_loopback(host: str) -> bool:
+    """Whether the host name or IP address is this machine's own."""
     try:
         return ip_address(host.strip("[]")).is_loopback
     except ValueError:
         return host.lower() == "localhost"
 
 
+def _without_port(host: str) -> str:
+    is_bare_ipv6 = host.endswith("]")
+    if is_bare_ipv6 or ":" not in host:
+        return host
+    return host.rpartition(":")[0]
+
+
+def _max_body_bytes(scope: Scope) -> int:
+    return MAX_BODY_BYTES if scope["path"] in _PATHS_THAT_TAKE_A_PAGE else MAX_SMALL_BODY_BYTES
+
+
+def _too_large(scope: Scope) -> str:
+    return f"the request is larger than the limit of {_max_body_bytes(scope) // 10**6} MB"
+
+
 class SecurityMiddleware:
+    """Checks the host, the origin, the token and the size, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
 
@@ -46,8 +66,9 @@ class SecurityMiddleware:
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
-            if (received := received + len(message.get("body", b""))) > MAX_BODY_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+            received += len(message.get("body", b""))
+            if received > _max_body_bytes(scope):
+                raise HTTPException(413, _too_large(scope))
             return message
 
         async def send_safely(message: Message) -> None:
@@ -55,25 +76,28 @@ class SecurityMiddleware:
                 message["headers"] = [*message["headers"], *_SAFETY]
             await send(message)
 
-        return await (self._refusal(scope) or self._app)(scope, receive_within_limit, send_safely)
+        handler = self._refusal(scope) or self._app
+        return await handler(scope, receive_within_limit, send_safely)
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
-        # Without a token, the name in the address is all that keeps out a web page that points its own name here.
-        if not self._token and not is_loopback(host if host.endswith("]") else host.rpartition(":")[0] or host):
+        # Without a token, the name in the URL is all that keeps out a web page that points its own name here.
+        if not self._token and not is_loopback(_without_port(host)):
             return JSONResponse({"detail": "this server answers only to localhost; for other names, set a token"}, 403)
         is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
         is_foreign = headers.get("sec-fetch-site") in {"cross-site", "same-site"} and not is_link
-        if is_foreign or (origin is not None and origin.partition("://")[2].lower() != host.lower()):
+        has_other_origin = origin is not None and origin.partition("://")[2].lower() != host.lower()
+        if is_foreign or has_other_origin:
             return JSONResponse({"detail": "requests from other web pages are refused"}, 403)
         if self._token and scope["path"] != "/api/health" and not self._has_token(headers):
             detail = "give the token as a bearer token, or as the password"
             return JSONResponse(
                 {"detail": detail}, 401, {"WWW-Authenticate": 'Basic realm="newsloom", charset="UTF-8"'}
             )
-        if (length := headers.get("content-length", "")).isdecimal() and int(length) > MAX_BODY_BYTES:
-            return JSONResponse({"detail": _TOO_LARGE}, 413)
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > _max_body_bytes(scope):
+            return JSONResponse({"detail": _too_large(scope)}, 413)
         return None
 
     def _has_token(self, headers: Headers) -> bool:

@@ -22,9 +22,15 @@ from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
 
-ENOUGH_TO_TELL = 30
-"""Pages. With fewer, one page moves a figure by more than most gains."""
-_MIN_PAGES, _MIN_SITES = 5, 10
+MIN_TEST_PAGES = 30
+"""With fewer, one page moves a figure by more than most gains."""
+# The fewest that leave a page for dev and one for test.
+_MIN_PAGES = 5
+# The fewest of which a tenth, for dev or for test, is a whole site.
+_MIN_SITES = 10
+# The places, in each ten, that go to dev and to test. They come early, so that five pages fill all three parts.
+_DEV_PLACE = 2
+_TEST_PLACE = 4
 _LABELS = {
     "content": {"body", "title", "published", "authors", "source", "images"},
     "links": {"article_links"},
@@ -49,8 +55,11 @@ class Tuned:
     new: dict[str, Score]
 
 
-def tune(model: str, rows: Sequence[Row], seed: int) -> Tuned:
-    usable = [row for row in rows if _LABELS[model] & row.labels.keys() and (row.url or model != "links")]
+def usable_rows(model: str, rows: Sequence[Row]) -> list[Row]:
+    """The rows that have labels for the model. Too few are refused."""
+    usable = [row for row in rows if _LABELS[model] & row.labels.keys()]
+    if model == "links":
+        usable = [row for row in usable if row.url]
     if len(usable) < _MIN_PAGES:
         wanted = ", ".join(sorted(_LABELS[model]))
         raise InputError(
@@ -60,37 +69,48 @@ def tune(model: str, rows: Sequence[Row], seed: int) -> Tuned:
             wanted=wanted,
             count=len(usable),
         )
-    split = split_rows(usable, seed)
+    return usable
+
+
+def tune(model: str, rows: Sequence[Row], seed: int) -> Tuned:
+    """Fine-tunes the shipped model on rows from `usable_rows`, and scores both on the test part."""
+    split = split_rows(rows, seed)
     unit = "site" if split.by_site else f"page, as there are under {_MIN_SITES} sites"
-    log.info(
-        "split by %s: %d pages to train on, %d to stop by, %d to test",
-        unit,
-        *map(len, (split.train, split.dev, split.test)),
-    )
-    weights = {"content": content, "links": links, "noise": own_noise}[model].tune(split.train, split.dev, seed)
+    sizes = len(split.train), len(split.dev), len(split.test)
+    log.info("split by %s: %d pages to train on, %d to stop by, %d to test", unit, *sizes)
+    trainer = {"content": content, "links": links, "noise": own_noise}[model]
+    weights = trainer.tune(split.train, split.dev, seed)
     # What a few sites teach is no lesson for others, and the shipped model goes on reading those.
     if not split.by_site and model != "noise":
-        weights = {**weights, **familiar_with((_site_of(row), Page.parse(row.html(), row.url)) for row in usable)}
+        weights = {**weights, **familiar_with((_site_of(row), Page.parse(row.html(), row.url)) for row in rows)}
+
+    def scores(models: Models) -> dict[str, Score]:
+        return {name: score for name, score in evaluate(split.test, models).items() if name in _METRICS[model]}
+
     with tempfile.TemporaryDirectory() as folder:
         save_weights(Path(folder, f"{model}.npz"), weights)
-        old, new = (evaluate(split.test, models) for models in (Models(), Models.found_in(folder)))
-    return Tuned(
-        weights, split, *({name: each[name] for name in each if name in _METRICS[model]} for each in (old, new))
-    )
+        return Tuned(weights, split, old=scores(Models()), new=scores(Models.found_in(folder)))
 
 
 def split_rows(rows: Sequence[Row], seed: int) -> Split:
-    """80, 10 and 10 in a hundred: of the sites or, where those are too few, of each site's pages in each class."""
+    """Splits 80:10:10 by site or, where the sites are too few, by page within each site and class."""
     by_site = len(set(map(_site_of, rows))) >= _MIN_SITES
-    groups: dict[object, list[Row]] = {}
+    groups: dict[str, list[Row]] = {}
     for row in Random(seed).sample(list(rows), len(rows)):
-        groups.setdefault(_site_of(row) if by_site else row.id, []).append(row)
+        key = _site_of(row) if by_site else row.id
+        groups.setdefault(key, []).append(row)
     units = list(groups.values())
-    units.sort(key=lambda unit: "" if by_site else f"{_site_of(unit[0])} {unit[0].labels.get('class')}")
-    parts: list[list[Row]] = [[], [], []]
+    if not by_site:
+        units.sort(key=lambda unit: f"{_site_of(unit[0])} {unit[0].labels.get('class')}")
+    split = Split([], [], [], by_site)
     for place, unit in enumerate(units):
-        parts[{2: 1, 4: 2}.get(place % 10, 0)] += unit
-    return Split(parts[0], parts[1], parts[2], by_site)
+        if place % 10 == _DEV_PLACE:
+            split.dev.extend(unit)
+        elif place % 10 == _TEST_PLACE:
+            split.test.extend(unit)
+        else:
+            split.train.extend(unit)
+    return split
 
 
 def _site_of(row: Row) -> str:

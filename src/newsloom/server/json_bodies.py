@@ -1,0 +1,61 @@
+"""Reads JSON requests in bounded memory, and refuses bad ones without quoting them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Coroutine
+from itertools import islice
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+
+# Parsed, a value such as [] takes twenty times its size. No request needs more than a few values.
+MAX_JSON_VALUES = 10_000
+# A refusal must stay short, though an unknown key may be of any length and there may be thousands.
+_MAX_ERRORS = 10
+_MAX_KEY_CHARS = 40
+
+_STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
+
+
+class _BoundedJsonRequest(Request):
+    async def json(self) -> Any:
+        body = await self.body()
+        text = body.decode(json.detect_encoding(body))
+        beyond_the_limit = islice(_STRING_OR_MARK.finditer(text), MAX_JSON_VALUES, None)
+        if next(beyond_the_limit, None):
+            raise HTTPException(422, f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
+        return json.loads(text)
+
+
+class BoundedJsonRoute(APIRoute):
+    """A route that counts the values of a JSON body before it parses them."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_bounded(request: Request) -> Response:
+            return await handle(_BoundedJsonRequest(request.scope, request.receive))
+
+        return handle_bounded
+
+
+async def explain_invalid(_: Request, error: Exception) -> Response:
+    """FastAPI's own form of a 422 response, less the input that it would quote."""
+    assert isinstance(error, RequestValidationError)  # it is registered for no other error
+    problems = [
+        {"type": problem["type"], "loc": [_shortened(key) for key in problem["loc"]], "msg": problem["msg"]}
+        for problem in error.errors()[:_MAX_ERRORS]
+    ]
+    return JSONResponse({"detail": problems}, 422)
+
+
+def _shortened(key: str | int) -> str | int:
+    if isinstance(key, int):
+        return key
+    return key[:_MAX_KEY_CHARS].encode(errors="replace").decode()
