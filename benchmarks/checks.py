@@ -1,4 +1,4 @@
-"""The figures that no single F1 shows: what is invented, what confidence means, kinds of page, and measured pictures.
+"""The figures that no single F1 shows: what is invented, what confidence means, kinds of page, and measured images.
 
 python benchmarks/checks.py CORPUS [--split dev|test]
 """
@@ -68,32 +68,34 @@ def main():
             for row in read_sets(arguments.corpus, [name], [arguments.split])
         ]
 
-    stories = read("articles")
-    sure = [(row, a) for row, a in stories if "body" in row.labels and a.body and a.evidence["body"].confidence >= 0.9]
+    articles = read("articles")
+    sure = [(row, a) for row, a in articles if "body" in row.labels and a.body and a.evidence["body"].confidence >= 0.9]
     shares = {
-        "stories given a date after their own is removed": [
+        "articles given a date after their own is removed": [
             bool(read_article(without_own_date(row), Models()).published)
-            for row, _ in stories
+            for row, _ in articles
             if row.labels.get("published")
         ],
-        "stories labelled as single pages given a next page": [
-            bool(article.next_page) for row, article in stories if row.labels.get("next_page", "unknown") is None
+        "articles labelled as single pages given a next page": [
+            bool(article.next_page) for row, article in articles if row.labels.get("next_page", "unknown") is None
         ],
-        "all stories given a next page, rightly or not": [bool(article.next_page) for _, article in stories],
+        "all articles given a next page, rightly or not": [bool(article.next_page) for _, article in articles],
         "bodies of confidence 0.9 or more with F1 0.9 or more": [
             score([(row.labels, {"body": article.body})])["body"].f1 >= 0.9 for row, article in sure
         ],
-        "newspaper stories kept as news": [a.kind == "news" for row, a in stories if row.source.startswith(NEWSPAPERS)],
+        "newspaper articles kept as news": [
+            a.kind == "news" for row, a in articles if row.source.startswith(NEWSPAPERS)
+        ],
         "other pages not called news": [article.kind != "news" for _, article in read("others")],
     }
     lines = [[name, fmean(values), len(values)] for name, values in shares.items()]
     with tempfile.TemporaryDirectory() as folder:
         saved = read_sets(arguments.corpus, ["saved"], [arguments.split])
-        pictures = score([(row.labels, fields_of(with_real_files(row, Path(folder)))) for row in saved])["images"]
+        images = score([(row.labels, fields_of(with_real_files(row, Path(folder)))) for row in saved])["images"]
     print_table(
         arguments.split,
         ["", "figure", "pages"],
-        [*lines, ["F1 of pictures, from their files", pictures.f1, pictures.pages]],
+        [*lines, ["F1 of images, from their files", images.f1, images.pages]],
     )
 
 

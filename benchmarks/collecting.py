@@ -1,9 +1,9 @@
-"""Stories a processor-second, for `newsloom collect` and its peers, with start-up and template learning.
+"""Articles a processor-second, for `newsloom collect` and its peers, with start-up and template learning.
 
 pip install -r benchmarks/peers.txt
 python benchmarks/collecting.py CORPUS [--only TOOL ...]
 
-A loopback server has the test split's stories on many small sites, and those of `sites` on one site for each group.
+A loopback server has the test split's articles on many small sites, and those of `sites` on one site for each group.
 """
 
 import argparse
@@ -11,15 +11,12 @@ import os
 import subprocess
 import sys
 import tempfile
-from html import escape
 from itertools import count
 from pathlib import Path
 
+from replay import Replay, list_page
 from tables import print_table
 from templates import groups_of
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from loopback import Server
 
 from newsloom.evaluation.corpus import read_sets
 from newsloom.store import Store
@@ -29,10 +26,11 @@ SMALL_SITE = 40
 PEERS = ["trafilatura", "news-please"]
 
 
-def address(home, row, number):
-    """It keeps the date of the page's own address, which on some sites is the only one."""
+def url_for(home, row, number):
+    """It keeps the date of the page's own URL, which on some sites is the only one."""
     day = day_in(row.url) if row.url else None
-    return f"{home}news/{f'{day:%Y/%m/%d}/' if day else ''}story-of-the-day-{number}.html"
+    folder = f"{day:%Y/%m/%d}/" if day else ""
+    return f"{home}news/{folder}story-of-the-day-{number}.html"
 
 
 def publish(server, sites):
@@ -40,11 +38,10 @@ def publish(server, sites):
     server.pages, numbers = {}, count(48210)
     homes = [f"http://site{number}.example/" for number in range(len(sites))]
     for home, rows in zip(homes, sites, strict=True):
-        stories = {address(home, row, next(numbers)): row for row in rows}
-        titles = {url: row.labels.get("title") or "What happened in the town today" for url, row in stories.items()}
-        items = "".join(f"<li><h2><a href='{url}'>{escape(title)}</a></h2></li>" for url, title in titles.items())
-        server.pages |= {url: row.html() for url, row in stories.items()}
-        server.pages[home] = f"<meta charset=utf-8><title>News</title><h1>News</h1><main><ul>{items}</ul></main>"
+        articles = {url_for(home, row, next(numbers)): row for row in rows}
+        titles = {url: row.labels.get("title") or "What happened in the town today" for url, row in articles.items()}
+        server.pages |= {url: row.html() for url, row in articles.items()}
+        server.pages[home] = list_page(titles)
     return homes
 
 
@@ -57,15 +54,15 @@ def processor_seconds(server, *arguments):
 
 def measure(server, homes, tool):
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "stories")
+        out = Path(folder, "articles")
         if tool == "newsloom":
             seconds = processor_seconds(server, "-m", "newsloom", "collect", *homes, "--db", out, "--delay", "0")
             with Store(out) as store:
-                stories = sum(1 for _ in store.articles())
+                articles = sum(1 for _ in store.articles())
         else:
             seconds = processor_seconds(server, Path(__file__).with_name("spider.py"), tool, out, *homes)
-            stories = len(out.read_bytes().splitlines())
-    return [tool if tool == "newsloom" else f"Scrapy with {tool}", stories, f"{stories / seconds:.0f}"]
+            articles = len(out.read_bytes().splitlines())
+    return [tool if tool == "newsloom" else f"Scrapy with {tool}", articles, f"{articles / seconds:.0f}"]
 
 
 def main():
@@ -78,11 +75,11 @@ def main():
         "Small sites": [rows[start : start + SMALL_SITE] for start in range(0, len(rows), SMALL_SITE)],
         "Whole sites": list(groups_of(arguments.corpus, ["dev", "test"]).values()),
     }
-    with Server() as server:
+    with Replay() as server:
         for kind, sites in kinds.items():
             homes = publish(server, sites)
             lines = [measure(server, homes, tool) for tool in ["newsloom", *arguments.only]]
-            print_table(f"{kind}, {len(sites)}", ["tool", "stories", "a processor-second"], lines)
+            print_table(f"{kind}, {len(sites)}", ["tool", "articles", "a processor-second"], lines)
 
 
 if __name__ == "__main__":

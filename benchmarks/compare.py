@@ -21,7 +21,7 @@ from newsloom.evaluation.metrics import score
 from newsloom.models import Models
 
 
-def newsloom_story(html, row):
+def newsloom_article(html, row):
     return fields_of(newsloom.extract(html, row.url))
 
 
@@ -90,7 +90,7 @@ def main():
         return {name: tool for name, tool in tools.items() if arguments.only is None or name in arguments.only}
 
     fields = ["body", "title", "published", "authors", "source", "images"]
-    lines = compare("Stories", {"newsloom": newsloom_story, **chosen(peers.FOR_ARTICLES)}, rows("articles"), fields)
+    lines = compare("Stories", {"newsloom": newsloom_article, **chosen(peers.FOR_ARTICLES)}, rows("articles"), fields)
     if arguments.chart:
         draw(lines, arguments.chart)
     tools = {"newsloom": newsloom_links, **chosen(peers.FOR_LISTS)}

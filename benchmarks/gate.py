@@ -1,6 +1,6 @@
-"""Fails if the shipped models have become less accurate on the dev split than `dev_figures.json` records.
+"""Fails if the shipped models are less accurate on the dev split than the floors in `dev_figures.json`.
 
-python benchmarks/gate.py CORPUS [--update]
+python benchmarks/gate.py CORPUS [--update [--allow-lower]]
 
 The links and noise models are fitted on dev too, so for them this catches faults in the code, and is no measure.
 """
@@ -21,22 +21,39 @@ TOLERANCE = 0.003
 """Arithmetic differs between processors by enough to turn a page or two."""
 
 
+def measure(corpus):
+    """F1 by set and metric. A metric at zero is one that the set does not really label."""
+    return {
+        f"{name} {metric}": round(score.f1, 4)
+        for name in ("articles", "listings", "paging", "noise")
+        for metric, score in evaluate(read_sets(corpus, [name], ["dev"]), Models()).items()
+        if score.f1
+    }
+
+
+def updated(floors, found, allow_lower):
+    if allow_lower:
+        return found
+    return {name: max(floors.get(name, 0), found.get(name, 0)) for name in floors | found}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--update", action="store_true", help="record the present figures")
+    parser.add_argument("--update", action="store_true", help="raise the floors to the present figures")
+    parser.add_argument("--allow-lower", action="store_true", help="with --update: lower them too")
     arguments = parser.parse_args()
-    found = {
-        f"{name} {metric}": round(score.f1, 4)
-        for name in ("articles", "listings", "paging", "noise")
-        for metric, score in evaluate(read_sets(arguments.corpus, [name], ["dev"]), Models()).items()
-    }
+    if arguments.allow_lower and not arguments.update:
+        parser.error("--allow-lower needs --update")
+    found = measure(arguments.corpus)
+    floors = json.loads(FIGURES.read_text())
+    print_table("F1 on dev", ["", "floor", "now"], [[name, f1, found.get(name)] for name, f1 in floors.items()])
     if arguments.update:
-        FIGURES.write_text(json.dumps({name: f1 for name, f1 in found.items() if f1}, indent=2) + "\n")
-    recorded = json.loads(FIGURES.read_text())
-    print_table("F1 on dev", ["", "recorded", "now"], [[name, f1, found.get(name)] for name, f1 in recorded.items()])
-    if dropped := [name for name, f1 in recorded.items() if found.get(name, 0) < f1 - TOLERANCE]:
-        sys.exit(f"accuracy has dropped: {', '.join(dropped)}")
+        floors = updated(floors, found, arguments.allow_lower)
+        FIGURES.write_text(json.dumps(floors, indent=2) + "\n")
+    dropped = [name for name, floor in floors.items() if found.get(name, 0) < floor - TOLERANCE]
+    if dropped:
+        sys.exit(f"accuracy has dropped: {', '.join(dropped)}; --update --allow-lower accepts that")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ def _iso(moment):
 def trafilatura(html, row):
     import trafilatura as tool
 
-    story = tool.bare_extraction(decode(html), url=row.url, with_metadata=True, include_comments=False)
+    article = tool.bare_extraction(decode(html), url=row.url, with_metadata=True, include_comments=False)
     return {
-        "title": story.title,
-        "body": story.text.removeprefix(story.title or ""),
-        "published": story.date,
-        "authors": story.author and story.author.split("; "),
-        "images": story.image and [story.image],
+        "title": article.title,
+        "body": article.text.removeprefix(article.title or ""),
+        "published": article.date,
+        "authors": article.author and article.author.split("; "),
+        "images": article.image and [article.image],
     }
 
 
@@ -28,27 +28,27 @@ def newspaper4k(html, row):
     import newspaper
 
     language = {"language": "zh"} if row.language == "zh" else {}
-    story = newspaper.Article(row.url or "http://news.example/story", fetch_images=False, **language)
-    story.download(input_html=decode(html), ignore_read_more=True)
-    story.parse()
+    article = newspaper.Article(row.url or "http://news.example/story", fetch_images=False, **language)
+    article.download(input_html=decode(html), ignore_read_more=True)
+    article.parse()
     return {
-        "title": story.title,
-        "body": story.text,
-        "published": _iso(story.publish_date),
-        "authors": story.authors,
-        "images": story.top_image and [story.top_image],
+        "title": article.title,
+        "body": article.text,
+        "published": _iso(article.publish_date),
+        "authors": article.authors,
+        "images": article.top_image and [article.top_image],
     }
 
 
 def news_please(html, row):
     from newsplease import NewsPlease
 
-    story = NewsPlease.from_html(decode(html), url=row.url, fetch_images=False)
+    article = NewsPlease.from_html(decode(html), url=row.url, fetch_images=False)
     return {
-        "title": story.title,
-        "body": story.maintext,
-        "published": _iso(story.date_publish),
-        "authors": story.authors,
+        "title": article.title,
+        "body": article.maintext,
+        "published": _iso(article.date_publish),
+        "authors": article.authors,
     }
 
 

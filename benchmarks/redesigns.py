@@ -1,54 +1,57 @@
-"""Collects the corpus's redesigned sites before and after the change, through its replay server.
+"""Collects the corpus's redesigned sites before and after the change, through a replay server.
 
-python benchmarks/redesigns.py CORPUS TOOLS        TOOLS is the folder with the corpus's replay.py
+python benchmarks/redesigns.py CORPUS
 """
 
 import argparse
 import os
-import sys
 import tempfile
 from pathlib import Path
 
+from replay import Replay, rows_of
 from tables import print_table
 
 import newsloom
 from newsloom.api.collection import check_sites, collect_sites
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.evaluation import fields_of
-from newsloom.evaluation.metrics import score
+from newsloom.evaluation.metrics import comparable, score
 from newsloom.store import Store
 from newsloom.urls import site_of, url_key
 
 REDESIGNS = [("wicket-2015", "wicket-2024"), ("qq-2008", "qq-2011"), ("seantis-2017", "seantis-2026")]
 
 
-def collect(server, group, db):
-    """How many story pages had been fetched when each template event happened."""
-    summary, start = CrawlSummary(server.homes[group]), len(server.requests)
+def collect(server, home, db):
+    """How many requests had been made when each template event happened."""
+    summary, start = CrawlSummary(home), len(server.requests)
     seen = []
-    server.fault = lambda url: seen.extend([len(server.requests) - start] * (len(summary.events) - len(seen)))
+    server.fault = lambda *_: seen.extend([len(server.requests) - start] * (len(summary.events) - len(seen)))
     list(collect_sites([summary], db, CrawlOptions(0)))
     return list(zip(summary.events, [*seen, len(server.requests) - start], strict=False))
 
 
-def with_a_tenth_edited_or_gone(server, rows, address):
+def with_a_tenth_edited_or_gone(server, rows):
     for number, row in enumerate(rows[::10]):
-        page = server.pages.pop(address(row["url"]))
+        page = server.pages.pop(comparable(row["url"]))
         if number % 2:
-            server.pages[address(row["url"])] = page.replace(b"</p>", b" Corrected since it was first published.</p>")
+            server.pages[comparable(row["url"])] = page.replace(
+                b"</p>", b" Corrected since it was first published.</p>"
+            )
 
 
-def measure(replay, corpus, old, new, db):
-    rows = {group: replay.rows_of(corpus, group) for group in (old, new)}
-    with replay.Replay(corpus, old) as server:
-        os.environ.update(server.environment)
-        collect(server, old, db)
-        site = site_of(server.homes[old])
+def measure(corpus, old, new, db):
+    rows = {group: rows_of(corpus, group) for group in (old, new)}
+    with Replay() as server:
+        os.environ.update(server.as_proxy)
+        home = server.publish(rows[old])
+        collect(server, home, db)
+        site = site_of(home)
         calm = [check.outcome for check in check_sites(site, db, 0)]
-        with_a_tenth_edited_or_gone(server, rows[old], replay.address)
+        with_a_tenth_edited_or_gone(server, rows[old])
         calm += [check.outcome for check in check_sites(site, db, 0)]
-        server.serve(new)
-        healed = [f"within {requests} requests" for event, requests in collect(server, new, db) if event.version]
+        home = server.publish(rows[new])
+        healed = [f"within {requests} requests" for event, requests in collect(server, home, db) if event.version]
         healed = healed or [
             f"at the check ({c.outcome})" for c in check_sites(site, db, 0) if c.events[-1].version == 2
         ]
@@ -64,13 +67,10 @@ def measure(replay, corpus, old, new, db):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("tools", type=Path)
     arguments = parser.parse_args()
-    sys.path.append(str(arguments.tools))
-    import replay
 
     with tempfile.TemporaryDirectory() as folder:
-        lines = [measure(replay, arguments.corpus, old, new, Path(folder, f"{old}.db")) for old, new in REDESIGNS]
+        lines = [measure(arguments.corpus, old, new, Path(folder, f"{old}.db")) for old, new in REDESIGNS]
     header = ["site", "stored", "body", "title", "checks: as it was, a tenth edited or gone", "new template live"]
     print_table("Redesigns; F1 of the network alone → as stored", header, lines)
 

@@ -1,4 +1,4 @@
-"""The peer of `newsloom collect`: Scrapy with another tool's extraction. It is told which links are stories.
+"""The peer of `newsloom collect`: Scrapy with another tool's extraction. It is told which links are articles.
 
 python benchmarks/spider.py TOOL OUT URL...
 """
@@ -13,8 +13,8 @@ from scrapy.crawler import CrawlerProcess
 TOOL, OUT, *URLS = sys.argv[1:]
 
 
-class Stories(Spider):
-    name, start_urls = "stories", URLS
+class Articles(Spider):
+    name, start_urls = "articles", URLS
 
     def parse(self, response):
         yield from response.follow_all(css="main a", callback=self.read)
@@ -24,5 +24,5 @@ class Stories(Spider):
 
 
 process = CrawlerProcess({"FEEDS": {OUT: {"format": "jsonlines"}}, "LOG_ENABLED": False, "ROBOTSTXT_OBEY": True})
-process.crawl(Stories)
+process.crawl(Articles)
 process.start()

@@ -72,7 +72,8 @@ class _LazyCommands(Mapping[str, Any]):
 
 class _LazyGroup(TyperGroup):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**(options | {"commands": _LazyCommands()}))
+        options["commands"] = _LazyCommands()
+        super().__init__(**options)
 
 
 app = typer.Typer(

@@ -40,7 +40,7 @@ def keep_recipe(models: Path, model: str, recipe: Recipe) -> None:
     fresh = Path(tempfile.mkdtemp(prefix=f".{model}-", dir=folder.parent))
     try:
         staged = fresh / "new"
-        parts = []
+        parts: list[str] = []
         for _, rows in groupby(recipe.rows, lambda row: row.path.parent):
             parts.append(str(len(parts) + 1))
             write_index(staged / parts[-1], list(rows))
