@@ -12,8 +12,10 @@ from newsloom.errors import InputError
 if TYPE_CHECKING:
     from newsloom.labelling.teachers import Labels
 
-_SHOWN = 3
-_NAMED = 10
+# Each field's report should fit a line or two of a terminal.
+_MAX_EXAMPLES = 3
+_MAX_NAMED_PAGES = 10
+_MAX_EXAMPLE_CHARS = 80
 
 
 class Report:
@@ -27,11 +29,13 @@ class Report:
 
     @property
     def site(self) -> str | None:
+        """The site of the pages, if all are of one."""
         return next(iter(self._sites)) if len(self._sites) == 1 else None
 
     def add(self, name: str, url: str | None, labels: Labels, wanted: Sequence[str]) -> None:
         self.pages += 1
-        self.labelled += bool(labels)
+        if labels:
+            self.labelled += 1
         self._sites.add(site_named(url) if url else None)
         for key, value in labels.items():
             self._values[key].append(_brief(value))
@@ -39,17 +43,26 @@ class Report:
             self._missing[key].append(name)
 
     def show(self, needs_urls: bool) -> None:
+        """Prints the report, and raises if no page was labelled."""
         for key, values in self._values.items():
-            common = Counter(values).most_common(_SHOWN)
-            tell(f"{key}: {len(values)} pages, such as " + "; ".join(f"{v!r}{f' ({n})' * (n > 1)}" for v, n in common))
+            common = Counter(values).most_common(_MAX_EXAMPLES)
+            examples = "; ".join(f"{value!r} ({count})" if count > 1 else repr(value) for value, count in common)
+            tell(f"{key}: {len(values)} pages, such as {examples}")
         for key, names in self._missing.items():
-            more = f", and {len(names) - _NAMED} more" * (len(names) > _NAMED)
-            tell(f"{key}: nothing on {len(names)} pages: {', '.join(names[:_NAMED])}{more}")
-        if not self.labelled:
-            advice = "; saved lists that do not name their address need --url" * (needs_urls and None in self._sites)
-            raise InputError("nothing matched on any of {pages} pages{advice}", pages=self.pages, advice=advice)
+            shown = names[:_MAX_NAMED_PAGES]
+            if len(names) > len(shown):
+                shown.append(f"and {len(names) - len(shown)} more")
+            tell(f"{key}: nothing on {len(names)} pages: {', '.join(shown)}")
+        if self.labelled:
+            return
+        if needs_urls and None in self._sites:
+            raise InputError(
+                "nothing matched on any of {pages} pages; saved lists that do not name their address need --url",
+                pages=self.pages,
+            )
+        raise InputError("nothing matched on any of {pages} pages", pages=self.pages)
 
 
 def _brief(value: object) -> str:
     text = " ".join((", ".join(value) if isinstance(value, list) else str(value)).split())
-    return text if len(text) <= 80 else f"{text[:45]} … {text[-30:]}"
+    return text if len(text) <= _MAX_EXAMPLE_CHARS else f"{text[:45]} … {text[-30:]}"

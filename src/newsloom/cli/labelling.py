@@ -17,6 +17,7 @@ from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import FetchError, InputError
 
 if TYPE_CHECKING:
+    from newsloom.labelling.teachers import Labels
     from newsloom.page import Page
     from newsloom.store import Store
     from newsloom.store.url_records import Document
@@ -59,14 +60,20 @@ def label(
     fields = {"title": title, "published": published, "authors": authors, "source": outlet, "body": body}
     parts = {"leave_out": leave_out, "leave_out_text": leave_out_text}
     typed = {name: each for name, each in (fields | parts).items() if each}
-    by_links, by_class = bool(stories or sections), bool(news or noise or reviewed)
-    if bool(typed) + by_links + by_class > 1 or (by_links and not (stories and sections)):
+    by_links = bool(stories or sections)
+    by_class = bool(news or noise or reviewed)
+    ways = [bool(typed), by_links, by_class]
+    if ways.count(True) > 1 or (by_links and not (stories and sections)):
         raise InputError("label one thing at a time: a story's fields, --stories with --sections, or news and noise")
-    if (pin and not body) or (source is None and not reviewed):
-        raise InputError("--pin needs --body" if pin else "name a stored site or a folder of pages")
+    if pin and not body:
+        raise InputError("--pin needs --body")
+    if source is None and not reviewed:
+        raise InputError("name a stored site or a folder of pages")
     saved = Path(source) if source and "://" not in source and Path(source).exists() else None
     site = site_named(source) if source and not saved else None
-    address, folder, report = parse_user_url(url) if url else None, LabelFolder(out), Report()
+    default_url = parse_user_url(url) if url else None
+    folder = LabelFolder(out)
+    report = Report()
 
     with ExitStack() as stack:
         store = cache(lambda: stack.enter_context(Store(db, create=pin and saved is not None)))
@@ -85,13 +92,14 @@ def label(
         else:
             found = pages.stored_pages(store(), site, with_dropped=by_class, reviewed=reviewed)
         for document, is_news in found:
-            if (page := _parsed(document, None if saved else document.url, address)) is None:
+            page = _parsed(document, None if saved else document.url, default_url)
+            if page is None:
                 continue
             own = page.source.url
             labels = teacher.labels(page, own or document.url, is_news)
             report.add(document.url, own, labels, teacher.wanted)
             if labels:
-                kind = "section" if by_links else "other" if labels.get("class") == "other_noise" else "article"
+                kind = "section" if by_links else _kind_of(labels)
                 folder.add(document, own, labels, kind, teacher.way, Path(source or "").resolve().name)
             if report.labelled == limit:
                 break
@@ -102,12 +110,18 @@ def label(
             _pin(store(), site or report.site, teacher.layout)
 
 
-def _parsed(document: Document, url: str | None, if_none_declared: str | None) -> Page | None:
+def _kind_of(labels: Labels) -> str:
+    return "other" if labels.get("class") == "other_noise" else "article"
+
+
+def _parsed(document: Document, url: str | None, default_url: str | None) -> Page | None:
     from newsloom.page import Page
 
     try:
         page = Page.parse(document.html, url, document.content_type)
-        return Page.parse(document.html, if_none_declared) if if_none_declared and not page.source.url else page
+        if default_url and not page.source.url:
+            return Page.parse(document.html, default_url)
+        return page
     except InputError as error:
         complain(f"{document.url}: {error}")
         return None

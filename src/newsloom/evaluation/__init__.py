@@ -31,20 +31,25 @@ def predict(row: Row, models: Models) -> dict[str, Any]:
 
 
 def fields_of(found: Article | Links) -> dict[str, Any]:
+    """A result under the names of the labels."""
     if isinstance(found, Links):
         return {"article_links": found.articles, "section_links": found.sections, "next_page": found.next_page}
-    return found.to_dict() | {"images": [picture.url for picture in found.images], "class": found.kind.value}
+    return found.to_dict() | {"images": [image.url for image in found.images], "class": found.kind.value}
 
 
 def evaluate(rows: Sequence[Row], models: Models) -> dict[str, Score]:
+    """The score of each metric that the rows have labels for."""
     return score([(row.labels, predict(row, models)) for row in rows])
 
 
-def worst_pages(rows: Sequence[Row], models: Models, most: int) -> list[dict[str, Any]]:
+def worst_pages(rows: Sequence[Row], models: Models, limit: int) -> list[dict[str, Any]]:
     """By the sum of what each page's fields fall short of an F1 of 1."""
     pages = []
     for row in rows:
         scores = score([(row.labels, predict(row, models))])
         wrong = {name: round(each.f1, 3) for name, each in scores.items() if each.f1 < 1}
-        pages.append((sum(wrong.values()) - len(wrong), {"page": str(row.path), "url": row.url, "f1": wrong}))
-    return [page for shortfall, page in sorted(pages, key=lambda pair: pair[0])[:most] if shortfall]
+        shortfall = len(wrong) - sum(wrong.values())
+        if shortfall:
+            pages.append((shortfall, {"page": str(row.path), "url": row.url, "f1": wrong}))
+    pages.sort(key=lambda pair: pair[0], reverse=True)
+    return [page for _, page in pages[:limit]]

@@ -21,6 +21,8 @@ _TOKEN = re.compile(f"[{UNSPACED}]|[^\\W{UNSPACED}]+")
 
 @dataclass(frozen=True)
 class Tally:
+    """One page's counts: the true positives, the labelled values and the predicted values."""
+
     right: int
     wanted: int
     given: int
@@ -35,19 +37,24 @@ class Score:
 
 
 def tokens(text: str | None) -> list[str]:
+    """The words, with each character of an unspaced script as one."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", text or ""))
 
 
 def squashed(text: str | None) -> str:
+    """The text without case, spaces or punctuation."""
     return "".join(tokens(text)).casefold()
 
 
 def shingles(words: Sequence[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(words[shift:] for shift in range(SHINGLE)), strict=False)) or ([tuple(words)] if words else [])
+    """Each run of four words. A shorter text is one shingle."""
+    if 0 < len(words) < SHINGLE:
+        return [tuple(words)]
+    return list(zip(*(words[shift:] for shift in range(SHINGLE)), strict=False))
 
 
 def comparable(url: str) -> str:
-    """Deliberately not the crawl's own key, so that changing that cannot move a score."""
+    """A URL as it is scored. Deliberately not the crawl's own key, so that changing that cannot move a score."""
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -57,10 +64,12 @@ def comparable(url: str) -> str:
 
 
 def image_name(url: str) -> str:
+    """The file's name without its extension, which is the same on every host that serves it."""
     return comparable(url).partition("?")[0].rpartition("/")[2].rsplit(".", 1)[0]
 
 
 def calendar_days(stamp: str | None) -> set[str]:
+    """The day as written and, if the time has a zone, the day in UTC."""
     if not stamp:
         return set()
     try:
@@ -87,7 +96,8 @@ def _body(labels: Fields, found: Fields) -> Tally:
 
 def _snippets(labels: Fields, found: Fields) -> Tally:
     body = squashed(found.get("body"))
-    right, wrong = (sum(squashed(text) in body for text in labels.get(key, ())) for key in ("with", "without"))
+    right = sum(squashed(text) in body for text in labels["with"])
+    wrong = sum(squashed(text) in body for text in labels.get("without", ()))
     return Tally(right, len(labels["with"]), right + wrong)
 
 
@@ -99,7 +109,9 @@ def _published(labels: Fields, found: Fields) -> Tally:
 def _values(field: str, form: Callable[[str], str], unscored: Sequence[str] = ()) -> Callable[[Fields, Fields], Tally]:
     def compare(labels: Fields, found: Fields) -> Tally:
         def values(value: str | Sequence[str] | None) -> set[str]:
-            return set(map(form, value or ())) if not isinstance(value, str) else {form(value)} - {""}
+            if isinstance(value, str):
+                return {form(value)} - {""}
+            return set(map(form, value or ()))
 
         ignored = {value for key in unscored for value in values(labels.get(key))}
         return _tally(values(labels[field]) - ignored, values(found.get(field)) - ignored)

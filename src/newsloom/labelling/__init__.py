@@ -1,1 +1,1 @@
-"""Makes labelled pages in bulk, from CSS selectors, address patterns, templates and what a user restored or dropped."""
+"""Makes labelled pages in bulk, from CSS selectors, URL patterns, templates and what a user restored or dropped."""

@@ -18,29 +18,32 @@ class LabelFolder:
     """New labels are added to those that a page has, so that a site can be labelled in several steps."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._index = folder, folder / "index.jsonl"
+        self._folder = folder
+        self._index = folder / "index.jsonl"
         self._rows: dict[str, dict[str, Any]] = {}
         if self._index.exists() and read_index(self._index):
             rows = (json.loads(line) for line in decode(self._index.read_bytes()).split("\n") if line.strip())
             self._rows = {str(row["id"]): row for row in rows}
 
     def add(self, page: Document, url: str | None, labels: Labels, kind: str, labelled_by: str, group: str) -> None:
-        """`group` stands for the site of a page that has no address."""
-        name = hashlib.sha256(url_key(page.url).encode() if "://" in page.url else page.html).hexdigest()[:16]
+        """Saves the page and notes its labels. `group` stands for the site of a page that has no URL."""
+        identity = url_key(page.url).encode() if "://" in page.url else page.html
+        name = hashlib.sha256(identity).hexdigest()[:16]
         self._folder.mkdir(parents=True, exist_ok=True)
         # In UTF-8, since the header that named its encoding is not kept.
         (self._folder / f"{name}.html").write_bytes(decode(page.html, page.content_type).encode())
         earlier = self._rows.get(name, {})
-        told = {
+        row = {
             "id": name,
             "url": url,
             "site": site_of(url) if url else group,
             "kind": kind,
             "labelled_by": labelled_by,
         }
-        self._rows[name] = earlier | told | {"labels": earlier.get("labels", {}) | labels}
+        self._rows[name] = earlier | row | {"labels": earlier.get("labels", {}) | labels}
 
     def save(self) -> None:
+        """Replaces the index in one step."""
         fresh = self._index.with_suffix(".part")
         fresh.write_text("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in self._rows.values()), "utf-8")
         fresh.replace(self._index)

@@ -23,25 +23,31 @@ from newsloom.training.noise import Text, draw, excerpt, fit_noise, labelled_tex
 log = logging.getLogger(__name__)
 
 # Sized for two cores and a quarter of an hour.
-_TOKENS = 64
+_MAX_TOKENS = 64
 _TUNED_LAYERS = 3
 _MAX_TEXTS = 5000
 _MAX_TAUGHT = 2500
-_BATCH = 16
+_BATCH_SIZE = 16
+# More than _MAX_TOKENS can cover, so that the tokenizer is spared the rest.
+_MAX_CHARS = 600
+
+# Losing news is worse than keeping noise, so models are compared where they keep nearly all of it.
 _NEWS_KEPT = 0.99
 
 
 class Encoder:
     def __init__(self, name: str) -> None:
         try:
-            self._tokenizer, self._model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+            self._tokenizer = AutoTokenizer.from_pretrained(name)
+            self._model = AutoModel.from_pretrained(name)
         except (OSError, ValueError) as error:
             raise InputError(
-                "cannot load the encoder {name}: {value}", name=name, value=str(error).splitlines()[0]
+                "cannot load the encoder {name}: {cause}", name=name, cause=str(error).splitlines()[0]
             ) from error
         self._head = torch.nn.Linear(self._model.config.hidden_size, len(KINDS))
 
     def tune(self, texts: Sequence[Text], random: Random) -> None:
+        """Trains the head and the top layers. The others stay frozen."""
         layers = self._model.config.num_hidden_layers
         top = [f".{layer}." for layer in range(max(0, layers - _TUNED_LAYERS), layers)]
         for name, parameter in self._model.named_parameters():
@@ -49,26 +55,27 @@ class Encoder:
         tuned = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW([{"params": tuned, "lr": 1e-4}, {"params": self._head.parameters(), "lr": 3e-3}])
         drawn = draw(texts, min(_MAX_TEXTS, 3 * len(texts)), random)
-        decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // _BATCH + 1)
-        for start in range(0, len(drawn), _BATCH):
-            batch = drawn[start : start + _BATCH]
+        decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // _BATCH_SIZE + 1)
+        for start in range(0, len(drawn), _BATCH_SIZE):
+            batch = drawn[start : start + _BATCH_SIZE]
             logits = self._logits([excerpt(text, random) for text in batch])
             optimiser.zero_grad()
             torch.autograd.backward(torch.nn.functional.cross_entropy(logits, torch.tensor([t.target for t in batch])))
             optimiser.step()
             decay.step()
-            if start % (50 * _BATCH) == 0:
+            if start % (50 * _BATCH_SIZE) == 0:
                 log.info("tuning the encoder: %d of %d texts", start, len(drawn))
 
     def probabilities(self, texts: Sequence[Text]) -> Floats:
+        """A row for each text, with a column for each of `KINDS`."""
         pairs = [(text.text, text.title) for text in texts]
         with torch.no_grad():
-            logits = [self._logits(pairs[start : start + _BATCH]) for start in range(0, len(pairs), _BATCH)]
+            logits = [self._logits(pairs[start : start + _BATCH_SIZE]) for start in range(0, len(pairs), _BATCH_SIZE)]
         return torch.cat(logits).softmax(dim=1).numpy()
 
     def _logits(self, pairs: Sequence[tuple[str, str | None]]) -> torch.Tensor:
-        joined = [f"{title or ''}\n{text[:600]}" for text, title in pairs]
-        tokens = self._tokenizer(joined, truncation=True, max_length=_TOKENS, padding=True, return_tensors="pt")
+        joined = [f"{title or ''}\n{text[:_MAX_CHARS]}" for text, title in pairs]
+        tokens = self._tokenizer(joined, truncation=True, max_length=_MAX_TOKENS, padding=True, return_tensors="pt")
         mask = tokens["attention_mask"][:, :, None]
         logits: torch.Tensor = self._head((self._model(**tokens).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1))
         return logits
@@ -76,7 +83,8 @@ class Encoder:
 
 def _measure(name: str, probabilities: Floats, texts: Sequence[Text]) -> float:
     """The share of noise dropped at the threshold that keeps 99% of the news, which lets models be compared."""
-    news, is_news = probabilities[:, KINDS.index(Kind.NEWS)], np.array([text.kind is Kind.NEWS for text in texts])
+    news = probabilities[:, KINDS.index(Kind.NEWS)]
+    is_news = np.array([text.kind is Kind.NEWS for text in texts])
     dropped = float((news[~is_news] < np.quantile(news[is_news], 1 - _NEWS_KEPT)).mean())
     recalls = (news[is_news] >= 0.5).mean(), (news[~is_news] < 0.5).mean()
     log.info("%s: keeps %.3f of news and drops %.3f of noise; keeping 0.99, it drops %.3f", name, *recalls, dropped)
@@ -86,8 +94,10 @@ def _measure(name: str, probabilities: Floats, texts: Sequence[Text]) -> float:
 def train(corpus: Path, seed: int, encoder_name: str) -> Weights:
     """Compares on dev, whose sources train lacks. Gives the small model, taught by the encoder if that did better."""
     torch.manual_seed(seed)
-    random, encoder = Random(seed), Encoder(encoder_name)
-    texts, held_out = labelled_texts(corpus, ["train"]), labelled_texts(corpus, ["dev"])
+    random = Random(seed)
+    encoder = Encoder(encoder_name)
+    texts = labelled_texts(corpus, ["train"])
+    held_out = labelled_texts(corpus, ["dev"])
     encoder.tune(texts, random)
     _measure("the encoder", encoder.probabilities(held_out), held_out)
     asked = draw(texts, min(_MAX_TAUGHT, len(texts)), random)

@@ -39,8 +39,27 @@ SCHEDULE = Schedule(
     number_dropout=0.1,
 )
 _UNKNOWN = -1
-_CUTS = 4
-_ARTICLES_AN_EPOCH = 300
+# Copies of each fully labelled list with parts cut away. All are held in memory, which bounds their number.
+_CUT_COPIES = 4
+# The corpus has several times as many articles as lists, and their guessed labels must not drown the real ones.
+_ARTICLES_PER_EPOCH = 300
+_GUESSED_PAGE_WEIGHT = 0.25
+# A list that is only partly labelled, as for its pager alone, teaches less and is drawn less often.
+_PARTLY_LABELLED_SHARE = 0.5
+# Larger pages cost too much time. A labelled portal is worth far more of it than an article is.
+_MAX_LIST_NODES = 12000
+_MAX_ARTICLE_NODES = 1500
+# Added to a class's count on a page, so that a class with one link there does not rule it.
+_COUNT_SMOOTHING = 5.0
+# A last segment longer than this is a headline's slug, and not a section's name.
+_MAX_SECTION_SLUG_CHARS = 30
+# A menu's entry is a few words.
+_MAX_MENU_WORDS = 4
+# The loss of the classes is a mean over a page's links, and so far smaller than that of the one next page.
+_CLASS_LOSS_WEIGHT = 4
+_PAGING_LOSS_WEIGHT = 0.3
+# The labels are a model's, and some are wrong.
+_LABEL_SMOOTHING = 0.02
 
 
 @dataclass(frozen=True)
@@ -56,11 +75,11 @@ class Example:
 
 
 def training_rows(corpus: Path) -> list[Row]:
-    """Lists are few, so dev is used too. Story pages add what can be known of their links without labels."""
+    """Lists are few, so dev is used too. Articles add what can be known of their links without labels."""
     lists = read_sets(corpus, ["listings", "paging"], ["train", "dev"])
     sites = [row for row in read_sets(corpus, ["listings", "sites"], ["train"]) if row.source and "sites" in row.source]
-    stories = read_sets(corpus, ["articles"], ["train"]) if (corpus / "articles").exists() else []
-    return [row for row in [*lists, *(row for row in sites if "article_links" in row.labels), *stories] if row.url]
+    articles = read_sets(corpus, ["articles"], ["train"]) if (corpus / "articles").exists() else []
+    return [row for row in [*lists, *(row for row in sites if "article_links" in row.labels), *articles] if row.url]
 
 
 def make_examples(rows: Sequence[Row]) -> list[list[Example]]:
@@ -70,123 +89,174 @@ def make_examples(rows: Sequence[Row]) -> list[list[Example]]:
 
 
 def _examples_of(row: Row) -> list[Example]:
-    random, examples = Random(row.id), []
-    for copy in range(1 + _CUTS if "section_links" in row.labels else 1):
+    random = Random(row.id)
+    cut_copies = _CUT_COPIES if "section_links" in row.labels else 0
+    max_nodes = _MAX_ARTICLE_NODES if row.kind == "article" else _MAX_LIST_NODES
+    examples = []
+    for copy in range(1 + cut_copies):
         try:
             page = Page.parse(row.html(), row.url)
         except InputError as error:
             log.warning("%s is left out: %s", row.id, error)
             return []
-        page = _cut(page, random) if copy else page
-        if page.anchors.urls and page.source.url and len(page.graph) < (12000 if row.kind != "article" else 1500):
+        if copy:
+            page = _cut(page, random)
+        if page.anchors.urls and page.source.url and len(page.graph) < max_nodes:
             examples.append(_example(page, page.source.url, row))
     return examples
 
 
 def _cut(page: Page, random: Random) -> Page:
     """The labelled lists are mostly portals. Without most of their boxes they look like a small site's."""
-    graph, share = page.graph, random.uniform(0.3, 0.95)
+    graph = page.graph
+    removed_share = random.uniform(0.3, 0.95)
     size = graph.end - graph.start
-    limit = size[0] / random.choice([4, 10, 30])
-    for node in np.flatnonzero((size <= limit) & (size[graph.parent] > limit) & (graph.end < graph.end[0])).tolist():
-        for element in graph.elements_of(node)[:1] if random.random() < share else ():
-            element.extract()
+    max_box_size = size[0] / random.choice([4, 10, 30])
+    is_box = (size <= max_box_size) & (size[graph.parent] > max_box_size) & (graph.end < graph.end[0])
+    for node in np.flatnonzero(is_box).tolist():
+        if random.random() < removed_share:
+            for outermost in graph.elements_of(node)[:1]:
+                outermost.extract()
     return Page(page.source)
 
 
 def _example(page: Page, url: str, row: Row) -> Example:
-    anchors, labels, size = page.anchors, row.labels, len(page.graph)
-    keys = np.array(list(map(comparable, anchors.urls)), object)
+    anchors = page.anchors
+    size = len(page.graph)
+    is_guessed = "article_links" not in row.labels
+    targets = np.full(size, _UNKNOWN)
+    targets[anchors.nodes] = _url_targets(page, url, row)[anchors.targets]
 
-    def among(*names: str) -> Mask:
-        wanted = {comparable(each) for name in names for each in labels.get(name) or ()}
-        return np.array([key in wanted for key in keys])
-
-    guessed = "article_links" not in labels
-    of_url = _guess_targets(page, url) if row.kind == "article" else np.full(len(keys), _UNKNOWN)
-    if not guessed:
-        of_url[:] = Target.OTHER if "section_links" in labels else _UNKNOWN
-        of_url[among("section_links")], of_url[among("article_links")] = Target.SECTION, Target.ARTICLE
-        of_url[among("ignore_links")] = _UNKNOWN
-        of_url[keys == comparable(url)] = _UNKNOWN
-    of_url[among("next_links", "page_links")] = Target.OTHER
-    of_url[~anchors.on_site] = _UNKNOWN
-    targets, weights = np.full(size, _UNKNOWN), np.zeros(size, np.float32)
-    targets[anchors.nodes] = of_url[anchors.targets]
     # Every page counts alike, and a rare class on it for more than its share of the links.
     known = targets != _UNKNOWN
-    weights[known] = (np.bincount(targets[known])[targets[known]] + 5.0) ** -0.5
-    weights *= (0.25 if guessed else 1) / (weights.sum() + 1)
+    weights = np.zeros(size, np.float32)
+    weights[known] = (np.bincount(targets[known])[targets[known]] + _COUNT_SMOOTHING) ** -0.5
+    page_weight = _GUESSED_PAGE_WEIGHT if is_guessed else 1
+    weights *= page_weight / (weights.sum() + 1)
 
-    next_page, is_choice = np.zeros(size, bool), np.zeros(size, bool)
-    is_choice[anchors.nodes] = is_choice[0] = True
-    steps = np.array([page_step(url, each) == 1 for each in anchors.urls])
-    if labels.get("next_page") and (page_step(url, labels["next_page"]) or 0) < 0:
-        next_page[anchors.nodes] = steps[anchors.targets]  # labelled by the word "next", on a blog that pages backwards
-    elif labels.get("next_page"):
-        next_page[anchors.nodes] = (keys == comparable(labels["next_page"]))[anchors.targets]
-    elif labels.get("next_links"):
-        next_page[anchors.nodes] = (steps & among("next_links"))[anchors.targets]
-    else:
-        continued = row.kind == "article" and any(is_later_page(each, url) for each in anchors.urls)
-        next_page[0] = "next_page" in labels or "next_links" in labels or (row.kind == "article" and not continued)
-    only_guessed = guessed and row.kind == "article" and "paging" not in (row.source or "")
+    # Choosing the root means that there is no next page.
+    is_choice = np.zeros(size, bool)
+    is_choice[anchors.nodes] = True
+    is_choice[0] = True
+    next_page = _next_page_nodes(page, url, row)
+    only_guessed = is_guessed and row.kind == "article" and "paging" not in (row.source or "")
     return Example(
         compact(link_inputs(page, url)), row.site or row.id, targets, weights, next_page, is_choice, only_guessed
     )
 
 
+def _is_among(page: Page, urls: Sequence[str] | None) -> Mask:
+    """For each URL that the page links to."""
+    wanted = set(map(comparable, urls or ()))
+    return np.array([comparable(url) in wanted for url in page.anchors.urls])
+
+
+def _url_targets(page: Page, url: str, row: Row) -> Ints:
+    """The class of each URL that the page links to."""
+    labels = row.labels
+    targets = np.full(len(page.anchors.urls), _UNKNOWN)
+    if "article_links" in labels:
+        if "section_links" in labels:
+            targets[:] = Target.OTHER
+        targets[_is_among(page, labels.get("section_links"))] = Target.SECTION
+        targets[_is_among(page, labels["article_links"])] = Target.ARTICLE
+        targets[_is_among(page, labels.get("ignore_links"))] = _UNKNOWN
+        targets[_is_among(page, [url])] = _UNKNOWN
+    elif row.kind == "article":
+        targets = _guess_targets(page, url)
+    targets[_is_among(page, labels.get("next_links"))] = Target.OTHER
+    targets[_is_among(page, labels.get("page_links"))] = Target.OTHER
+    targets[~page.anchors.on_site] = _UNKNOWN
+    return targets
+
+
+def _next_page_nodes(page: Page, url: str, row: Row) -> Mask:
+    anchors = page.anchors
+    labels = row.labels
+    nodes = np.zeros(len(page.graph), bool)
+    is_one_step_on = np.array([page_step(url, other) == 1 for other in anchors.urls])
+    if labelled := labels.get("next_page"):
+        # Labelled by the word "next", on a blog that pages backwards.
+        steps_back = (page_step(url, labelled) or 0) < 0
+        is_next = is_one_step_on if steps_back else _is_among(page, [labelled])
+        nodes[anchors.nodes] = is_next[anchors.targets]
+    elif labels.get("next_links"):
+        is_next = is_one_step_on & _is_among(page, labels["next_links"])
+        nodes[anchors.nodes] = is_next[anchors.targets]
+    else:
+        is_labelled_as_last = "next_page" in labels or "next_links" in labels
+        is_single_page = row.kind == "article" and not any(is_later_page(other, url) for other in anchors.urls)
+        nodes[0] = is_labelled_as_last or is_single_page
+    return nodes
+
+
 def _guess_targets(page: Page, url: str) -> Ints:
-    """On a story's page, links shaped like its own address are stories, and the folders above it are sections.
+    """On an article's page, links of its own URL pattern are articles, and the folders above it are sections.
 
     The words of its menus tell further sections from the site's own services.
     """
-    shape, own = url_pattern(url), comparable(url).partition("?")[0]
-    telling = "0" in shape.partition("/")[2] or ("*" in shape and len(own.rpartition("/")[2]) > 30)
+    pattern = url_pattern(url)
+    own_path = comparable(url).partition("?")[0]
+    has_number = "0" in pattern.partition("/")[2]
+    is_article_pattern = has_number or ("*" in pattern and _ends_in_slug(own_path))
 
     def guess(other: str) -> int:
         path = comparable(other).removesuffix("?")
-        if telling and url_pattern(other) == shape and path != own:
-            return Target.ARTICLE if "0" in shape or len(path.rpartition("/")[2]) > 30 else _UNKNOWN
-        return Target.SECTION if "/" in path and own.startswith(f"{path}/") else _UNKNOWN
+        if is_article_pattern and url_pattern(other) == pattern and path != own_path:
+            return Target.ARTICLE if "0" in pattern or _ends_in_slug(path) else _UNKNOWN
+        is_folder_above = "/" in path and own_path.startswith(f"{path}/")
+        return Target.SECTION if is_folder_above else _UNKNOWN
 
     guesses = np.array(list(map(guess, page.anchors.urls)))
     known = dict.fromkeys(link_texts("sections"), Target.SECTION) | dict.fromkeys(link_texts("services"), Target.OTHER)
     for node, target in zip(page.anchors.nodes.tolist(), page.anchors.targets.tolist(), strict=True):
-        if page.features.length[node] <= 4:
+        if page.features.length[node] <= _MAX_MENU_WORDS:
             guesses[target] = known.get(page.graph.text(node).casefold(), guesses[target])
     return guesses
+
+
+def _ends_in_slug(path: str) -> bool:
+    return len(path.rpartition("/")[2]) > _MAX_SECTION_SLUG_CHARS
 
 
 def _loss(backend: TorchBackend, weights: Weights, inputs: Inputs, batch: Sequence[Example], _: float) -> torch.Tensor:
     logits = links.forward(backend, weights, inputs)
     targets = torch.as_tensor(np.concatenate([example.targets for example in batch]))
     shares = backend.tensor(np.concatenate([example.weights for example in batch]))
-    mistakes = cross_entropy(logits[:, :NEXT], targets, ignore_index=_UNKNOWN, reduction="none", label_smoothing=0.02)
+    mistakes = cross_entropy(
+        logits[:, :NEXT], targets, ignore_index=_UNKNOWN, reduction="none", label_smoothing=_LABEL_SMOOTHING
+    )
     page = torch.repeat_interleave(torch.tensor([len(example.targets) for example in batch]))
     choices = torch.as_tensor(np.concatenate([example.is_choice for example in batch]))
     right = torch.as_tensor(np.concatenate([example.next_page for example in batch]))
     paging = page_choice_loss(logits[choices, NEXT], right[choices], page[choices])
-    return (4 * (mistakes * shares).sum() + 0.3 * paging.sum()) / len(batch)
+    return (_CLASS_LOSS_WEIGHT * (mistakes * shares).sum() + _PAGING_LOSS_WEIGHT * paging.sum()) / len(batch)
 
 
 def fit_links(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int) -> Weights:
-    stories = [variants[0] for variants in pages if variants[0].only_guessed]
+    """Fits a new network on the examples of `make_examples`."""
+    articles = [variants[0] for variants in pages if variants[0].only_guessed]
     lists = [variants for variants in pages if not variants[0].only_guessed]
 
     def draw(random: np.random.Generator) -> list[Example]:
-        taken = (variants for variants in lists if len(variants) > 1 or random.random() < 0.5)
-        some_stories = [stories[place] for place in random.permutation(len(stories))[:_ARTICLES_AN_EPOCH]]
-        return [variants[int(random.integers(len(variants)))] for variants in taken] + some_stories
+        some_articles = [articles[place] for place in random.permutation(len(articles))[:_ARTICLES_PER_EPOCH]]
+        some_lists = []
+        for variants in lists:
+            is_fully_labelled = len(variants) > 1
+            if is_fully_labelled or random.random() < _PARTLY_LABELLED_SHARE:
+                some_lists.append(variants[int(random.integers(len(variants)))])
+        return some_lists + some_articles
 
     originals = [variants[0] for variants in pages]
     return fit(links.shapes(originals[0].inputs), originals, draw, _loss, schedule, seed)
 
 
 def train(corpus: Path, seed: int) -> Weights:
+    """Trains the network anew on a corpus."""
     return fit_links(make_examples(training_rows(corpus)), SCHEDULE, seed)
 
 
 def tune(rows: Sequence[Row], held_out: Sequence[Row], seed: int) -> Weights:
+    """Fine-tunes the shipped network, until the loss on `held_out` stops falling."""
     originals = [variants[0] for variants in make_examples(held_out)]
     return fitting.tune(Models().links, make_examples(rows), originals, _loss, seed)

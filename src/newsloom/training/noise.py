@@ -24,10 +24,22 @@ LEAN = 0.7
 """Added to the logit of news, since losing news is worse than keeping noise. Chosen on held-out halves of dev."""
 _PRIOR = 2.0
 """The logit of news before any evidence, which outweighs the four other kinds together."""
-_MIN_SIGHTINGS = 5
+# Rarer features only memorise their texts, and they would make most of the file's size.
+_MIN_OCCURRENCES = 5
 _EPOCHS = 16
-_BATCH = 64
-_HIDDEN_SHARE = 0.3
+_BATCH_SIZE = 64
+# A text from a new source has only some of the features that were learned.
+_FEATURE_DROPOUT = 0.3
+# News comes from more sources than any kind of noise, and would else be drawn most.
+_NEWS_DRAW_WEIGHT = 0.7
+# From a brief to all that is read, in Chinese characters. Other scripts take twice as many.
+_EXCERPT_CHARS = (60, 120, 250, 500, 1000, READ_CHARS)
+# The classifier is shown the start of a page, so most excerpts begin there, and the others not far from it.
+_FROM_START_SHARE = 0.6
+_MAX_EXCERPT_END = 4000
+_WITH_TITLE_SHARE = 0.5
+# The sources title a text with its company or job, where a site's own page says "About us" or "Careers".
+_PAGE_TITLE_SHARE = 0.15
 _NOT_NEWSROOMS = {"wcxb_dev", "readability", "magic_html"}
 """These sets' articles are largely company blogs and guides, which read like adverts and texts about a site."""
 
@@ -40,7 +52,7 @@ class Text:
     source: str
     language: str | None
     taught: tuple[float, ...] | None = None
-    """A teacher's chance for each of `KINDS`, which then stands in for `kind`."""
+    """A teacher's probability for each of `KINDS`, which then stands in for `kind`."""
 
     @property
     def target(self) -> Sequence[float]:
@@ -48,24 +60,19 @@ class Text:
 
 
 def labelled_texts(corpus: Path, splits: Sequence[str]) -> list[Text]:
-    """The noise set's texts and, for breadth of news in train, the stories that the set does not have."""
+    """The noise set's texts and, for breadth of news in train, the articles that the set does not have."""
     rows = read_sets(corpus, ["noise"], splits)
     known = {row.id.removesuffix("-text") for row in rows}
     has_articles = "train" in splits and (corpus / "articles").exists()
-    stories = read_sets(corpus, ["articles", "sites"], ["train"]) if has_articles else []
-    written = [Text(text, title, Kind.OTHER, "notices", None) for title, text in notices() if "train" in splits]
-    return (
-        [_text(row, "text", row.labels["class"]) for row in rows]
-        + written
-        + [
-            _text(row, "body", "news")
-            for row in stories
-            if row.kind == "article"
-            and row.labels.get("body")
-            and row.id not in known
-            and row.source not in _NOT_NEWSROOMS
-        ]
-    )
+    texts = [_text(row, "text", row.labels["class"]) for row in rows]
+    if "train" in splits:
+        texts += [Text(text, title, Kind.OTHER, "notices", None) for title, text in notices()]
+    if has_articles:
+        for row in read_sets(corpus, ["articles", "sites"], ["train"]):
+            is_news = row.kind == "article" and row.source not in _NOT_NEWSROOMS
+            if is_news and row.labels.get("body") and row.id not in known:
+                texts.append(_text(row, "body", "news"))
+    return texts
 
 
 def _text(row: Row, key: str, label: str) -> Text:
@@ -76,18 +83,27 @@ def _text(row: Row, key: str, label: str) -> Text:
 def draw(texts: Sequence[Text], count: int, random: Random) -> list[Text]:
     """Large sources count for less than their size, so that no house style rules its class."""
     sizes = Counter((text.source, text.kind) for text in texts)
-    probabilities = [sizes[text.source, text.kind] ** -0.5 * (0.7 if text.kind is Kind.NEWS else 1) for text in texts]
-    return random.choices(texts, probabilities, k=count)
+
+    def weight(text: Text) -> float:
+        kind_weight = _NEWS_DRAW_WEIGHT if text.kind is Kind.NEWS else 1.0
+        return float(sizes[text.source, text.kind] ** -0.5 * kind_weight)
+
+    return random.choices(texts, list(map(weight, texts)), k=count)
 
 
 def excerpt(text: Text, random: Random) -> tuple[str, str | None]:
     """Sources differ in length and in having titles, and neither may give the class away."""
-    length = random.choice([60, 120, 250, 500, 1000, READ_CHARS]) * (1 if text.language == "zh" else 2)
-    start = 0 if random.random() < 0.6 else random.randrange(max(1, min(len(text.text), 4000) - length))
-    title = text.title if random.random() < 0.5 else None
-    # The sources title a text with its company or job, where a site's own page says "About us" or "Careers".
-    if random.random() < 0.15 and (usual := page_titles(text.kind, text.language)):
-        title = random.choice(usual)
+    length = random.choice(_EXCERPT_CHARS)
+    if text.language != "zh":
+        length *= 2
+    start = 0
+    if random.random() >= _FROM_START_SHARE:
+        last_start = min(len(text.text), _MAX_EXCERPT_END) - length
+        start = random.randrange(max(1, last_start))
+    title = text.title if random.random() < _WITH_TITLE_SHARE else None
+    usual_titles = page_titles(text.kind, text.language)
+    if random.random() < _PAGE_TITLE_SHARE and usual_titles:
+        title = random.choice(usual_titles)
     return text.text[start : start + length], title
 
 
@@ -96,20 +112,23 @@ def _vocabulary(texts: Sequence[Text], random: Random) -> Hashes:
     features, counts = np.unique(
         np.concatenate([*seen, *(text_features(*excerpt(t, random)) for t in texts)]), return_counts=True
     )
-    return features[counts >= _MIN_SIGHTINGS]
+    return features[counts >= _MIN_OCCURRENCES]
 
 
 def fit_noise(texts: Sequence[Text], seed: int) -> Weights:
+    """Fits a linear model over the hashed features of random excerpts."""
     torch.set_num_threads(1)
-    random, hiding = Random(seed), np.random.default_rng(seed)
-    vocabulary, is_news = _vocabulary(texts, random), np.array([kind is Kind.NEWS for kind in KINDS], np.float32)
+    random = Random(seed)
+    dropout = np.random.default_rng(seed)
+    vocabulary = _vocabulary(texts, random)
+    is_news = np.array([kind is Kind.NEWS for kind in KINDS], np.float32)
     table = torch.zeros(len(vocabulary), len(KINDS), requires_grad=True)
     optimiser = torch.optim.Adagrad([table], lr=0.3, initial_accumulator_value=1e-5)
     drawn = draw(texts, _EPOCHS * len(texts), random)
-    for start in range(0, len(drawn), _BATCH):
-        batch = drawn[start : start + _BATCH]
+    for start in range(0, len(drawn), _BATCH_SIZE):
+        batch = drawn[start : start + _BATCH_SIZE]
         features = [text_features(*excerpt(text, random)) for text in batch]
-        features = [each[hiding.random(len(each)) > _HIDDEN_SHARE] for each in features]
+        features = [each[dropout.random(len(each)) > _FEATURE_DROPOUT] for each in features]
         rows = [known_rows(vocabulary, each) for each in features]
         counts = torch.tensor([len(each) for each in rows])
         sums = functional.embedding_bag(
@@ -124,5 +143,5 @@ def fit_noise(texts: Sequence[Text], seed: int) -> Weights:
 
 
 def train(corpus: Path, seed: int) -> Weights:
-    """The sources are few, so dev is used too."""
+    """Trains the classifier anew on a corpus. The sources are few, so dev is used too."""
     return {**fit_noise(labelled_texts(corpus, ["train", "dev"]), seed), **markup.train(corpus)}

@@ -1,4 +1,4 @@
-"""Reads `written.toml`."""
+"""Reads `written.toml`, the model-written examples of what the corpus lacks."""
 
 import tomllib
 from functools import cache
@@ -12,12 +12,15 @@ def _written() -> dict[str, Any]:
 
 
 def notices() -> list[tuple[str, str]]:
+    """The title and the text of each error notice."""
     return [(title, text) for title, text in _written()["notices"]]
 
 
 def link_texts(kind: str) -> set[str]:
+    """The words of menus that lead to "sections" or to "services"."""
     return set(_written()[kind])
 
 
 def page_titles(kind: str, language: str | None) -> list[str]:
+    """What sites call their own pages of a kind of noise, such as "Careers"."""
     return list(_written()["titles"].get(kind, {}).get(language, []))

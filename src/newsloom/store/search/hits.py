@@ -1,4 +1,4 @@
-"""A story that a search found, with the passages that show why."""
+"""An article that a search found, with the passages that show why."""
 
 from __future__ import annotations
 
@@ -11,8 +11,13 @@ from newsloom.records import Article
 from newsloom.store.search.query import Query
 from newsloom.store.search.text import folded
 
-_PASSAGES = 2
-_BEFORE_CHARS, _PASSAGE_CHARS = 40, 140
+# A hit should fill no more than a few lines of a list of results.
+_MAX_PASSAGES = 2
+_PASSAGE_CHARS = 140
+_CONTEXT_CHARS = 40
+# A passage ends at a space if one is this near, which is so wherever words are spaced.
+_MAX_WORD_CHARS = 25
+# Of each phrase. More than two passages can show, and a bound on the work for a common word.
 _MAX_MATCHES = 40
 
 
@@ -39,27 +44,32 @@ class Hit:
 
     @property
     def headline(self) -> Passage:
-        return Passage(title := self.article.title or "", tuple(self._matches(title)))
+        title = self.article.title or ""
+        return Passage(title, tuple(self._matches(title)))
 
     @property
     def passages(self) -> tuple[Passage, ...]:
         """Around the first matches in the body, or else its opening."""
         body = self.article.body
-        matches, passages, end = self._matches(body), list[Passage](), -1
-        for first, last in matches or [(0, 0)]:
-            if first >= end and len(passages) < _PASSAGES:
-                start = max(first - _BEFORE_CHARS, body.rfind("\n", 0, first) + 1, end)
-                start = (
-                    start if start == 0 or body[start - 1].isspace() else max(start, body.find(" ", start, first) + 1)
-                )
-                end = max(start + _PASSAGE_CHARS, last)
-                end = end if end >= len(body) or (space := body.rfind(" ", max(last, end - 25), end)) < 0 else space
-                lead, tail = "…" * (start > 0 and body[start - 1] != "\n" and not passages), "…" * (end < len(body))
-                inside = ((a - start + len(lead), b - start + len(lead)) for a, b in matches if start <= a and b <= end)
-                passages.append(Passage(lead + body[start:end].replace("\n", " ") + tail, tuple(inside)))
+        matches = self._matches(body)
+        passages: list[Passage] = []
+        end = 0
+        for match_start, match_end in matches or [(0, 0)]:
+            if match_start < end or len(passages) == _MAX_PASSAGES:
+                continue
+            start = _passage_start(body, match_start, earliest=end)
+            end = _passage_end(body, start, match_end)
+            # A later passage follows the ellipsis of the one before it.
+            begins_mid_line = start > 0 and body[start - 1] != "\n"
+            lead = "…" if begins_mid_line and not passages else ""
+            tail = "…" if end < len(body) else ""
+            shift = len(lead) - start
+            inside = tuple((first + shift, last + shift) for first, last in matches if start <= first and last <= end)
+            passages.append(Passage(lead + body[start:end].replace("\n", " ") + tail, inside))
         return tuple(passages)
 
     def to_dict(self) -> dict[str, Any]:
+        """The article's record, with its id and the passages."""
         passages = [{"text": each.text, "matches": list(map(list, each.matches))} for each in self.passages]
         return {"id": self.id, **self.article.to_dict(), "passages": passages}
 
@@ -70,7 +80,26 @@ class Hit:
         )
         merged: list[tuple[int, int]] = []
         for start, end in sorted(match.span() for matches in found for match in matches):
-            merged.append(
-                (merged[-1][0], max(end, merged.pop()[1])) if merged and start <= merged[-1][1] else (start, end)
-            )
+            if merged and start <= merged[-1][1]:
+                earlier_start, earlier_end = merged.pop()
+                merged.append((earlier_start, max(end, earlier_end)))
+            else:
+                merged.append((start, end))
         return merged
+
+
+def _passage_start(body: str, match_start: int, earliest: int) -> int:
+    """A little before the match, on its line, and at the start of a word if there is one."""
+    line_start = body.rfind("\n", 0, match_start) + 1
+    start = max(match_start - _CONTEXT_CHARS, line_start, earliest)
+    if start == 0 or body[start - 1].isspace():
+        return start
+    return max(start, body.find(" ", start, match_start) + 1)
+
+
+def _passage_end(body: str, start: int, match_end: int) -> int:
+    end = max(start + _PASSAGE_CHARS, match_end)
+    if end >= len(body):
+        return end
+    space = body.rfind(" ", max(match_end, end - _MAX_WORD_CHARS), end)
+    return space if space >= 0 else end

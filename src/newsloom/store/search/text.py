@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from newsloom.page.words import UNSPACED
-
-SINGLE = f"{UNSPACED}\uac00-\ud7a3"
-"""Korean has spaces, but joins its particles to the word."""
+# The stored index is made of these tokens, so a change to this file needs a migration that builds it again.
+SINGLE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+"""The scripts in which each character is a token. Korean has spaces, but joins its particles to the word."""
 LETTER = f"[^\\W_{SINGLE}]"
 TOKEN = re.compile(f"[{SINGLE}]|{LETTER}+")
 
