@@ -48,7 +48,7 @@ def read_site_list(path: Path) -> list[Listed]:
     is_opml = re.search(r"<opml\b", text, re.IGNORECASE)
     try:
         listed = _from_opml(text) if is_opml else _from_rows(text)
-    except (InputError, csv.Error) as error:
+    except (InputError, csv.Error, clevercsv.Error) as error:
         raise InputError("{path}: {cause}", path=path, cause=error) from error
     if not listed:
         raise InputError("{path} names no site", path=path)
