@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from newsloom.errors import InputError
-from newsloom.extraction.by_network import read_article
 from newsloom.extraction.classify import classify_text
 from newsloom.extraction.links import group_links, score_links
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Article, Links, Verdict
+from newsloom.templates.read import read_page
 from newsloom.templates.schema import Template
-from newsloom.templates.verify import read_with_template
 from newsloom.urls import parse_user_url
 
 
@@ -26,9 +25,9 @@ def extract(
     content_type: str | None = None,
     models: str | Path | None = None,
 ) -> Article:
-    """Reads the story in a page. Every page gives an article; its `kind` says whether it is news.
+    """Reads the article in a page. Every page gives an article; its `kind` says whether it is news.
 
-    `url` resolves the addresses of pictures and further pages. `fetched_at` lets times such as "3 hours ago" be
+    `url` resolves the URLs of images and further pages. `fetched_at` lets times such as "3 hours ago" be
     read; without a zone it is taken as UTC. `content_type` is the HTTP header, for the encoding of bytes.
     `template` is the site's; a page that does not fit it is read by the network. `models` is a folder that
     `newsloom train` wrote.
@@ -42,13 +41,11 @@ def extract(
     if fetched_at and not fetched_at.tzinfo:
         fetched_at = fetched_at.replace(tzinfo=UTC)
     page = Page.parse(html, parse_user_url(url) if url else None, content_type)
-    if template:
-        return read_with_template(page, template, Models.found_in(models), fetched_at).article
-    return read_article(page, Models.found_in(models), fetched_at)
+    return read_page(page, Models.found_in(models), template, fetched_at)
 
 
 def find_links(html: bytes | str, url: str, *, models: str | Path | None = None) -> Links:
-    """Finds the stories, the sections and the next page that a home or section page links to on its own site."""
+    """Finds the articles, the sections and the next page that a home or section page links to on its own site."""
     url = parse_user_url(url)
     return group_links(url, score_links(Page.parse(html, url), url, Models.found_in(models)))
 

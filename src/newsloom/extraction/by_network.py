@@ -1,50 +1,92 @@
-"""Reads one page into an article with the network."""
+"""Reads a page with the content network, which needs to know nothing of the site."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from newsloom.extraction.assemble import Draft, draft_article, values_of
-from newsloom.extraction.body.clusters import decode_body
-from newsloom.extraction.body.embedded import embedded_article, with_embedded
-from newsloom.extraction.classify import classify_page
-from newsloom.extraction.links import find_next_page
+from newsloom.extraction.assemble import Draft, assemble
+from newsloom.extraction.body.select import select_body
+from newsloom.extraction.classify import classify_page, with_verdict
+from newsloom.extraction.embedded import find_embedded_article, with_embedded
+from newsloom.extraction.fields.select import select_fields
+from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.listing import lists_articles
+from newsloom.extraction.paging import find_next_page
+from newsloom.extraction.selection import Selection
 from newsloom.models import Models
-from newsloom.models.content import Head, read_content
+from newsloom.models.content import read_content
 from newsloom.models.noise import article_logit
 from newsloom.page import Page
-from newsloom.records import Article, Evidence, Kind, Supplier
+from newsloom.records import Article, Kind
 
-_THIN_WORDS = 60
-"""Below this, the story may be in the page's scripts instead."""
+# The network takes a list of whole articles for one of them, so its word then counts for little.
+_LISTING_FACTOR = 0.05
+# A body of less than a paragraph or two, or a guessed one, may be a shell whose article is in the page's scripts.
+_MIN_SHOWN_WORDS = 60
+_MIN_SHOWN_CONFIDENCE = 0.2
+# Scripts often repeat what the page shows, with a caption or two. That is no reason to prefer them.
+_MIN_EMBEDDED_GAIN = 1.5
+# A page whose scripts hold a text under the page's own title is all but surely an article.
+_EMBEDDED_ARTICLE_PROBABILITY = 0.98
+# Below this the page is taken for a list, whose next page need not share its URL.
+_MIN_PAGED_ARTICLE_PROBABILITY = 0.3
 
 
-def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) -> tuple[Draft, float]:
-    """With the chance that the page is built like a story."""
-    reading = read_content(weights := models.content_for(page), page)
-    body = decode_body(page, reading.probabilities[Head.BODY])
-    draft = draft_article(page, reading, body, values_of(page, body, fetched_at))
-    draft = replace(draft, article=replace(draft.article, read_by=f"model {weights['version']}"))
-    return draft, reading.story * (0.05 if lists_articles(page, draft.lines, body.confidence) else 1)
+@dataclass(frozen=True, slots=True)
+class NetworkReading:
+    """What the network made of a page, before the verdict on its kind."""
+
+    draft: Draft
+    article_probability: float
+    """That the page is built like an article."""
 
 
 def read_article(page: Page, models: Models, fetched_at: datetime | None = None) -> Article:
-    draft, article_probability = draft_by_network(page, models, fetched_at)
-    article, lines = draft.article, draft.lines
-    confidence = article.evidence["body"].confidence if len(lines) else 0
-    thin = page.features.length[page.graph.line_nodes[lines]].sum() < _THIN_WORDS or confidence < 0.2
-    if thin and not article.paywalled and (embedded := embedded_article(page.source)):
-        fuller = with_embedded(article, embedded, page)
-        if len(fuller.body) > 1.5 * len(article.body) or (confidence < 0.2 and fuller.body):
-            article, article_probability = fuller, max(article_probability, 0.98)
-    verdict = classify_page(article, article_probability, article_logit(models.noise, page.features.tokens), models)
-    next_page = find_next_page(page, models, body_lines=lines if article_probability >= 0.3 else None)
-    return replace(
-        article,
-        kind=verdict.kind,
-        next_page=next_page,
-        incomplete=verdict.kind is Kind.NEWS and next_page is not None,
-        evidence={**article.evidence, "kind": Evidence(Supplier.CLASSIFIER, verdict.confidence)},
-    )
+    """The article in the page, with its kind and its next page."""
+    reading = draft_by_network(page, models, fetched_at)
+    article = reading.draft.article
+    article_probability = reading.article_probability
+    from_scripts = _read_from_scripts(reading.draft)
+    if from_scripts is not None:
+        article = from_scripts
+        article_probability = max(article_probability, _EMBEDDED_ARTICLE_PROBABILITY)
+
+    markup_logit = article_logit(models.noise, page.features.tokens)
+    article = with_verdict(article, classify_page(article, article_probability, markup_logit, models))
+    is_list = article_probability < _MIN_PAGED_ARTICLE_PROBABILITY
+    next_page = find_next_page(page, models, body_lines=None if is_list else reading.draft.body.lines)
+    if next_page is None:
+        return article
+    return replace(article, next_page=next_page, incomplete=article.kind is Kind.NEWS)
+
+
+def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) -> NetworkReading:
+    """Runs the network, selects the article's parts by its output, and assembles them."""
+    weights = models.content_for(page)
+    output = read_content(weights, page)
+    body = select_body(page, output)
+    values = ValueReader.for_body(page, body.lines, fetched_at)
+    selection = Selection(page, body, select_fields(output, values))
+    draft = assemble(selection, values, read_by=f"model {weights['version']}")
+    article_probability = output.story
+    if lists_articles(page, draft.body.lines, body.evidence.confidence):
+        article_probability *= _LISTING_FACTOR
+    return NetworkReading(draft, article_probability)
+
+
+def _read_from_scripts(draft: Draft) -> Article | None:
+    """The article as the page's scripts hold it, if that is better than what the page shows."""
+    page, shown = draft.page, draft.article
+    is_guess = "body" not in shown.evidence or shown.evidence["body"].confidence < _MIN_SHOWN_CONFIDENCE
+    is_short = page.features.length[page.graph.line_nodes[draft.body.lines]].sum() < _MIN_SHOWN_WORDS
+    if shown.paywalled or not (is_guess or is_short):
+        return None
+    embedded = find_embedded_article(page.source)
+    if embedded is None:
+        return None
+    article = with_embedded(shown, embedded, page)
+    is_fuller = len(article.body) > _MIN_EMBEDDED_GAIN * len(shown.body)
+    if is_fuller or (is_guess and article.body):
+        return article
+    return None

@@ -2,6 +2,7 @@
 
 - `classify_text` judges a text alone.
 - `classify_page` judges an extracted article, with what the page's structure and markup say.
+- `classify_templated_page` does so for an article that a template has read.
 - `why_not_news` and `is_surely_article` judge a page in a crawl, which also knows how it came to the page.
 - `accept_as_news` records that a crawl or a user has overruled the classifier.
 """
@@ -27,6 +28,8 @@ _DATE_LOGIT = 1.5
 _NEWS_THRESHOLD_LOGIT = 4.0
 # A blog's lists have the markup and the words of its articles, so those two can do more against a page than for it.
 _MAX_SUPPORTING_LOGIT = 2.0
+# A page that fits its site's template is built like an article.
+_TEMPLATED_ARTICLE_PROBABILITY = 0.99
 # Keeps `math.exp` from overflowing.
 _MAX_LOGIT = 50
 
@@ -98,6 +101,16 @@ def classify_page(article: Article, article_probability: float, markup_logit: fl
         # The text reads like news, but the page is not built like an article: a list, say.
         return Verdict(Kind.OTHER, 1 - news_probability)
     return Verdict(max(_NOISE_KINDS, key=by_text.__getitem__), 1 - news_probability)
+
+
+def classify_templated_page(article: Article, models: Models) -> Article:
+    """The article with its kind, where a template has read it. Its text may still be a job advert's."""
+    return with_verdict(article, classify_page(article, _TEMPLATED_ARTICLE_PROBABILITY, 0, models))
+
+
+def with_kind_of(article: Article, other: Article) -> Article:
+    """A copy with the verdict on another reading of the page, which saw more of it."""
+    return with_verdict(article, Verdict(other.kind, other.evidence["kind"].confidence))
 
 
 def with_verdict(article: Article, verdict: Verdict) -> Article:

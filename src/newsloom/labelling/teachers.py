@@ -1,4 +1,4 @@
-"""The ways in which a page gets its labels: by selectors, by its site's template, or by its address."""
+"""The ways in which a page gets its labels: by selectors, by its site's template, or by its URL."""
 
 from __future__ import annotations
 
@@ -9,23 +9,25 @@ from dataclasses import replace
 from typing import Any
 
 from newsloom.errors import InputError
-from newsloom.extraction.assemble import values_of
-from newsloom.extraction.body.clusters import Body
-from newsloom.extraction.fields.times import Stamp
+from newsloom.extraction.fields.stamp import Stamp
+from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.selection import FIELDS
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.page.arrays import ints
 from newsloom.records import Supplier
 from newsloom.store import Store
-from newsloom.templates.apply import field_elements, nodes_with_values, select_article, selected
-from newsloom.templates.schema import FIELDS, Layout, Selectors
-from newsloom.templates.verify import first_fit
+from newsloom.templates.apply import apply_layout, apply_template
+from newsloom.templates.matching import field_elements, nodes_with_values, select_all
+from newsloom.templates.schema import Layout, Selectors
 from newsloom.urls import resolve, site_of
 
 Labels = dict[str, Any]
 
 
 class Teacher(ABC):
+    """One way of labelling pages."""
+
     way = "selectors"
     """What a row says that it was labelled by."""
     wanted: Sequence[str] = ()
@@ -33,7 +35,7 @@ class Teacher(ABC):
 
     @abstractmethod
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
-        """`name` is the page's address or its file's. `is_news` is how it is stored."""
+        """`name` is the page's URL or its file's. `is_news` is how it is stored."""
 
 
 class ByFields(Teacher):
@@ -44,12 +46,15 @@ class ByFields(Teacher):
         self.wanted = [name for name in (*FIELDS, "body") if name in selectors]
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
-        without_fields = replace(self.layout, fields=dict.fromkeys(FIELDS, ()))
-        draft = select_article(page.source, without_fields, Models(), None) if self.layout.body else None
-        labels: Labels = {"body": draft.article.body} if draft else {}
-        values = values_of(page, Body(ints([]), 0), None)
+        labels: Labels = {}
+        if self.layout.body:
+            without_fields = replace(self.layout, fields=dict.fromkeys(FIELDS, ()))
+            draft = apply_layout(page.source, without_fields, Models(), None)
+            if draft is not None:
+                labels["body"] = draft.article.body
+        values = ValueReader.for_body(page, body_lines=ints([]), fetched_at=None)
         for field, selectors in self.layout.fields.items():
-            nodes = nodes_with_values(values, field, page.graph, field_elements(page.source, field, selectors))
+            nodes = nodes_with_values(values, field, field_elements(page.source, field, selectors))
             if field == "authors" and nodes:
                 labels[field] = list(dict.fromkeys(each for node in nodes for each in values.names(node)))
             elif nodes:
@@ -67,12 +72,18 @@ class ByTemplate(Teacher):
         self._store, self._site = store, site
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
-        if not (site := self._site or (page.source.url and site_of(page.source.url))):
+        site = self._site
+        if not site and page.source.url:
+            site = site_of(page.source.url)
+        if not site:
             raise InputError("{name} names no address, so its site's template is unknown; give --url", name=name)
-        if (draft := first_fit(page.source, self._store.templates.find(site).template, Models(), None)[1]) is None:
+        reading = apply_template(page.source, self._store.templates.find(site).template, Models(), None)
+        if reading is None:
             return {}
-        fields, evidence = draft.article.to_dict(), draft.article.evidence
-        return {field: fields[field] for field in evidence if evidence[field].supplier is Supplier.TEMPLATE}
+        article = reading.draft.article
+        values = article.to_dict()
+        supplied = [field for field, evidence in article.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
+        return {field: values[field] for field in supplied if field in (*FIELDS, "body")}
 
 
 class ByLinks(Teacher):
@@ -80,31 +91,42 @@ class ByLinks(Teacher):
 
     wanted = ("article_links",)
 
-    def __init__(self, stories: Selectors, sections: Selectors) -> None:
-        Layout.from_dict({"body": [*stories, *sections]})  # refuses a selector that is not valid
-        self._articles_of, self._sections = stories, sections
+    def __init__(self, articles: Selectors, sections: Selectors) -> None:
+        Layout.from_dict({"body": [*articles, *sections]})  # refuses a selector that is not valid
+        self._articles = articles
+        self._sections = sections
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
-        if not (named := _urls_of(page, self._articles_of)):
+        articles = _urls_of(page, self._articles)
+        if not articles:
             return {}
-        sections = [url for url in _urls_of(page, self._sections) if url not in named]
-        return {"article_links": named, "section_links": sections}
+        sections = [url for url in _urls_of(page, self._sections) if url not in articles]
+        return {"article_links": articles, "section_links": sections}
 
 
 class ByClass(Teacher):
+    """Labels pages as news or noise, by patterns of their URLs or by how a user's review left them."""
+
     def __init__(self, news: Sequence[str], noise: Sequence[str], reviewed: bool) -> None:
-        self._patterns, self._reviewed = {"other_noise": noise, "news": news}, reviewed
+        self._patterns = {"other_noise": noise, "news": news}
+        self._reviewed = reviewed
         self.way = "review" if reviewed else "pattern"
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
         for kind, patterns in self._patterns.items():
-            # Only * is special, since addresses have ? and [ of their own.
+            # Only * is special, since URLs have ? and [ of their own.
             if any(re.search(".*".join(map(re.escape, pattern.split("*"))), name) for pattern in patterns):
                 return {"class": kind}
-        return {"class": "news" if is_news else "other_noise"} if self._reviewed else {}
+        if not self._reviewed:
+            return {}
+        return {"class": "news" if is_news else "other_noise"}
 
 
 def _urls_of(page: Page, selectors: Selectors) -> list[str]:
-    links = (link for each in selected(page.source.root, selectors) for link in [each.closest("a"), *each.select("a")])
-    found = (resolve(href, page.source.base) for link in links if link and (href := link.attr("href")))
-    return list(dict.fromkeys(filter(None, found)))
+    urls = []
+    for element in select_all(page.source.root, selectors):
+        for link in [element.closest("a"), *element.select("a")]:
+            href = link.attr("href") if link else None
+            if href:
+                urls.append(resolve(href, page.source.base))
+    return [url for url in dict.fromkeys(urls) if url]

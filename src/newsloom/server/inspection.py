@@ -1,26 +1,34 @@
-"""A page with its chosen nodes marked, made harmless so that it can be shown."""
+"""A page with its selected nodes marked, made harmless so that the console can show it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
 
+import nh3
 from turbohtml import Element, Text
 
 from newsloom.extraction.assemble import Draft
-from newsloom.extraction.by_network import draft_by_network, read_article
+from newsloom.extraction.by_network import draft_by_network
 from newsloom.models import Models
 from newsloom.page import Page
+from newsloom.page.graph import Graph
 from newsloom.page.tags import FACT, FACTS, TagRole
-from newsloom.records import Article
+from newsloom.records import Article, Supplier
+from newsloom.templates.apply import apply_template
+from newsloom.templates.read import read_page
 from newsloom.templates.schema import Template
-from newsloom.templates.verify import Fit, first_fit, read_with_template
 
-_MARK = "newsloom-mark"
-_KEPT_ATTRIBUTES = {"id", "class", "alt", "colspan", "rowspan"}
-_REMOVED = f"{FACTS},meta,link,base,object,embed,applet,frame,math,source,track,input,canvas"
-_RAW_TEXT = "noscript,xmp,plaintext,listing,dialog,details,marquee"
-"""Their content would be hidden, or parsed otherwise the second time."""
+_MARK_TAG = "newsloom-mark"
+_MARK_ATTRIBUTE = "data-field"
+# Images are not loaded, so each is shown as a short label.
+_MAX_ALT_CHARS = 40
+# The selectors that the inspector offers must hold in the real page, so every tag that only gives structure stays.
+_STRUCTURE_TAGS = {"main", "section", "address", "picture", "font", "big", "tfoot", "menu", "form", "fieldset"}
+_STRUCTURE_TAGS |= {"legend", "label", "button"}
+# A closed `details` would hide its content.
+_SHOWN_TAGS = (nh3.ALLOWED_TAGS | _STRUCTURE_TAGS | {_MARK_TAG}) - {"details"}
+_SHOWN_ATTRIBUTES = {"*": {"id", "class", "alt", "colspan", "rowspan", _MARK_ATTRIBUTE}}
 _HEAD = (
     "<!doctype html><meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'self'\">"
     '<link rel="stylesheet" href="/static/inspected.css">'
@@ -29,72 +37,95 @@ _HEAD = (
 
 @dataclass(frozen=True)
 class Inspection:
+    """An article, and where in its page each field was found."""
+
     article: Article
     places: dict[str, str]
     """For each field: a CSS selector, or the name of the metadata."""
     document: str
-    """For a sandboxed frame. It has no script, style or address of the page's."""
+    """For a sandboxed frame. It has no script, style or URL of the page's."""
 
 
 def inspect_page(page: Page, template: Template | None, models: Models, fetched_at: datetime | None) -> Inspection:
-    """The page is spoiled for any further reading."""
-    draft = None
-    result = read_with_template(page, template, models, fetched_at) if template else None
-    if template and result and result.fit in {Fit.FITS, Fit.CONFIRMED}:
-        draft = first_fit(page.source, template, models, fetched_at)[1]
-    article = result.article if result else read_article(page, models, fetched_at)
-    draft = draft or draft_by_network(page, models, fetched_at)[0]
+    """Reads and marks the page. The marks spoil it for any further reading."""
+    article = read_page(page, models, template, fetched_at)
+    draft = _draft_of(article, page, template, models, fetched_at)
     graph = draft.page.graph
-    nodes = {name: [node] for name, node in draft.nodes.items() if node}
-    nodes = {"body": graph.line_nodes[draft.lines].tolist()} | nodes
-    places = {name: _place(draft, each) for name, each in nodes.items() if each}
-    _harmless(page.source.root, *_marks(draft, nodes))
-    return Inspection(article, places, _HEAD + page.source.root.html)
+    nodes_by_field = {"body": graph.line_nodes[draft.body.lines].tolist()}
+    for name, field in draft.selection.fields.items():
+        if name in draft.article.evidence:
+            nodes_by_field[name] = [field.node]
+    places = {name: _place_of(graph, nodes) for name, nodes in nodes_by_field.items() if nodes}
+    _mark(draft, nodes_by_field)
+    return Inspection(article, places, _HEAD + _cleaned(page.source.root))
 
 
-def _place(draft: Draft, nodes: list[int]) -> str:
-    graph = draft.page.graph
+def _draft_of(
+    article: Article, page: Page, template: Template | None, models: Models, fetched_at: datetime | None
+) -> Draft:
+    """The draft that the article was made of."""
+    body_evidence = article.evidence.get("body")
+    if template and body_evidence and body_evidence.supplier is Supplier.TEMPLATE:
+        reading = apply_template(page.source, template, models, fetched_at)
+        if reading is not None:
+            return reading.draft
+    return draft_by_network(page, models, fetched_at).draft
+
+
+def _place_of(graph: Graph, nodes: list[int]) -> str:
+    """The selector of the smallest element that holds the nodes, or the name of the metadata that they are."""
     node = nodes[0]
     while graph.end[node] < graph.end[nodes[-1]]:
         node = graph.parent.item(node)
     element = graph.holder_of(node)
     if graph.roles[node] & TagRole.FACT.value:
-        return f"@{(element.select_one(FACT) or element).attr('class')}"
+        fact = element.select_one(FACT) or element
+        return f"@{fact.attr('class')}"
     return element.css_path()
 
 
-def _marks(draft: Draft, nodes: dict[str, list[int]]) -> tuple[dict[Text, str], set[Element]]:
-    """The texts of each field, and the pictures. Where a line holds several fields, the shortest node has the text."""
+def _mark(draft: Draft, nodes_by_field: dict[str, list[int]]) -> None:
     graph, root = draft.page.graph, draft.page.source.root
-    outline, known = graph.outline, graph.outline.elements.index
-    is_whole = len(known) == 1 + len(root.select("*"))
-    texts = [
-        each
-        for each in root.descendants
-        if isinstance(each, Text) and each.parent in known and (is_whole or each.parent != root)
-    ]
-    spans = sorted(
-        ((node, name) for name in nodes for node in nodes[name]),
-        key=lambda pair: graph.start[pair[0]] - graph.end[pair[0]],
+    outline = graph.outline
+    texts = _text_nodes(graph, root)
+    # Where a line holds several fields, the shortest node comes last, and so has the text.
+    named_nodes = [(node, name) for name, nodes in nodes_by_field.items() for node in nodes]
+    named_nodes.sort(key=lambda pair: graph.start[pair[0]] - graph.end[pair[0]])
+    field_of_text = {}
+    for node, name in named_nodes:
+        for atom in range(graph.start[node], graph.end[node]):
+            if outline.atom_text[atom]:
+                field_of_text[texts[outline.atom_string[atom]]] = name
+
+    # The page's own attributes of this name would pass for marks.
+    for element in root.select(f"[{_MARK_ATTRIBUTE}]"):
+        del element.attrs[_MARK_ATTRIBUTE]
+    for text, name in field_of_text.items():
+        text.wrap(Element(_MARK_TAG, {_MARK_ATTRIBUTE: name}))
+    for atom in draft.body.image_atoms:
+        outline.elements.objects[outline.atom_element[atom]].attrs[_MARK_ATTRIBUTE] = "images"
+    for image in root.select("img"):
+        image.attrs["alt"] = (image.attr("alt") or "img")[:_MAX_ALT_CHARS]
+
+
+def _text_nodes(graph: Graph, root: Element) -> list[Text]:
+    """The text nodes that the graph was built from. A template's graph has only some of the page's."""
+    holders = set(graph.outline.elements.index)
+    is_whole_page = len(holders) == 1 + len(root.select("*"))
+    if not is_whole_page:
+        holders.discard(root)
+    return [node for node in root.descendants if isinstance(node, Text) and node.parent in holders]
+
+
+def _cleaned(root: Element) -> str:
+    # The sanitiser would read the content of `noscript` as text, and show its markup.
+    root.strip_tags("noscript")
+    # A custom element does nothing without scripts, and may be a step of a selector.
+    custom_tags = {element.tag for element in root.select("*") if "-" in element.tag} - {FACTS}
+    return nh3.clean(
+        root.html,
+        tags=_SHOWN_TAGS | custom_tags,
+        clean_content_tags={FACTS, "script", "style"},
+        attributes=_SHOWN_ATTRIBUTES,
+        link_rel=None,
     )
-    marked = {
-        texts[outline.atom_string[atom]]: name
-        for node, name in spans
-        for atom in range(graph.start[node], graph.end[node])
-        if outline.atom_text[atom]
-    }
-    return marked, {outline.elements.objects[outline.atom_element[atom]] for atom in draft.image_atoms if atom >= 0}
-
-
-def _harmless(root: Element, marked: dict[Text, str], pictures: set[Element]) -> None:
-    for element in [root, *root.select("*")]:
-        for name in set(element.attrs) - _KEPT_ATTRIBUTES:
-            del element.attrs[name]
-    for picture in root.select("img"):
-        picture.attrs["alt"] = (picture.attr("alt") or "img")[:40]
-    for picture in pictures:
-        picture.attrs["data-field"] = "images"
-    for text, name in marked.items():
-        text.wrap(Element(_MARK, {"data-field": name}))
-    root.remove(_REMOVED)
-    root.strip_tags(_RAW_TEXT)

@@ -1,191 +1,167 @@
-"""Reads a page by one layout's selectors. Only the selected parts of the page are made into a graph."""
+"""Selects an article's parts by a template. Only the parts that its selectors match are made into a graph."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 
 import numpy as np
 from turbohtml import Element
 
-from newsloom.extraction.assemble import Draft, draft_article, values_of
-from newsloom.extraction.body.clusters import Body, may_be_body
+from newsloom.extraction.assemble import Draft, assemble
+from newsloom.extraction.body.clusters import may_be_body
+from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.selection import FIELDS, SelectedBody, SelectedField, Selection
 from newsloom.models import Models
-from newsloom.models.content import Head, Reading, read_content
+from newsloom.models.content import Head, read_content
 from newsloom.page import Page
 from newsloom.page.arrays import Mask, where
 from newsloom.page.document import Source
-from newsloom.page.graph import Graph
-from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.records import Evidence, Supplier
-from newsloom.templates.schema import FACT_MARK, Layout
+from newsloom.templates.doubts import doubtful_lines, may_have_field
+from newsloom.templates.frames import frame_share
+from newsloom.templates.matching import atoms_in, field_elements, is_left_out, nodes_with_values, select_all
+from newsloom.templates.schema import Layout, Template
 
-HEADS = {"title": Head.TITLE, "published": Head.PUBLISHED, "authors": Head.AUTHOR, "source": Head.SOURCE}
-BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([class],[id],[hidden])"
-"""What a site wraps its widgets in."""
-
-_TOPICS = {"title": Topic.TITLE, "published": Topic.PUBLISHED, "authors": Topic.AUTHOR, "source": Topic.SOURCE}
-_CUES = {"authors": ("by", "roles"), "source": ("source", "agencies", "outlets")}
-_CREDIT_WORDS = 25
-_CLOSING_LINES = 3
-_MAX_MATCHES = 12
-_CAPTION_CHARS = 800
-_KEEP_UNKNOWN = 0.3
-_MAX_LINKED = 0.8
-_TITLE_CHARS = 300
+# A line in the body's box is likelier to be body than another, so it needs less from the network than usual.
+_MIN_DOUBTFUL_LINE_PROBABILITY = 0.3
+# A box with more text around an image is a part of the page, and not the image's caption.
+_MAX_CAPTION_CHARS = 800
+# A body that is this much links is a list of articles.
+_MAX_LINKED_SHARE = 0.8
+# A longer text means that the headline's selector has matched something else.
+_MAX_TITLE_CHARS = 300
+_NO_TEXT = (TagRole.CONTROL | TagRole.NOSCRIPT).value
 
 
-def select_article(source: Source, layout: Layout, models: Models, fetched_at: datetime | None) -> Draft | None:
-    """None if the page fails the layout's checks."""
-    root = source.root
-    bodies = [root.select(selector) for selector in layout.body]
-    if not any(bodies) or (layout.most_bodies and not 0 < len(bodies[0]) <= layout.most_bodies):
+@dataclass(frozen=True, slots=True)
+class LayoutReading:
+    """A page as one of a template's layouts reads it."""
+
+    layout: Layout
+    draft: Draft
+
+
+@dataclass(frozen=True, slots=True)
+class _Matches:
+    """The elements that a layout's selectors match in one page."""
+
+    boxes: list[Element]
+    fields: dict[str, list[Element]]
+    images: list[Element]
+
+
+def apply_template(
+    source: Source, template: Template, models: Models, fetched_at: datetime | None
+) -> LayoutReading | None:
+    """Reads the page by the first layout that fits, trying them by how much of their frame the page has."""
+    shares = [(frame_share(layout.frame_selectors, source.root), layout) for layout in template.layouts]
+    shares.sort(key=lambda pair: -pair[0])
+    for share, layout in shares:
+        if share == 0:
+            break
+        draft = apply_layout(source, layout, models, fetched_at, read_by=f"template {template.version or ''}".strip())
+        if draft is not None:
+            return LayoutReading(layout, draft)
+    return None
+
+
+def apply_layout(
+    source: Source, layout: Layout, models: Models, fetched_at: datetime | None, read_by: str | None = None
+) -> Draft | None:
+    """Reads the page by one layout; None if the page fails the layout's checks."""
+    matches = _match(source, layout)
+    if matches is None:
         return None
-    boxes = [box for found in bodies for box in found]
-    matches = {name: field_elements(source, name, selectors) for name, selectors in layout.fields.items()}
-    pictures = selected(root, layout.pictures)
-    fields = (element for found in matches.values() for element in found)
-    parts = [*boxes, *fields, *map(_with_caption, pictures), *selected(root, layout.context)]
-    # Only learning has tried how little the network needs to see.
-    needs_all = not layout.is_learned and len(matches) < len(HEADS)
-    page = Page(source, None if needs_all else parts)
+    page = _page_to_read(source, layout, matches)
+    selection, values = _select(page, layout, matches, models, fetched_at)
+    draft = assemble(selection, values, read_by)
+    return draft if _passes_checks(draft, layout) else None
+
+
+def _match(source: Source, layout: Layout) -> _Matches | None:
+    main_boxes = source.root.select(layout.body[0])
+    if layout.most_bodies and not 0 < len(main_boxes) <= layout.most_bodies:
+        return None
+    boxes = main_boxes + select_all(source.root, layout.body[1:])
+    if not boxes:
+        return None
+    fields = {name: field_elements(source, name, selectors) for name, selectors in layout.fields.items()}
+    return _Matches(boxes, fields, select_all(source.root, layout.pictures))
+
+
+def _page_to_read(source: Source, layout: Layout, matches: _Matches) -> Page:
+    # Only learning has tried how little the network needs to see to find the fields that are left to it.
+    if not layout.is_learned and len(layout.fields) < len(FIELDS):
+        return Page(source)
+    parts = [*matches.boxes, *select_all(source.root, layout.context)]
+    parts += [_with_caption(image) for image in matches.images]
+    for elements in matches.fields.values():
+        parts += elements
+    return Page(source, parts)
+
+
+def _select(
+    page: Page, layout: Layout, matches: _Matches, models: Models, fetched_at: datetime | None
+) -> tuple[Selection, ValueReader]:
+    """The network runs only if some line is in doubt, or a field that the layout leaves to it may be there."""
     graph = page.graph
-
-    in_article = atoms_in(graph, boxes) & ~atoms_in(
-        graph, (e for box in boxes for e in selected(box, layout.leave_out))
-    )
-    lines = _body_lines(page, in_article, layout)
-    doubtful = _doubtful_lines(page, boxes, lines, layout)
-    if doubtful.any() or any(_may_have(name, page, lines, layout) for name in HEADS.keys() - matches.keys()):
-        probabilities = read_content(models.content_for(page), page).probabilities
-        lines &= ~doubtful | (probabilities[Head.BODY, graph.line_nodes] >= _KEEP_UNKNOWN)
-    else:
-        probabilities = np.zeros((len(Head), len(graph)), np.float32)
-        probabilities[list(HEADS.values()), 0] = 1
-    atoms = graph.outline.elements.start[graph.pictures]
-    probabilities[Head.PICTURE, graph.element_node[graph.pictures]] = (in_article | atoms_in(graph, pictures))[atoms]
-
-    body = Body(where(lines), layout.confidence)
-    values = values_of(page, body, fetched_at)
-    for name, elements in matches.items():
-        nodes = nodes_with_values(values, name, graph, elements)
-        probabilities[HEADS[name]] = 0
-        probabilities[HEADS[name], nodes[:1] or 0] = 1
-        if name == "authors":
-            probabilities[Head.COAUTHOR] = 0
-            probabilities[Head.COAUTHOR, nodes] = 1
-    draft = draft_article(page, Reading(probabilities, 1.0), body, values)
-    article, nodes = draft.article, graph.line_nodes[draft.lines].tolist()
-    length, linked = page.features.length[nodes].sum(), page.features.linked[nodes].sum()
-    is_whole = all(getattr(article, name) for name in layout.required) and len(article.title or "") <= _TITLE_CHARS
-    if not is_whole or linked >= _MAX_LINKED * length:
-        return None
     evidence = Evidence(Supplier.TEMPLATE, layout.confidence)
-    supplied = {name: evidence for name in ["body", *matches] if name in article.evidence}
-    return replace(draft, article=replace(article, evidence={**article.evidence, **supplied}))
+    left_out = [part for box in matches.boxes for part in select_all(box, layout.leave_out)]
+    body_atoms = atoms_in(graph, matches.boxes) & ~atoms_in(graph, left_out)
+    is_body = _body_lines(page, body_atoms, layout)
+
+    doubtful = doubtful_lines(page, matches.boxes, is_body, layout)
+    open_fields = [name for name in FIELDS if name not in layout.fields]
+    output = None
+    if doubtful or any(may_have_field(name, page, is_body, layout) for name in open_fields):
+        output = read_content(models.content_for(page), page)
+        probabilities = output.probabilities[Head.BODY, graph.line_nodes[doubtful]]
+        is_body[doubtful] = probabilities >= _MIN_DOUBTFUL_LINE_PROBABILITY
+
+    image_atoms = body_atoms | atoms_in(graph, matches.images)
+    images = graph.pictures[image_atoms[graph.outline.elements.start[graph.pictures]]]
+    body = SelectedBody(where(is_body), tuple(images.tolist()), evidence)
+
+    values = ValueReader.for_body(page, body.lines, fetched_at)
+    fields = select_fields(output, values, open_fields) if output else {}
+    for name, elements in matches.fields.items():
+        nodes = nodes_with_values(values, name, elements)
+        if nodes:
+            fields[name] = SelectedField(nodes[0], evidence, tuple(nodes))
+    return Selection(page, body, fields), values
 
 
-def selected(holder: Element, selectors: Sequence[str]) -> list[Element]:
-    return holder.select(",".join(selectors)) if selectors else []
-
-
-def unknown_boxes(holder: Element, known: Sequence[str], *, children_only: bool = False) -> list[Element]:
-    others = f":not({','.join(known)})" if known else ""
-    return holder.select(f"{':scope > ' if children_only else ''}{BOXES}{others}")
-
-
-def field_elements(source: Source, name: str, selectors: Sequence[str]) -> list[Element]:
-    """What the selectors match, in the order of the selectors."""
-
-    def matched(selector: str) -> list[Element]:
-        if not selector.startswith(FACT_MARK):
-            return source.root.select(selector)[:_MAX_MATCHES]
-        return [element for element, names in facts_of(source, name) if selector[1:] in names]
-
-    return [element for selector in selectors for element in matched(selector)]
-
-
-def facts_of(source: Source, name: str) -> Iterator[tuple[Element, list[str]]]:
-    """The metadata that may give a field, each with the words that name it."""
-    for fact, element in zip(source.metadata.facts, source.facts.children, strict=False):
-        if fact.topic is _TOPICS[name] and isinstance(element, Element):
-            yield element, fact.name.split()
-
-
-def nodes_with_values(values: ValueReader, name: str, graph: Graph, elements: Iterable[Element]) -> list[int]:
-    """A field has one value. Only writers may have a node each."""
-    nodes = dict.fromkeys(node for element in elements if (node := graph.node_of(element)))
-    giving = (node for node in nodes if values.value(name, node))
-    return list(giving) if name == "authors" else [first] if (first := next(giving, None)) else []
-
-
-def atoms_in(graph: Graph, elements: Iterable[Element]) -> Mask:
-    known, inside = graph.outline.elements, np.zeros(len(graph.outline.atom_line), bool)
-    for place in map(known.index.__getitem__, elements):
-        inside[known.start.item(place) : known.end.item(place)] = True
-    return inside
-
-
-def lines_in(graph: Graph, atoms: Mask) -> Mask:
-    """The lines that have all their text among these atoms."""
-    line, has_text = graph.outline.atom_line, graph.outline.has_text
-    return np.asarray((np.bincount(line, has_text & ~atoms) == 0) & (np.bincount(line, atoms) > 0))
-
-
-def is_left_out(text: str, patterns: Sequence[str]) -> bool:
-    """Case does not count."""
-    whole, beginnings = _folded(tuple(patterns))
-    return (folded := text.casefold()) in whole or folded.startswith(beginnings)
-
-
-@lru_cache(maxsize=256)
-def _folded(patterns: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
-    folded = frozenset(map(str.casefold, patterns))
-    return folded, tuple(each[:-1] for each in folded if each.endswith("*"))
-
-
-def _body_lines(page: Page, in_article: Mask, layout: Layout) -> Mask:
+def _body_lines(page: Page, body_atoms: Mask, layout: Layout) -> Mask:
+    """For each line, whether it is body. A left-out phrase within such a line is erased from the page's graph."""
     graph, outline = page.graph, page.graph.outline
-    lines = np.bincount(outline.atom_line, in_article & outline.has_text) > 0
-    lines &= may_be_body(page) & ~graph.has(TagRole.CONTROL | TagRole.NOSCRIPT)[graph.line_nodes]
-    outline.erase(where(lines[outline.atom_line] & ~in_article))
-    for line in where(lines).tolist() if layout.leave_out_text else ():
-        lines[line] = not is_left_out(graph.text(graph.line_nodes.item(line)), layout.leave_out_text)
-    return lines
+    is_body = np.bincount(outline.atom_line, body_atoms & outline.has_text) > 0
+    is_body &= may_be_body(page)
+    is_body &= graph.roles[graph.line_nodes] & _NO_TEXT == 0
+    outline.erase(where(is_body[outline.atom_line] & ~body_atoms))
+    if layout.leave_out_text:
+        for line in where(is_body).tolist():
+            if is_left_out(graph.text(graph.line_nodes.item(line)), layout.leave_out_text):
+                is_body[line] = False
+    return is_body
 
 
-def _doubtful_lines(page: Page, boxes: list[Element], lines: Mask, layout: Layout) -> Mask:
-    """Those in boxes that learning never met, and closing lines that read like a credit or a teaser."""
-    if layout.known_parts is None:
-        return np.zeros_like(lines)
-    graph, features = page.graph, page.features
-    doubtful = lines_in(
-        graph, atoms_in(graph, (each for box in boxes for each in unknown_boxes(box, layout.known_parts)))
-    )
-    closing = where(lines)[1:][-_CLOSING_LINES:]
-    nodes = graph.line_nodes[closing]
-    is_teaser = (features.cues["promotion"][nodes] > 0) & (features.linked[nodes] > 0) & ~graph.has(TagRole.ITEM)[nodes]
-    doubtful[closing] |= (is_teaser | (features.cues["helpers"][nodes] > 0)) & (features.length[nodes] < _CREDIT_WORDS)
-    return doubtful & lines & ~graph.has(TagRole.CODE)[graph.line_nodes]
+def _passes_checks(draft: Draft, layout: Layout) -> bool:
+    article, features = draft.article, draft.page.features
+    if not all(getattr(article, name) for name in layout.required):
+        return False
+    if len(article.title or "") > _MAX_TITLE_CHARS:
+        return False
+    # An empty body fails this too.
+    nodes = draft.page.graph.line_nodes[draft.body.lines]
+    return bool(features.linked[nodes].sum() < _MAX_LINKED_SHARE * features.length[nodes].sum())
 
 
-def _may_have(name: str, page: Page, body_lines: Mask, layout: Layout) -> bool:
-    """Whether it is worth asking the network for a field. Within the body, a credit is cued, and short or at an end."""
-    if name not in _CUES or layout.context or not layout.is_learned or any(facts_of(page.source, name)):
-        return True
-    nodes = page.graph.line_nodes[body_lines]
-    is_cued = sum(page.features.cues[cue][nodes] for cue in _CUES[name]) > 0
-    is_placed = page.features.length[nodes] < _CREDIT_WORDS
-    is_placed[:2] = is_placed[-2:] = True
-    return bool(np.any(is_cued & is_placed))
-
-
-def _with_caption(picture: Element) -> Element:
-    box = picture
-    while not box.text.strip() and isinstance(box.parent, Element) and len(box.parent.text) < _CAPTION_CHARS:
+def _with_caption(image: Element) -> Element:
+    """The nearest box around the image that has any text, unless that is too much for a caption."""
+    box = image
+    while not box.text.strip() and isinstance(box.parent, Element) and len(box.parent.text) < _MAX_CAPTION_CHARS:
         box = box.parent
     return box

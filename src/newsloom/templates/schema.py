@@ -13,11 +13,11 @@ from typing import Any
 from turbohtml import Element, SelectorSyntaxError
 
 from newsloom.errors import InputError
+from newsloom.extraction.selection import FIELDS as FIELDS
 from newsloom.templates.frames import Frame, frame_selectors
 from newsloom.text.encoding import decode
 
 FORMAT = 1
-FIELDS = ("title", "published", "authors", "source")
 FACT_MARK = "@"
 """Begins the name of a piece of metadata where a selector would stand, as in `@article:published_time`."""
 

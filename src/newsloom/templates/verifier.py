@@ -1,4 +1,4 @@
-"""Reads a site's pages with its template, and has the network look over its shoulder while there is doubt."""
+"""Reads a site's pages with its template, and has the network read them too for as long as there is doubt."""
 
 from __future__ import annotations
 
@@ -11,21 +11,26 @@ from newsloom.records import Kind
 from newsloom.templates.schema import Template
 from newsloom.templates.verify import Fit, TemplateReading, read_with_template
 
-_FIRST_PAGES = 2
-_AFTER_CONTRADICTION = 10
+# A site may have changed since the last crawl, so the first pages of each are compared.
+_FIRST_COMPARED_PAGES = 2
+# A template that was wrong on one page may be wrong on the next, in a way that only a comparison shows.
+_COMPARED_PAGES_AFTER_CONTRADICTION = 10
 
 
 class TemplateVerifier:
+    """The state of one crawl's trust in one site's template."""
+
     def __init__(self, template: Template | None = None) -> None:
         self.template = template
-        self._to_compare = _FIRST_PAGES
+        self._pages_to_compare = _FIRST_COMPARED_PAGES
 
     def read(self, page: Page, models: Models, fetched_at: datetime) -> TemplateReading:
+        """Reads the site's next page. With no template, every page is a misfit that the network reads."""
         if self.template is None:
             return TemplateReading(read_article(page, models, fetched_at), Fit.MISFIT)
-        result = read_with_template(page, self.template, models, fetched_at, compare=self._to_compare > 0)
-        if result.fit is Fit.CONTRADICTED and result.article.kind is Kind.NEWS:
-            self._to_compare = _AFTER_CONTRADICTION
-        elif result.fit is Fit.CONFIRMED:
-            self._to_compare = max(0, self._to_compare - 1)
-        return result
+        reading = read_with_template(page, self.template, models, fetched_at, compare=self._pages_to_compare > 0)
+        if reading.fit is Fit.CONTRADICTED and reading.article.kind is Kind.NEWS:
+            self._pages_to_compare = _COMPARED_PAGES_AFTER_CONTRADICTION
+        elif reading.fit is Fit.CONFIRMED and self._pages_to_compare > 0:
+            self._pages_to_compare -= 1
+        return reading

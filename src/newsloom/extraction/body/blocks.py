@@ -1,93 +1,125 @@
-"""Arranges the body's lines and pictures as blocks, in the page's order."""
+"""Arranges the body's lines and images as blocks, in the page's order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
 from itertools import groupby
 
 from turbohtml import Element
 
-from newsloom.extraction.body.clusters import holds_data
+from newsloom.extraction.body.tables import holds_data
 from newsloom.page.arrays import Ints
 from newsloom.page.graph import Graph
 from newsloom.page.tags import TagRole
 from newsloom.records import Block, BlockKind, Picture
 
-_STRUCTURED = (TagRole.CODE | TagRole.CELL | TagRole.HEADING | TagRole.ITEM | TagRole.QUOTE).value
-_CELL = TagRole.CELL.value
-_STRUCTURES = "pre,td,th,h1,h2,h3,h4,h5,h6,li,blockquote"
+_STRUCTURE_ROLES = (TagRole.CODE | TagRole.CELL | TagRole.HEADING | TagRole.ITEM | TagRole.QUOTE).value
+_STRUCTURE_TAGS = "pre,td,th,h1,h2,h3,h4,h5,h6,li,blockquote"
+# Zero-width space, byte order mark and soft hyphen.
 _INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, 0xAD])
+# The headline is the only heading of rank 1.
+_MIN_HEADING_RANK = 2
 
 
-def compose(graph: Graph, lines: Ints, pictures: Mapping[int, Picture]) -> tuple[Block, ...]:
-    """`pictures` are keyed by their atom."""
-    placed = [(atom, Block(BlockKind.PICTURE, picture=picture)) for atom, picture in pictures.items()]
-    placed += [(atom, block) for atom, block in _text_blocks(graph, graph.line_nodes[lines]) if block.text]
-    return tuple(block for _, block in sorted(placed, key=lambda pair: pair[0]))
+def compose_blocks(graph: Graph, lines: Ints, images: Mapping[int, Picture]) -> tuple[Block, ...]:
+    """The blocks of these lines and images. `images` are keyed by their atom."""
+    placed = [(atom, Block(BlockKind.PICTURE, picture=image)) for atom, image in images.items()]
+    placed += _TextBlocks(graph, graph.line_nodes[lines]).by_atom()
+    placed.sort(key=lambda pair: pair[0])
+    return tuple(block for _, block in placed if block.text or block.picture)
 
 
-def _text_blocks(graph: Graph, nodes: Ints) -> Iterator[tuple[int, Block]]:
-    outline, elements = graph.outline, graph.outline.elements
-    starts, roles = graph.start[nodes].tolist(), graph.roles[nodes].tolist()
-    holders = [elements.objects[place] for place in outline.atom_element[starts].tolist()]
-    texts = list(map(_visible, map(graph.text, nodes.tolist())))
+class _TextBlocks:
+    """Groups the body's lines by the list item, heading, quote, code block or table that they are in."""
 
-    @cache
-    def is_layout(element: Element) -> bool:
-        """A cell, item or quote that holds most of the story is the page's layout, not the story's structure."""
-        place, margin = elements.index[element], len(starts) // 5
-        return bool(elements.start.item(place) <= starts[margin] and starts[-1 - margin] < elements.end.item(place))
+    def __init__(self, graph: Graph, nodes: Ints) -> None:
+        self._outline = graph.outline
+        self._atoms: list[int] = graph.start[nodes].tolist()
+        self._roles: list[int] = graph.roles[nodes].tolist()
+        self._texts = [_without_invisible(graph.text(node)) for node in nodes.tolist()]
+        self._holds_data: dict[Element, bool] = {}
 
-    @cache
-    def table_of(cell: Element | None) -> Element | None:
-        table = cell.closest("table") if cell and not is_layout(cell) else None
-        return table if table and is_data(table) else None
+    def by_atom(self) -> list[tuple[int, Block]]:
+        """Each block with its first atom."""
+        placed = []
+        for structure, run in groupby(range(len(self._atoms)), self._structure_of):
+            if structure is None:
+                placed += [(self._atoms[line], Block(BlockKind.PARAGRAPH, self._texts[line])) for line in run]
+            elif structure.tag == "blockquote":
+                placed += [(self._atoms[line], Block(BlockKind.QUOTE, self._texts[line])) for line in run]
+            else:
+                lines = list(run)
+                placed.append((self._atoms[lines[0]], self._joined_block(structure, lines)))
+        return placed
 
-    def structure(line: int) -> Element | None:
-        element = holders[line].closest(_STRUCTURES) if roles[line] & _STRUCTURED else None
+    def _element_of(self, line: int) -> Element:
+        return self._outline.elements.objects[self._outline.atom_element.item(self._atoms[line])]
+
+    def _structure_of(self, line: int) -> Element | None:
+        """The element that makes the line something other than a paragraph."""
+        if not self._roles[line] & _STRUCTURE_ROLES:
+            return None
+        element = self._element_of(line).closest(_STRUCTURE_TAGS)
         if element is None or element.tag == "pre":
             return element
-        if roles[line] & _CELL and (table := table_of(element.closest("td,th"))):
-            return table
-        return None if element.tag[0] == "t" or (element.tag[0] != "h" and is_layout(element)) else element
+        if self._roles[line] & TagRole.CELL.value:
+            table = self._data_table_around(element)
+            if table is not None:
+                return table
+        if element.tag in {"td", "th"}:
+            return None
+        if element.tag in {"li", "blockquote"} and self._is_page_layout(element):
+            return None
+        return element
 
-    is_data = cache(holds_data)
-    for element, run in groupby(range(len(starts)), structure):
-        lines = list(run)
-        start, text = starts[lines[0]], " ".join(texts[lines[0] : lines[-1] + 1])
-        if element is None or element.tag == "blockquote":
-            kind = BlockKind.QUOTE if element else BlockKind.PARAGRAPH
-            yield from [(starts[line], Block(kind, texts[line])) for line in lines]
-        elif element.tag == "pre":
-            # Code within code would be given once more for each level.
-            code = "\n".join(texts[lines[0] : lines[-1] + 1]) if element.find("pre") else element.to_text()
-            yield start, Block(BlockKind.CODE, code.strip("\n").rstrip())
-        elif element.tag == "table":
-            yield start, _table([(holders[line].closest("td,th"), texts[line]) for line in lines])
-        elif element.tag == "li":
-            kind = BlockKind.NUMBERED if getattr(element.parent, "tag", "") == "ol" else BlockKind.BULLET
-            yield start, Block(kind, text, _list_depth(element))
-        else:
-            yield start, Block(BlockKind.HEADING, text, max(2, int(element.tag[1])))
+    def _data_table_around(self, element: Element) -> Element | None:
+        cell = element.closest("td,th")
+        if cell is None or self._is_page_layout(cell):
+            return None
+        table = cell.closest("table")
+        if table is None:
+            return None
+        if table not in self._holds_data:
+            self._holds_data[table] = holds_data(table)
+        return table if self._holds_data[table] else None
 
+    def _is_page_layout(self, element: Element) -> bool:
+        """A cell, item or quote that holds all but a fifth at each end of the body is no structure within it."""
+        elements = self._outline.elements
+        number = elements.index[element]
+        margin = len(self._atoms) // 5
+        starts_early = elements.start.item(number) <= self._atoms[margin]
+        return bool(starts_early and self._atoms[-1 - margin] < elements.end.item(number))
 
-def _table(lines: list[tuple[Element | None, str]]) -> Block:
-    """Empty cells have no line, and still take their place in the row."""
-    texts = {cell: " ".join(text for _, text in held) for cell, held in groupby(lines, lambda line: line[0])}
-    rows = dict.fromkeys(cell.parent for cell in texts if cell and cell.parent)
-    cells = ([texts.get(cell, "") for cell in row.iter_elements(("td", "th"))] for row in rows)
-    return Block(BlockKind.TABLE, "\n".join(map("\t".join, cells)))
+    def _joined_block(self, structure: Element, lines: list[int]) -> Block:
+        texts = [self._texts[line] for line in lines]
+        if structure.tag == "pre":
+            # The element's own text keeps the indents, but would give code within code once for each level.
+            code = "\n".join(texts) if structure.find("pre") else structure.to_text()
+            return Block(BlockKind.CODE, code.strip("\n").rstrip())
+        if structure.tag == "table":
+            return self._table_block(lines)
+        if structure.tag == "li":
+            is_numbered = isinstance(structure.parent, Element) and structure.parent.tag == "ol"
+            kind = BlockKind.NUMBERED if is_numbered else BlockKind.BULLET
+            return Block(kind, " ".join(texts), _list_depth(structure))
+        return Block(BlockKind.HEADING, " ".join(texts), max(_MIN_HEADING_RANK, int(structure.tag[1])))
+
+    def _table_block(self, lines: list[int]) -> Block:
+        cell_texts = {}
+        for cell, cell_lines in groupby(lines, lambda line: self._element_of(line).closest("td,th")):
+            cell_texts[cell] = " ".join(self._texts[line] for line in cell_lines)
+        rows = dict.fromkeys(cell.parent for cell in cell_texts if cell and cell.parent)
+        # An empty cell has no line, and still takes its place in the row.
+        row_texts = ["\t".join(cell_texts.get(cell, "") for cell in row.iter_elements(("td", "th"))) for row in rows]
+        return Block(BlockKind.TABLE, "\n".join(row_texts))
 
 
 def _list_depth(item: Element) -> int:
-    depth = 1
-    while isinstance(item.parent, Element) and (outer := item.parent.closest("li")):
-        item, depth = outer, depth + 1
-    return depth
+    return 1 + sum(1 for ancestor in item.ancestors if isinstance(ancestor, Element) and ancestor.tag == "li")
 
 
-def _visible(text: str) -> str:
-    if text.isascii() or not ("\u200b" in text or "\ufeff" in text or "\xad" in text):
-        return text
-    return text.translate(_INVISIBLE).strip()
+def _without_invisible(text: str) -> str:
+    if "\u200b" in text or "\ufeff" in text or "\xad" in text:
+        return text.translate(_INVISIBLE).strip()
+    return text

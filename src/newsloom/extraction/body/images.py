@@ -1,99 +1,114 @@
-"""Chooses a story's pictures, and finds their captions."""
+"""Reads the selected images: their URLs, sizes and captions. Icons, banners and repeats are dropped."""
 
 from __future__ import annotations
 
 import re
-
-import numpy as np
+from collections.abc import Iterable
 
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints
+from newsloom.page.arrays import Ints
 from newsloom.page.images import declared_size, image_urls
+from newsloom.page.metadata import Metadata
 from newsloom.page.tags import TagRole
 from newsloom.records import Picture
 from newsloom.urls import resolve
 
+# Icons and avatars are smaller than this, in pixels.
 MIN_AREA = 130 * 100
 MIN_SIDE = 80
+# A leaderboard banner is 8 times as wide as it is high; a panorama seldom more than 4.
 MAX_ASPECT = 5.0
-"""A leaderboard banner is 8 times as wide as it is high; a panorama seldom more than 4."""
 
-_KEEP, _KEEP_AMID = 0.45, 0.1
-_CAPTION_WORDS = 120
+# The atom given to an image that only the metadata names, which puts it before all that the page shows.
+_BEFORE_THE_PAGE = -1
+# A box with more text than a long caption and its credit is a part of the page, and not the image's own.
+_MAX_CAPTION_WORDS = 120
 _NO_CAPTION = (TagRole.CONTROL | TagRole.FACT).value
-_TELLING_NAME = 15
-"""A longer file name is taken to be one picture's, in whichever folder of sizes it lies."""
+# Short file names such as 1.jpg recur in other folders. A longer one is one image's, whichever folder of sizes has it.
+_MAX_GENERIC_NAME_CHARS = 15
 _DECORATION = re.compile(r"(?<![a-z])(?:logo|avatar|placeholder|spacer|blank|loading|default|favicon)", re.IGNORECASE)
 _SIZE_SUFFIX = re.compile(r"[-_]\d+x\d+(?=\.)|[-_]scaled(?=\.)|@\dx|\.(?:jpe?g|png|webp|gif|avif)\b", re.IGNORECASE)
 
 
 def has_article_size(width: int, height: int) -> bool:
-    """Whether a picture may be a story's by its area and aspect ratio. A side of 0 is unknown."""
-    if not (width and height):
-        return not 0 < width + height < MIN_SIDE
+    """Whether an image may be an article's, by its area and aspect ratio. A side of 0 is unknown."""
     long, short = max(width, height), min(width, height)
+    if short == 0:
+        return long == 0 or long >= MIN_SIDE
     return width * height >= MIN_AREA and short >= MIN_SIDE and long <= MAX_ASPECT * short
 
 
-def choose_images(page: Page, probabilities: Floats, body_lines: Ints) -> dict[int, Picture]:
-    """The pictures by their atom. The first is marked as the lead."""
-    graph, base = page.graph, page.source.base
-    elements, pictures = graph.outline.elements, graph.pictures
-    chosen: dict[int, Picture] = {}
-    seen: set[str] = set()
+def read_images(page: Page, selected: Iterable[int], body_lines: Ints) -> dict[int, Picture]:
+    """The images by their atom, the first marked as the lead. Where none is left, the declared one stands in."""
+    elements = page.graph.outline.elements
     in_body = set(body_lines.tolist())
-    # A picture that stands in the body's own container needs less of the network.
-    is_container = np.zeros(len(graph), bool)
-    is_container[graph.parent[graph.line_nodes[body_lines]]] = True
-    nodes = graph.element_node[pictures]
-    boxes = graph.line_nodes[graph.outline.atom_line[graph.start[nodes]]]
-    while (is_bare := (page.features.length[graph.parent[boxes]] == 0) & (boxes > 0)).any():
-        boxes = np.where(is_bare, graph.parent[boxes], boxes)
-    amid = is_container[graph.parent[boxes]]
-    for place in pictures[
-        probabilities[nodes] >= np.where(amid & ~graph.has(TagRole.LINK)[nodes], _KEEP_AMID, _KEEP)
-    ].tolist():
-        element = elements.objects[place]
-        addresses, (width, height) = image_urls(element), declared_size(element)
-        if not addresses or not has_article_size(width, height):
+    images: dict[int, Picture] = {}
+    seen: set[str] = set()
+    for number in selected:
+        element = elements.objects[number]
+        width, height = declared_size(element)
+        sizes = image_urls(element)
+        if not sizes or not has_article_size(width, height):
             continue
-        names = {_identity(addresses[0]), _identity(addresses[-1])}
-        if seen.isdisjoint(names) and (url := _absolute(addresses[0], base)):
-            seen |= names
-            alt = " ".join((element.attr("alt") or "").split())
-            caption = _caption(page, graph.element_node.item(place), in_body)
-            chosen[elements.start.item(place)] = Picture(
-                url, caption, alt or None, width or None, height or None, lead=not chosen
-            )
-    declared = page.source.metadata.picture
-    if not chosen and declared and page.source.metadata.story and not _DECORATION.search(declared.rpartition("/")[2]):
-        chosen[-1] = Picture(declared, lead=True)
-    return chosen
+        identities = {_identity(sizes[0]), _identity(sizes[-1])}
+        url = _absolute_url(sizes[0], page.source.base)
+        if not url or identities & seen:
+            continue
+        seen |= identities
+        images[elements.start.item(number)] = Picture(
+            url=url,
+            caption=_caption(page, page.graph.element_node.item(number), in_body),
+            alt=" ".join((element.attr("alt") or "").split()) or None,
+            width=width or None,
+            height=height or None,
+            lead=not images,
+        )
+    return images or _declared_image(page.source.metadata)
 
 
-def _absolute(address: str, base: str | None) -> str | None:
-    """Where the page's address is unknown, a relative one is kept as it is written."""
-    return resolve(address, base) or (address.strip() if base is None and ":" not in address else None)
+def _declared_image(metadata: Metadata) -> dict[int, Picture]:
+    """Sites declare their logo for pages with no image, so this takes a page that also declares an article."""
+    url = metadata.picture
+    if not url or not metadata.story or _DECORATION.search(url.rpartition("/")[2]):
+        return {}
+    return {_BEFORE_THE_PAGE: Picture(url, lead=True)}
+
+
+def _absolute_url(written: str, base: str | None) -> str | None:
+    """Where the page's own URL is unknown, a relative one is kept as it is written."""
+    if base is None and ":" not in written:
+        return written.strip()
+    return resolve(written, base)
 
 
 def _identity(url: str) -> str:
-    """The same for all sizes of a picture."""
+    """A name that is the same for all sizes of an image."""
     folder, _, name = url.partition("?")[0].rpartition("/")
     stem = _SIZE_SUFFIX.sub("", name)
-    return url if stem == name else stem if len(stem) > _TELLING_NAME else f"{folder}/{stem}"
+    if stem == name:
+        # With no extension, the query may be what names the image.
+        return url
+    if len(stem) > _MAX_GENERIC_NAME_CHARS:
+        return stem
+    return f"{folder}/{stem}"
 
 
-def _caption(page: Page, node: int, body_lines: set[int]) -> str | None:
-    """The text that shares the picture's own box, and is not the story's."""
-    graph, length, line = page.graph, page.features.length, page.graph.outline.atom_line
-    box = node
+def _caption(page: Page, image_node: int, body_lines: set[int]) -> str | None:
+    """The text that shares the image's own box, and is not the article's."""
+    graph, length = page.graph, page.features.length
+    box = image_node
     while box and not length.item(box):
         box = graph.parent.item(box)
-    if length.item(box) > _CAPTION_WORDS:
+    if length.item(box) > _MAX_CAPTION_WORDS:
         return None
-    lines = range(line.item(graph.start.item(box)), line.item(graph.end.item(box) - 1) + 1)
-    roles = {each: graph.roles.item(each) for each in graph.line_nodes[lines.start : lines.stop].tolist()}
-    nodes = [each for each, role in roles.items() if role & TagRole.CAPTION.value]
-    if not nodes and body_lines.isdisjoint(lines) and not any(role & TagRole.H1.value for role in roles.values()):
-        nodes = [each for each, role in roles.items() if not role & _NO_CAPTION]
-    return " ".join(dict.fromkeys(filter(None, map(graph.text, nodes)))) or None
+    first_line = graph.outline.atom_line.item(graph.start.item(box))
+    end_line = graph.outline.atom_line.item(graph.end.item(box) - 1) + 1
+    roles = {node: graph.roles.item(node) for node in graph.line_nodes[first_line:end_line].tolist()}
+    nodes = [node for node, role in roles.items() if role & TagRole.CAPTION.value]
+    if not nodes:
+        has_headline = any(role & TagRole.H1.value for role in roles.values())
+        if has_headline or not body_lines.isdisjoint(range(first_line, end_line)):
+            return None
+        nodes = [node for node, role in roles.items() if not role & _NO_CAPTION]
+    distinct_texts = dict.fromkeys(map(graph.text, nodes))
+    return " ".join(text for text in distinct_texts if text) or None

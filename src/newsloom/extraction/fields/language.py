@@ -1,28 +1,58 @@
-"""The language of a story."""
+"""The language of an article, and the region whose order of day and month it follows."""
 
 import re
 
 from babel.core import get_global
 from turbohtml.detect import detect_language
 
+from newsloom.page import Page
+from newsloom.page.arrays import Ints
+
+# Detection takes longer with each character, and a few sentences settle it.
 _SAMPLE_CHARS = 300
-_SURE = 0.9
-_TAG = re.compile(r"\s*([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}))?(?![a-z])", re.IGNORECASE)
+_SAMPLE_BODY_LINES = 4
+# A page with no body has only short lines, such as its menus.
+_SAMPLE_PAGE_LINES = 40
+# Languages in the Latin script are easily confused, so there the text must be clear to overrule the page.
+_MIN_OVERRULING_CONFIDENCE = 0.9
+# Below this the detector is guessing, and an unknown value stays empty.
+_MIN_CONFIDENCE = 0.2
+_LANGUAGE_TAG = re.compile(
+    r"\s*(?P<language>[a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?P<region>[a-z]{2}))?(?![a-z])", re.IGNORECASE
+)
+# English sites under these domains put the day first, also where their theme declares en-US.
+_DAY_FIRST_DOMAINS = {"UK", "IE", "AU", "NZ", "IN", "ZA", "SG", "HK", "MY", "PK", "NG", "KE", "EU"}
+
+
+def language_of_body(page: Page, body_lines: Ints) -> str | None:
+    """The language of the body's opening or, where there is no body, of the page's."""
+    graph = page.graph
+    nodes = graph.line_nodes[:_SAMPLE_PAGE_LINES]
+    if len(body_lines):
+        nodes = graph.line_nodes[body_lines[:_SAMPLE_BODY_LINES]]
+    return language_of(" ".join(map(graph.text, nodes.tolist())), page.source.metadata.language)
 
 
 def language_of(text: str, declared: str | None) -> str | None:
     """An ISO 639 code. The text outweighs what the page declares, since themes leave "en" on any site."""
-    found = detect_language(text[:_SAMPLE_CHARS])
-    detected = get_global("language_aliases").get(found.language, found.language) if found.language else None
-    tag = _TAG.match(declared or "")
-    if tag and (found.confidence < _SURE and (found.script or "Latin") == "Latin"):
-        return tag[1].lower()
-    return str(detected).partition("_")[0] if detected and found.confidence > 0.2 else None
+    detected = detect_language(text[:_SAMPLE_CHARS])
+    is_unclear = detected.confidence < _MIN_OVERRULING_CONFIDENCE and (detected.script or "Latin") == "Latin"
+    tag = _LANGUAGE_TAG.match(declared or "")
+    if tag and is_unclear:
+        return tag["language"].lower()
+    if not detected.language or detected.confidence <= _MIN_CONFIDENCE:
+        return None
+    # The detector's codes have three letters. Most have a usual one of two.
+    code = get_global("language_aliases").get(detected.language, detected.language)
+    return str(code).partition("_")[0]
 
 
 def region_of(declared: str | None, host: str) -> str | None:
     """The country, which decides whether English dates have the day or the month first."""
-    tag, suffix = _TAG.match(declared or ""), host.rpartition(".")[2].upper()
-    if suffix in {"UK", "IE", "AU", "NZ", "IN", "ZA", "SG", "HK", "MY", "PK", "NG", "KE", "EU"}:
-        return suffix
-    return tag[2].upper() if tag and tag[2] else None
+    domain = host.rpartition(".")[2].upper()
+    if domain in _DAY_FIRST_DOMAINS:
+        return domain
+    tag = _LANGUAGE_TAG.match(declared or "")
+    if tag and tag["region"]:
+        return tag["region"].upper()
+    return None

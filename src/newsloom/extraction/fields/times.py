@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from babel import Locale, UnknownLocaleError
 
+from newsloom.extraction.fields.stamp import Stamp
 from newsloom.text.languages import any_of, meanings, vocabulary
 
 FIRST_YEAR, LAST_YEAR = 1900, 2099
@@ -40,30 +40,6 @@ _WITHOUT_YEAR = re.compile(
 _ISO = re.compile(rf"{_YEAR}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _OFFSET = re.compile(r"([-+−])(\d\d?):?(\d\d)?")
-
-
-@dataclass(frozen=True)
-class Stamp:
-    day: date
-    clock: time | None = None
-    """Has a zone only where the text gave one."""
-    is_update: bool = False
-    ambiguous: bool = False
-    """Day and month could be the other way round."""
-
-    @property
-    def exactness(self) -> int:
-        return 0 if self.clock is None else 1 if self.clock.tzinfo is None else 2
-
-    @property
-    def days(self) -> set[date]:
-        """The day as written and, where the zone is known, in UTC."""
-        if self.clock and self.clock.tzinfo:
-            return {self.day, datetime.combine(self.day, self.clock).astimezone(UTC).date()}
-        return {self.day}
-
-    def isoformat(self) -> str:
-        return (datetime.combine(self.day, self.clock) if self.clock else self.day).isoformat()
 
 
 @cache

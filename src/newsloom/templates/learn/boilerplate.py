@@ -11,8 +11,8 @@ from statistics import fmean
 
 from newsloom.page.arrays import Floats, Mask, where
 from newsloom.page.tags import TagRole
-from newsloom.templates.apply import is_left_out
 from newsloom.templates.learn.lessons import Lesson
+from newsloom.templates.matching import is_left_out
 
 MIN_PAGES = 3
 _LABEL = re.compile(r"[^:：]{1,16}[:：](?!//)")
@@ -56,7 +56,7 @@ def article_weights(lessons: Sequence[Lesson], patterns: Sequence[str]) -> dict[
     """Each line's weight in the story: the network's lines, less the furniture among them."""
     weights = {lesson: lesson.length * lesson.kept for lesson in lessons}
     for lesson in lessons:
-        weights[lesson][[n for n in lesson.draft.lines.tolist() if is_left_out(lesson.texts[n], patterns)]] = 0
+        weights[lesson][[n for n in lesson.draft.body.lines.tolist() if is_left_out(lesson.texts[n], patterns)]] = 0
     return weights
 
 

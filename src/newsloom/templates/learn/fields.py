@@ -11,12 +11,12 @@ from statistics import fmean
 from turbohtml import Element
 
 from newsloom.extraction.fields.bylines import plain
-from newsloom.extraction.fields.times import Stamp
+from newsloom.extraction.fields.stamp import Stamp
 from newsloom.page.arrays import where
 from newsloom.page.tags import TagRole
-from newsloom.templates.apply import facts_of, field_elements, nodes_with_values
 from newsloom.templates.learn.lessons import Lesson
 from newsloom.templates.learn.paths import Path, Paths
+from newsloom.templates.matching import facts_of, field_elements, nodes_with_values
 from newsloom.templates.schema import FACT_MARK, Selectors
 
 _SURE = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
@@ -105,7 +105,7 @@ def _key(name: str, value: object) -> Hashable:
 
 
 def _read(lesson: Lesson, name: str, *elements: Element) -> Hashable:
-    nodes = nodes_with_values(lesson.values, name, lesson.page.graph, elements)
+    nodes = nodes_with_values(lesson.values, name, elements)
     if name == "authors":
         return _key(name, [each for node in nodes for each in lesson.values.names(node)])
     return _key(name, lesson.values.value(name, nodes[0])) if nodes else None
@@ -126,8 +126,8 @@ def _counted_places(name: str, paths: Paths, taught: list[Hashable]) -> dict[Pat
 def _giving(name: str, lesson: Lesson, wanted: Hashable) -> Iterator[Element]:
     """The network may have chosen the metadata for what the page also shows, near the story's opening."""
     graph, draft = lesson.page.graph, lesson.draft
-    line, chosen = graph.outline.atom_line[graph.start], draft.nodes[name]
-    opening = draft.lines[0] if len(draft.lines) else 0
+    line, chosen = graph.outline.atom_line[graph.start], draft.selection.fields[name].node
+    opening = draft.body.lines[0] if len(draft.body.lines) else 0
     near = (line <= opening + 2) & (line >= opening - _LINES_SEARCHED) | (line == line[chosen])
     short = lesson.page.features.length < 60
     for node in dict.fromkeys([*where(near & short & ~graph.has(TagRole.FACT)).tolist()[::-1], chosen]):

@@ -40,8 +40,8 @@ class Lesson:
 
     @classmethod
     def taught(cls, page: Page, models: Models, fetched_at: datetime | None) -> Lesson:
-        draft, article_probability = draft_by_network(page, models, fetched_at)
-        return cls(draft, article_probability >= _ARTICLE)
+        reading = draft_by_network(page, models, fetched_at)
+        return cls(reading.draft, reading.article_probability >= _ARTICLE)
 
     @property
     def page(self) -> Page:
@@ -58,7 +58,7 @@ class Lesson:
     @cached_property
     def kept(self) -> Mask:
         """The lines that the network took for the body."""
-        return np.isin(np.arange(len(self.length)), self.draft.lines)
+        return np.isin(np.arange(len(self.length)), self.draft.body.lines)
 
     @cached_property
     def length(self) -> Floats:

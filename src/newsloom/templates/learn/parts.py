@@ -13,10 +13,10 @@ from turbohtml import Element
 
 from newsloom.page.arrays import Floats, Mask
 from newsloom.page.tags import TagRole
-from newsloom.templates.apply import BOXES, atoms_in, lines_in, selected
 from newsloom.templates.learn.boilerplate import MIN_PAGES, boilerplate_patterns
 from newsloom.templates.learn.lessons import Lesson, names_of, tag_of
 from newsloom.templates.learn.paths import Path, Paths
+from newsloom.templates.matching import BOXES, atoms_in, lines_in, select_all
 from newsloom.templates.schema import Layout
 
 _BOILERPLATE_TAGS = {"h1", "header", "footer", "aside", "nav", "form", "time", "address"}
@@ -65,7 +65,7 @@ class _Part:
 
 
 def with_parts(layout: Layout, paths: Paths, story: dict[Lesson, Floats]) -> Layout:
-    boxes = {lesson: selected(lesson.root, layout.body) for lesson in story}
+    boxes = {lesson: select_all(lesson.root, layout.body) for lesson in story}
     inside = {lesson: _lines(lesson, boxes[lesson]) for lesson in story}
     parts = _named_parts(boxes, story)
     leave_out = list(_left_out(parts, inside))
@@ -102,7 +102,7 @@ def _named_parts(boxes: Boxes, story: dict[Lesson, Floats]) -> dict[str, _Part]:
                 named[name].append(element)
         # The network has seen little code, and code is never furniture.
         weights = np.maximum(story[lesson], lesson.length * graph.has(TagRole.CODE)[graph.line_nodes])
-        pictures = [atom for atom in lesson.draft.image_atoms if atom >= 0]
+        pictures = [atom for atom in lesson.draft.body.image_atoms if atom >= 0]
         for name, elements in named.items():
             part, atoms, lines = parts[name], atoms_in(graph, elements), _lines(lesson, elements)
             part.is_box |= elements[0].matches(BOXES)
@@ -138,7 +138,7 @@ def _pictures(lesson: Lesson) -> dict[Element, bool]:
     """Whether the network chose each of the page's pictures."""
     elements = lesson.page.graph.outline.elements
     places = lesson.page.graph.pictures.tolist()
-    return {elements.objects[place]: elements.start[place] in lesson.draft.image_atoms for place in places}
+    return {elements.objects[place]: elements.start[place] in lesson.draft.body.image_atoms for place in places}
 
 
 def _left_out_images(boxes: Boxes, left_out: list[str]) -> Iterator[str]:
@@ -146,7 +146,7 @@ def _left_out_images(boxes: Boxes, left_out: list[str]) -> Iterator[str]:
     pages: Counter[str] = Counter()
     taken: set[str] = set()
     for lesson, found in boxes.items():
-        gone = {each for box in found for part in selected(box, left_out) for each in [part, *part.select("*")]}
+        gone = {each for box in found for part in select_all(box, left_out) for each in [part, *part.select("*")]}
         chosen, seen = _pictures(lesson), set()
         for picture in (each for box in found for each in box.select("img") if each not in gone):
             address = picture.attr("src") or ""

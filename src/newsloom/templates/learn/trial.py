@@ -10,12 +10,12 @@ from turbohtml import Element
 
 from newsloom.models import Models
 from newsloom.records import Article
+from newsloom.templates.apply import apply_template
 from newsloom.templates.density import densest_text
 from newsloom.templates.learn.fields import agrees
 from newsloom.templates.learn.lessons import Lesson
 from newsloom.templates.learn.paths import Paths
 from newsloom.templates.schema import FIELDS, Layout, Selectors, Template
-from newsloom.templates.verify import first_fit
 from newsloom.text.similarity import containment, similarity
 
 _HOLDS_ON = 0.7
@@ -28,8 +28,8 @@ _BRIEF_CHARS = 400
 
 
 def reading_by(layout: Layout, lesson: Lesson, models: Models) -> Article | None:
-    draft = first_fit(lesson.page.source, Template((layout,)), models, lesson.values.now)[1]
-    return draft.article if draft else None
+    reading = apply_template(lesson.page.source, Template((layout,)), models, lesson.values.fetched_at)
+    return reading.draft.article if reading else None
 
 
 def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout | None:

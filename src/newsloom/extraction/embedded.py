@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from newsloom.extraction.body.blocks import compose
-from newsloom.extraction.body.images import choose_images
+from newsloom.extraction.body.blocks import compose_blocks
+from newsloom.extraction.body.images import read_images
 from newsloom.extraction.fields.bylines import plain, read_names, read_source
 from newsloom.extraction.fields.language import language_of
 from newsloom.extraction.fields.values import ValueReader
@@ -47,7 +47,7 @@ class EmbeddedArticle:
     source: str
 
 
-def embedded_article(source: Source) -> EmbeddedArticle | None:
+def find_embedded_article(source: Source) -> EmbeddedArticle | None:
     """The longest story whose title is the page's. State also holds the teasers of other stories."""
     titles = [plain(title) for title in source.metadata.values(Topic.TITLE)]
     stories = [story for state in _states(source) for item in _objects(state) if (story := _article_in(item))]
@@ -64,7 +64,7 @@ def with_embedded(article: Article, story: EmbeddedArticle, page: Page) -> Artic
     lines = np.flatnonzero(
         ~graph.has(TagRole.FACT | TagRole.CAPTION)[graph.line_nodes] & (inner.features.length[graph.line_nodes] > 0)
     )
-    blocks = compose(graph, lines, choose_images(inner, np.ones(len(graph)), lines))
+    blocks = compose_blocks(graph, lines, read_images(inner, graph.pictures.tolist(), lines))
     language = language_of(as_text(blocks), page.source.metadata.language)
     stamps = ValueReader(page, language).times_in(story.published[:100])
     declared = {
