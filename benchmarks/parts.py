@@ -25,7 +25,7 @@ def text_of(page, lines):
 
 
 def clusters_alone(page):
-    """A line is valid if it is mostly not links and furniture; longer lines are the surer."""
+    """A line is valid if it is mostly not links and boilerplate; longer lines are the surer."""
     features = page.features
     valid = (features.linked < features.length / 2) & (features.boilerplate < 0.1)
     return text_of(

@@ -18,7 +18,7 @@ from newsloom.evaluation import fields_of
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import score
 
-LESSONS = 50
+TRAINING_PAGES = 50
 METRICS = ["body", "title", "published", "authors", "source"]
 
 
@@ -31,7 +31,7 @@ def groups_of(corpus, splits):
     for row in read_sets(corpus, ["sites"], splits):
         if row.kind == "article":
             groups[group_of[row.id]].append(row)
-    return {name: rows for name, rows in groups.items() if len(rows) > LESSONS}
+    return {name: rows for name, rows in groups.items() if len(rows) > TRAINING_PAGES}
 
 
 def timed(function, *arguments, **options):
@@ -75,13 +75,13 @@ def main():
         if arguments.groups and name not in arguments.groups:
             continue
         try:
-            template, seconds = timed(newsloom.learn_template, [(row.html(), row.url) for row in rows[:LESSONS]])
+            template, seconds = timed(newsloom.learn_template, [(row.html(), row.url) for row in rows[:TRAINING_PAGES]])
             learning.append(seconds)
         except newsloom.TemplateError as error:
             template = print(f"{name}: {error}")
         results = [
             (row.labels, *(timed(newsloom.extract, row.html(), row.url, template=each) for each in (None, template)))
-            for row in rows[LESSONS:]
+            for row in rows[TRAINING_PAGES:]
         ]
         if arguments.verbose and template:
             print(name, [{**each.to_dict(), "frame": "…"} for each in template.layouts])

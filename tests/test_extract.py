@@ -12,6 +12,7 @@ import pytest
 from newsroom import JOB, frame, list_page, story, story_page, text_page
 
 import newsloom
+from newsloom.messages import Message
 
 URL = "https://courier.example/local/harwick-footbridge-48210.html"
 ARTICLE = story(0)
@@ -187,7 +188,8 @@ def test_a_local_evening_that_is_the_next_day_in_utc(declared, published):
 def test_records_templates_and_errors_pass_between_processes():
     pages = [(story_page(story(number)), None) for number in range(20)]
     read = partial(newsloom.extract, template=newsloom.learn_template(pages))
-    errors = [newsloom.MissingExtraError("this", "render"), newsloom.FetchError("gone", lasting=True, status=404)]
+    missing = newsloom.MissingExtraError.for_extra("render", Message("this"))
+    errors = [missing, newsloom.FetchError("gone", lasting=True, status=404)]
 
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         assert pool.submit(read, *pages[0]).result() == read(*pages[0])

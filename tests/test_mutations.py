@@ -1,7 +1,6 @@
 """Whatever is done to a page, the result is a record or our own error."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -39,15 +38,26 @@ def mutated(draw):
     return page[:200_000]
 
 
-@settings(max_examples=300)
-@given(mutated())
-def test_mutated_pages(page):
-    with suppress(newsloom.InputError):
-        for article in (newsloom.extract(page, URL), newsloom.extract(page, template=TEMPLATE)):
+def test_mutated_pages_are_read_or_refused_and_most_are_read():
+    was_read = []
+
+    @settings(max_examples=300)
+    @given(mutated())
+    def check(page):
+        try:
+            articles = [newsloom.extract(page, URL), newsloom.extract(page, template=TEMPLATE)]
+            links = newsloom.find_links(page, URL)
+        except newsloom.InputError:
+            was_read.append(False)
+            return
+        was_read.append(True)
+        for article in articles:
             text = json.dumps(article.to_dict(), ensure_ascii=False, allow_nan=False) + article.to_markdown()
             assert b"\\u0000" not in text.encode().replace(b"\\\\", b"")
-        links = newsloom.find_links(page, URL)
         assert all(url.startswith("http") for url in [*links.articles, *links.sections])
+
+    check()
+    assert sum(was_read) > 0.8 * len(was_read)
 
 
 def test_nesting_beyond_the_parsers_limit_loses_no_text():

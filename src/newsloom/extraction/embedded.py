@@ -1,4 +1,4 @@
-"""Finds the story of a page that leaves the showing to scripts, in its JSON-LD or its scripts' state."""
+"""Finds the article of a page that leaves the showing to scripts, in its JSON-LD or its scripts' state."""
 
 from __future__ import annotations
 
@@ -10,130 +10,148 @@ from html import escape
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from newsloom.extraction.body.blocks import compose_blocks
 from newsloom.extraction.body.images import read_images
 from newsloom.extraction.fields.bylines import plain, read_names, read_source
 from newsloom.extraction.fields.language import language_of
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.page import Page
+from newsloom.page.arrays import where
 from newsloom.page.document import Source
 from newsloom.page.metadata import Json, Topic
 from newsloom.page.tags import TagRole
-from newsloom.records import Article, Evidence, Supplier
+from newsloom.records import Article, Block, Evidence, Supplier
 from newsloom.records.blocks import as_text
 
-_KEYS = {
-    "title": re.compile(r"(?:article|news|doc)?(?:title|headline)"),
-    "content": re.compile(r"(?:article|news|main|html|rich|origin|full)?(?:content|body|text|html)(?:html|text)?"),
-    "published": re.compile(
-        r"(?:date)?(?:pub|publish|published|release|create|created|post)(?:time|date|at)|datepublished"
-    ),
-    "author": re.compile(r"(?:author|byline|writer|reporter)(?:s|name)?"),
-    "source": re.compile(r"(?:source|media)(?:name)?"),
-}
-_STATE = re.compile(r"(?:^|=)\s*(?=\{\s*\")|JSON\.parse\(\s*(?=\")")
-_STATES_A_SCRIPT = 8
-_MIN_CHARS = 40
+# The JSON keys that may hold each field, in lower case and without underscores.
+_FIELD_KEYS = re.compile(
+    r"(?P<title>(?:article|news|doc)?(?:title|headline))"
+    r"|(?P<html>(?:article|news|main|html|rich|origin|full)?(?:content|body|text|html)(?:html|text)?)"
+    r"|(?P<published>(?:date)?(?:pub|publish|published|release|create|created|post)(?:time|date|at)|datepublished)"
+    r"|(?P<author>(?:author|byline|writer|reporter)(?:s|name)?)"
+    r"|(?P<source>(?:source|media)(?:name)?)"
+)
+# Where JSON may begin: at the start of a script, after an assignment, or as the string given to JSON.parse.
+_STATE_START = re.compile(r"(?:^|=)\s*(?=\{\s*\")|JSON\.parse\(\s*(?=\")")
+# These three bound the work on bundles of code and on hostile pages.
+_MAX_STATES_PER_SCRIPT = 8
+_MAX_LIST_ITEMS = 8
+_MAX_TIME_CHARS = 100
+# A shorter text is a label, such as a button's.
+_MIN_BODY_CHARS = 40
+# The values are the site's own, but the keys are only guessed from their names.
+_EVIDENCE = Evidence(Supplier.METADATA, 0.9)
 
 
 @dataclass(frozen=True)
 class EmbeddedArticle:
-    title: str
-    html: str
-    published: str
-    author: str
-    source: str
+    """An article's fields as a script holds them; empty where it has none."""
+
+    title: str = ""
+    html: str = ""
+    published: str = ""
+    author: str = ""
+    source: str = ""
 
 
 def find_embedded_article(source: Source) -> EmbeddedArticle | None:
-    """The longest story whose title is the page's. State also holds the teasers of other stories."""
-    titles = [plain(title) for title in source.metadata.values(Topic.TITLE)]
-    stories = [story for state in _states(source) for item in _objects(state) if (story := _article_in(item))]
-    own = [story for story in stories if any(plain(story.title) in title for title in titles)]
-    # A shell often has only the site's name for a title.
-    lone = stories if len({story.title for story in stories}) == 1 and "</p>" in stories[0].html else []
-    return max(own or lone, key=lambda story: len(story.html), default=None)
+    """The longest article whose title is the page's. State also holds the teasers of other articles."""
+    found = [_article_in(item) for state in _states(source) for item in _objects(state)]
+    articles = [article for article in found if article is not None]
+    page_titles = [plain(title) for title in source.metadata.values(Topic.TITLE)]
+    candidates = [article for article in articles if any(plain(article.title) in title for title in page_titles)]
+    # A shell often has only the site's name for a title. Then the state must hold one article, with paragraphs.
+    is_only_article = len({article.title for article in articles}) == 1
+    if not candidates and is_only_article and "</p>" in articles[0].html:
+        candidates = articles
+    return max(candidates, key=lambda article: len(article.html), default=None)
 
 
-def with_embedded(article: Article, story: EmbeddedArticle, page: Page) -> Article:
-    """The embedded text is the story and nothing else, so all of it is taken."""
-    inner = Page.parse(f"<body>{story.html}", page.source.base)
-    graph = inner.graph
-    lines = np.flatnonzero(
-        ~graph.has(TagRole.FACT | TagRole.CAPTION)[graph.line_nodes] & (inner.features.length[graph.line_nodes] > 0)
-    )
-    blocks = compose_blocks(graph, lines, read_images(inner, graph.pictures.tolist(), lines))
+def with_embedded(article: Article, embedded: EmbeddedArticle, page: Page) -> Article:
+    """The article with the embedded body, and with each field that the embedded article has."""
+    blocks = _blocks_of(embedded.html, page.source.base)
     language = language_of(as_text(blocks), page.source.metadata.language)
-    stamps = ValueReader(page, language).times_in(story.published[:100])
-    declared = {
-        "title": None if plain(story.title) == plain(article.title or "") else " ".join(story.title.split()),
-        "published": stamps[0].isoformat() if stamps else None,
-        "authors": tuple(read_names(story.author, language, cued=True)),
-        "source": read_source(story.source, language, cued=True),
-    }
-    told = dict.fromkeys(
-        ["body", *(name for name, value in declared.items() if value)], Evidence(Supplier.METADATA, 0.9)
-    )
-    return replace(
-        article,
-        **{name: value for name, value in declared.items() if value},  # type: ignore[arg-type]
-        blocks=blocks,
-        language=language,
-        evidence={**article.evidence, **told},
-    )
+    fields: dict[str, Any] = {}
+    if plain(embedded.title) != plain(article.title or ""):
+        fields["title"] = " ".join(embedded.title.split())
+    if stamps := ValueReader(page, language).times_in(embedded.published[:_MAX_TIME_CHARS]):
+        fields["published"] = stamps[0].isoformat()
+    if authors := read_names(embedded.author, language, cued=True):
+        fields["authors"] = tuple(authors)
+    if source := read_source(embedded.source, language, cued=True):
+        fields["source"] = source
+    evidence = {**article.evidence, **dict.fromkeys(["body", *fields], _EVIDENCE)}
+    return replace(article, **fields, blocks=blocks, language=language, evidence=evidence)
+
+
+def _blocks_of(html: str, base: str | None) -> tuple[Block, ...]:
+    """The embedded text is the article and nothing else, so all of it is taken."""
+    page = Page.parse(f"<body>{html}", base)
+    graph = page.graph
+    is_text = ~graph.has(TagRole.FACT | TagRole.CAPTION) & (page.features.length > 0)
+    lines = where(is_text[graph.line_nodes])
+    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines))
 
 
 def _states(source: Source) -> Iterator[Any]:
     yield source.metadata.story
-    decoder = json.JSONDecoder(strict=False)
     for script in source.scripts:
-        text, read_to = script.text, 0
-        if script.attr("type") == "application/ld+json":
+        if script.attr("type") != "application/ld+json":
+            yield from _json_values_in(script.text)
+
+
+def _json_values_in(script: str) -> Iterator[Any]:
+    decoder = json.JSONDecoder(strict=False)
+    read_to = 0
+    for start in islice(_STATE_START.finditer(script), _MAX_STATES_PER_SCRIPT):
+        if start.end() < read_to:
             continue
-        for start in islice(_STATE.finditer(text), _STATES_A_SCRIPT):
-            if start.end() >= read_to:
-                try:
-                    state, read_to = decoder.raw_decode(text, start.end())
-                    yield decoder.decode(state) if isinstance(state, str) else state
-                except (ValueError, RecursionError):
-                    continue
+        try:
+            state, read_to = decoder.raw_decode(script, start.end())
+            if isinstance(state, str):
+                state = decoder.decode(state)
+        except (ValueError, RecursionError):
+            continue
+        yield state
 
 
 def _objects(state: Any) -> Iterator[Json]:
+    """Every object in the state, at any depth."""
     pending = [state]
     while pending:
         item = pending.pop()
         if isinstance(item, dict):
             yield item
-        if isinstance(item, dict | list):
-            pending += [
-                each for each in (item.values() if isinstance(item, dict) else item) if type(each) in (dict, list)
-            ]
+            item = list(item.values())
+        if isinstance(item, list):
+            pending += [child for child in item if isinstance(child, dict | list)]
 
 
 def _article_in(item: Json) -> EmbeddedArticle | None:
+    # Few objects have a title, in either case, and this look is quicker than the pattern.
     if not any("itle" in key or "eadline" in key for key in item):
         return None
-    found = dict.fromkeys(_KEYS, "")
+    fields: dict[str, str] = {}
     for key, value in item.items():
-        name = key.replace("_", "").lower()
-        for field, pattern in _KEYS.items():
-            if pattern.fullmatch(name) and len(text := _text_of(value)) > len(found[field]):
-                found[field] = text
-    content = found.pop("content")
-    if not plain(found["title"]) or len(content) < _MIN_CHARS:
+        match = _FIELD_KEYS.fullmatch(key.replace("_", "").lower())
+        if match and match.lastgroup:
+            fields[match.lastgroup] = max(fields.get(match.lastgroup, ""), _text_of(value), key=len)
+    article = EmbeddedArticle(**fields)
+    if not plain(article.title) or len(article.html) < _MIN_BODY_CHARS:
         return None
-    if not re.search(r"<(?:p|br|div)\b", content):
-        content = "".join(f"<p>{escape(line, quote=False).replace('&amp;', '&')}</p>" for line in content.splitlines())
-    return EmbeddedArticle(html=content, **found)
+    if re.search(r"<(?:p|br|div)\b", article.html):
+        return article
+    # Plain text has a paragraph to a line, and may still use character references.
+    lines = (escape(line, quote=False).replace("&amp;", "&") for line in article.html.splitlines())
+    return replace(article, html="".join(f"<p>{line}</p>" for line in lines))
 
 
 def _text_of(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(_text_of(each) for each in value[:8] if not isinstance(each, list))
+        return ", ".join(_text_of(item) for item in value[:_MAX_LIST_ITEMS] if not isinstance(item, list))
     if isinstance(value, dict):
         value = value.get("name") or value.get("rendered") or value.get("html") or value.get("text")
+    if type(value) not in (str, int):
+        return ""
     # A JSON escape can spell a NUL or half of a surrogate pair, which a database cannot store.
-    return str(value).replace("\0", "").encode(errors="ignore").decode() if type(value) in (str, int) else ""
+    return str(value).replace("\0", "").encode(errors="ignore").decode()

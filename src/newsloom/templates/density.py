@@ -14,5 +14,7 @@ _GAP = re.compile(r"(?:<[^<>]*>\s*){4,}")
 
 def densest_text(source: Source) -> str:
     """Tags become separators, blocks fewer than four apart are merged, and the longest is the body."""
-    blocks = _GAP.split(_INLINE.sub("", source.root.html.partition(f"<{FACTS}")[0]))
-    return unescape(max((" ".join(_TAG.sub(" ", block).split()) for block in blocks), key=len))
+    shown_html = source.root.html.partition(f"<{FACTS}")[0]
+    blocks = _GAP.split(_INLINE.sub("", shown_html))
+    texts = (" ".join(_TAG.sub(" ", block).split()) for block in blocks)
+    return unescape(max(texts, key=len))

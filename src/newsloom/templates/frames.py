@@ -11,7 +11,8 @@ from newsloom.errors import InputError
 
 Frame: TypeAlias = Mapping[str, "Frame"]
 
-_MAX_MISSING = 0.3
+# Pages of one layout lack a box or two. A redesign takes most of the frame away.
+_MAX_MISSING_SHARE = 0.3
 
 
 def frame_selectors(frame: Frame, parent: str = "html") -> Iterator[str]:
@@ -27,7 +28,8 @@ def frame_share(selectors: Sequence[str], root: Element) -> float:
     """How much of the frame the page has, or 0 if that is too little. An empty frame suits every page."""
     missing = 0
     for selector in selectors:
-        missing += root.select_one(selector) is None
-        if missing > _MAX_MISSING * len(selectors):
+        if root.select_one(selector) is None:
+            missing += 1
+        if missing > _MAX_MISSING_SHARE * len(selectors):
             return 0
     return 1 - missing / max(len(selectors), 1)

@@ -23,12 +23,16 @@ FACT_MARK = "@"
 
 Selectors = tuple[str, ...]
 
+# Far more than any page has, and small enough to be a plain number in every JSON reader.
+_MAX_BODIES = 10**6
 _LISTS = ("body", "leave_out", "leave_out_text", "pictures", "context", "required")
 _KEYS = {*FIELDS, *_LISTS, "frame", "known_parts", "most_bodies", "confidence"}
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The selectors and checks for one of a site's page designs. The attributes are named after the JSON keys."""
+
     body: Selectors
     fields: Mapping[str, Selectors] = field(default_factory=dict)
     """Tried in order. A field with no selector is known to be absent; one with no entry stays with the network."""
@@ -44,7 +48,7 @@ class Layout:
     known_parts: Selectors | None = None
     """The boxes that are known in and beside the body. The network judges any other. None takes them all as known."""
     most_bodies: int | None = None
-    """A list page has the first body selector once for each story."""
+    """A list page has the first body selector once for each article."""
     confidence: float = 1.0
 
     @property
@@ -56,66 +60,76 @@ class Layout:
         return tuple(frame_selectors(self.frame))
 
     def to_dict(self) -> dict[str, Any]:
-        told = {
-            **{name: list(self.fields[name]) or None for name in FIELDS if name in self.fields},
-            **{name: list(values) for name in _LISTS if (values := getattr(self, name))},
-        }
-        checks = {
-            "known_parts": self.known_parts and list(self.known_parts),
-            "most_bodies": self.most_bodies,
-            "confidence": self.confidence,
-            "frame": self.frame or None,
-        }
-        return told | {name: [] if value == () else value for name, value in checks.items() if value is not None}
+        """The layout as JSON, without the keys that say nothing."""
+        data: dict[str, Any] = {name: list(self.fields[name]) or None for name in FIELDS if name in self.fields}
+        data |= {name: list(getattr(self, name)) for name in _LISTS if getattr(self, name)}
+        if self.known_parts is not None:
+            data["known_parts"] = list(self.known_parts)
+        if self.most_bodies is not None:
+            data["most_bodies"] = self.most_bodies
+        data["confidence"] = self.confidence
+        if self.frame:
+            data["frame"] = self.frame
+        return data
 
     @classmethod
     def from_dict(cls, data: object) -> Layout:
+        """Reads a layout from JSON. Raises `InputError` with the cause if it is not valid."""
         if not isinstance(data, dict) or not data.get("body"):
             raise InputError("each layout must be an object with a 'body' selector")
         if unknown := sorted(data.keys() - _KEYS):
             raise InputError(
-                "a layout has the unknown key {value!r}; the keys are {other_value}",
-                value=unknown[0],
-                other_value=", ".join(sorted(_KEYS)),
+                "a layout has the unknown key {key!r}; the keys are {keys}",
+                key=unknown[0],
+                keys=", ".join(sorted(_KEYS)),
             )
         layout = cls(
             fields={name: _strings(data, name) for name in FIELDS if name in data},
             frame=data.get("frame") or {},
             known_parts=None if data.get("known_parts") is None else _strings(data, "known_parts"),
-            most_bodies=_number(data, "most_bodies", int, None, most=10**6),
-            confidence=_number(data, "confidence", int | float, 1.0, most=1),
+            most_bodies=_most_bodies(data.get("most_bodies")),
+            confidence=_confidence(data.get("confidence")),
             **{name: _strings(data, name) for name in _LISTS},
         )
         if unknown := sorted(set(layout.required) - layout.fields.keys()):
             raise InputError("'required' names {value!r}, for which the layout has no selector", value=unknown[0])
-        shown = [each for selectors in layout.fields.values() for each in selectors if not each.startswith(FACT_MARK)]
-        parts = [*layout.body, *layout.leave_out, *layout.pictures, *layout.context, *(layout.known_parts or ())]
-        for selector in [*shown, *parts, *layout.frame_selectors]:
+        layout._check_selectors()
+        return layout
+
+    def _check_selectors(self) -> None:
+        selectors = [each for listed in self.fields.values() for each in listed if not each.startswith(FACT_MARK)]
+        selectors += [*self.body, *self.leave_out, *self.pictures, *self.context, *(self.known_parts or ())]
+        for selector in [*selectors, *self.frame_selectors]:
             try:
                 Element("p").matches(selector)
             except (SelectorSyntaxError, RecursionError) as error:
-                raise InputError(str(error)) from error
-        return layout
+                raise InputError("{cause}", cause=str(error)) from error
 
 
 @dataclass(frozen=True)
 class Template:
+    """A site's layouts. Give it to `extract`; `learn_template` makes one."""
+
     layouts: tuple[Layout, ...]
     site: str | None = None
     version: int | None = field(default=None, compare=False)
     """Its number in the store that it was read from."""
 
     def to_dict(self) -> dict[str, Any]:
+        """The template as JSON data."""
         return {"format": FORMAT, "site": self.site, "layouts": [layout.to_dict() for layout in self.layouts]}
 
     def to_json(self) -> str:
+        """The template as JSON text, laid out for editing."""
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=2)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Writes the template to a JSON file."""
         Path(path).write_text(f"{self.to_json()}\n", "utf-8")
 
     @classmethod
     def from_dict(cls, data: object) -> Template:
+        """Reads a template from JSON data. Raises `InputError` with the cause if it is not valid."""
         if not isinstance(data, dict) or not isinstance(data.get("layouts"), list) or not data["layouts"]:
             raise InputError("a template must be a JSON object with a list of 'layouts'")
         if data.get("format", FORMAT) != FORMAT:
@@ -124,12 +138,14 @@ class Template:
                 value=data["format"],
                 format=FORMAT,
             )
-        if not isinstance(site := data.get("site"), str | None):
+        site = data.get("site")
+        if not isinstance(site, str | None):
             raise InputError("'site' must be a text")
         return cls(tuple(map(Layout.from_dict, data["layouts"])), site)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Template:
+        """Reads a template from a JSON file."""
         try:
             return cls.from_dict(json.loads(decode(Path(path).read_bytes())))
         except OSError as error:
@@ -142,15 +158,26 @@ class Template:
 
 def _strings(data: dict[str, Any], key: str) -> tuple[str, ...]:
     value = data.get(key)
-    values = [] if value is None else value if isinstance(value, list) else [value]
+    if value is None:
+        return ()
+    values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each.strip() for each in values):
         raise InputError("{key!r} must be a text or a list of texts", key=key)
+    # Selectors that are copied from a browser may have no-break spaces.
     return tuple(each.replace("\xa0", " ").strip() for each in values)
 
 
-def _number(data: dict[str, Any], key: str, kind: Any, default: float | None, *, most: int) -> Any:
-    if (value := data.get(key)) is not None and not (isinstance(value, kind) and 0 <= value <= most):
-        raise InputError(
-            "{key!r} must be a {value}number from 0 to {most}", key=key, value="whole " * (kind is int), most=most
-        )
-    return default if value is None else value
+def _most_bodies(value: object) -> int | None:
+    if value is None:
+        return None
+    if not isinstance(value, int) or not 0 <= value <= _MAX_BODIES:
+        raise InputError("'most_bodies' must be a whole number from 0 to {limit}", limit=_MAX_BODIES)
+    return value
+
+
+def _confidence(value: object) -> float:
+    if value is None:
+        return 1.0
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise InputError("'confidence' must be a number from 0 to 1")
+    return value

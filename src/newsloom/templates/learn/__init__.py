@@ -1,37 +1,44 @@
-"""Learns a site's template from its stories. The network teaches, and the pages' agreement mends its mistakes."""
+"""Learns a site's template from its articles. The network teaches, and the pages' agreement mends its mistakes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from newsloom.errors import InputError, TemplateError
+from newsloom.extraction.by_network import draft_by_network
+from newsloom.extraction.selection import FIELDS
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.templates.learn.body import learn_body
+from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.fields import learn_field
-from newsloom.templates.learn.lessons import Lesson
-from newsloom.templates.learn.paths import Marks, Paths
-from newsloom.templates.learn.trial import reading_by, tried, with_enough_context
-from newsloom.templates.schema import FACT_MARK, FIELDS, Layout, Template
+from newsloom.templates.learn.paths import LayoutPaths, SiteMarks
+from newsloom.templates.learn.trial import read_by_layout, try_layout, with_enough_context
+from newsloom.templates.schema import FACT_MARK, Layout, Template
 from newsloom.urls import parse_user_url, site_of
 
 MIN_PAGES = 10
-"""For one layout."""
+"""For one layout. Fewer do not show what recurs, once some are held out."""
 MAX_PAGES = 120
+"""All are held in memory as parsed pages, and 50 are already enough for one layout."""
 MAX_LAYOUTS = 6
-_TRIAL_EVERY = 4
+"""Each layout's frame is tried on every page that is read."""
+_HOLD_OUT_EVERY = 4
+# Low, since the pages that the network is unsure of are those that need a template most.
+_MIN_ARTICLE_PROBABILITY = 0.15
 
 
 def learn_template(pages: Iterable[tuple[bytes | str, str | None]], *, models: str | Path | None = None) -> Template:
-    """Learns from the first 120 of a site's stories, given as (html, url) pairs. 50 are enough.
+    """Learns from the first 120 of a site's articles, given as (html, url) pairs. 50 are enough.
 
     Raises `TemplateError` if there are too few, or if no layout holds on the pages that are kept back to try it.
     """
     parsed: list[tuple[Page, datetime | None]] = []
-    for number, pair in zip(range(1, MAX_PAGES + 1), pages, strict=False):
+    for number, pair in enumerate(islice(pages, MAX_PAGES), 1):
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise InputError("page {number} is not an (html, url) pair", number=number)
         url = parse_user_url(pair[1]) if pair[1] else None
@@ -43,28 +50,15 @@ def learn_template(pages: Iterable[tuple[bytes | str, str | None]], *, models: s
 
 
 def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) -> Template:
-    """Each page comes with the time at which it was fetched."""
-    taught = (Lesson.taught(page, models, fetched_at) for page, fetched_at in pages)
-    # The same story twice would pass for text that recurs.
-    left = list(
-        {(each.draft.article.title, each.draft.article.body): each for each in taught if each.is_article}.values()
-    )
-    if len(left) < MIN_PAGES:
+    """Learns from parsed pages, each with the time at which it was fetched."""
+    examples = _distinct_articles(pages, models)
+    if len(examples) < MIN_PAGES:
         raise TemplateError(
             "a template needs at least {min_pages} different stories, and there are {count}",
             min_pages=MIN_PAGES,
-            count=len(left),
+            count=len(examples),
         )
-    marks, layouts = Marks(left), list[Layout]()
-    while len(left) >= MIN_PAGES and len(layouts) < MAX_LAYOUTS:
-        if len(alike := marks.largest_layout(left)) < MIN_PAGES:
-            break
-        held_out = alike[_TRIAL_EVERY // 2 :: _TRIAL_EVERY]
-        layout = _learn_layout(Paths([each for each in alike if each not in held_out], marks), models)
-        left = [each for each in left if each not in alike]
-        if layout and (layout := tried(layout, held_out, models)):
-            layouts.append(layout)
-            left = [each for each in left if not reading_by(layout, each, models)]
+    layouts = _learn_layouts(examples, models)
     if not layouts:
         raise TemplateError(
             "no layout was found that holds on {min_pages} or more of the {count} pages",
@@ -75,17 +69,51 @@ def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) ->
     return Template(tuple(layouts), sites.pop() if len(sites) == 1 else None)
 
 
-def _learn_layout(paths: Paths, models: Models) -> Layout | None:
-    if (learned := learn_body(paths)) is None:
+def _distinct_articles(pages: Sequence[tuple[Page, datetime | None]], models: Models) -> list[Example]:
+    """The same article twice would pass for text that recurs."""
+    examples = {}
+    for page, fetched_at in pages:
+        reading = draft_by_network(page, models, fetched_at)
+        if reading.article_probability >= _MIN_ARTICLE_PROBABILITY:
+            article = reading.draft.article
+            examples[article.title, article.body] = Example(reading.draft)
+    return list(examples.values())
+
+
+def _learn_layouts(examples: list[Example], models: Models) -> list[Layout]:
+    """The commonest layout first, then the commonest among the pages that are left."""
+    marks = SiteMarks(examples)
+    layouts: list[Layout] = []
+    while len(examples) >= MIN_PAGES and len(layouts) < MAX_LAYOUTS:
+        alike = marks.largest_layout(examples)
+        if len(alike) < MIN_PAGES:
+            break
+        examples = [example for example in examples if example not in alike]
+        held_out = alike[_HOLD_OUT_EVERY // 2 :: _HOLD_OUT_EVERY]
+        training = [example for example in alike if example not in held_out]
+        layout = _learn_layout(LayoutPaths(training, marks), models)
+        if layout is not None:
+            layout = try_layout(layout, held_out, models)
+        if layout is not None:
+            layouts.append(layout)
+            if len(examples) >= MIN_PAGES:
+                examples = [example for example in examples if not read_by_layout(layout, example, models)]
+    return layouts
+
+
+def _learn_layout(paths: LayoutPaths, models: Models) -> Layout | None:
+    learned_body = learn_body(paths)
+    if learned_body is None:
         return None
-    body, place = learned
+    layout, body_path = learned_body
     fields = {name: learn_field(name, paths) for name in FIELDS}
-    unsure = (selector for field in fields.values() if not field.is_sure for selector in field.selectors)
+    # A field without sure selectors stays with the network, which is shown the places where it usually is.
+    unsure = [selector for field in fields.values() if not field.is_sure for selector in field.selectors]
     layout = replace(
-        body,
+        layout,
         fields={name: field.selectors for name, field in fields.items() if field.is_sure},
         required=tuple(name for name, field in fields.items() if field.is_required),
-        context=tuple(dict.fromkeys(selector for selector in unsure if not selector.startswith(FACT_MARK))),
-        frame=paths.frame([place, *(each for field in fields.values() for each in field.places)]),
+        context=tuple(selector for selector in dict.fromkeys(unsure) if not selector.startswith(FACT_MARK)),
+        frame=paths.frame([body_path, *(field.path for field in fields.values())]),
     )
     return with_enough_context(layout, paths, models)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from statistics import fmean
 
 from turbohtml import Element
@@ -14,122 +14,181 @@ from newsloom.extraction.fields.bylines import plain
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.page.arrays import where
 from newsloom.page.tags import TagRole
-from newsloom.templates.learn.lessons import Lesson
-from newsloom.templates.learn.paths import Path, Paths
+from newsloom.templates.learn.examples import Example
+from newsloom.templates.learn.paths import LayoutPaths, Path
 from newsloom.templates.matching import facts_of, field_elements, nodes_with_values
 from newsloom.templates.schema import FACT_MARK, Selectors
 
-_SURE = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
-"""The share of pages on which selectors must agree with the network. A headline has one place; a byline may not."""
-_MAX_MISSED = 0.05
-_STEADY = 0.9
-_ALWAYS = 0.95
+# The share of pages on which selectors must agree with the network. A headline has one place; a byline may not.
+_MIN_AGREEMENT = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
+# A page without a required field does not fit. Some articles are unsigned, so bylines must be on every example.
+_MIN_REQUIRED_SHARE = {"title": 0.95, "published": 0.95, "authors": 1, "source": 1}
+# A value that the selectors miss is lost, whereas one that differs may be the network's mistake.
+_MAX_MISSED_SHARE = 0.05
+# A field that the network finds this seldom is its mistake, and the site has none.
+_MAX_ABSENT_SHARE = 0.03
+# A place that nearly always has a value, and mostly the network's where that has one, shows what the network overlooks.
+_MIN_STEADY_SHARE = 0.9
+_MIN_STEADY_AGREEMENT = 0.75
+_MIN_STEADY_TAUGHT_SHARE = 0.25
+# A selector that mends a single page is fitted to that page.
+_MIN_GAIN_PAGES = 2
+# A plainer selector may be worse than the best by one page in so many.
+_PAGES_PER_FORGIVEN_ERROR = 40
+# These bound the search. Fields are short, and stand above the body or in its first lines.
 _MAX_SELECTORS = 3
-_PATHS_TRIED = 4
-_LINES_SEARCHED = 25
+_MAX_PATHS = 4
+_ELEMENTS_PER_PATH = 2
+_METADATA_EXAMPLES = 3
+_LINES_ABOVE_BODY = 25
+_LINES_INTO_BODY = 2
+_MAX_FIELD_WORDS = 60
+# The last two are guesses at where a headline ends in the page's title, and cut one that has a dash in it.
 _VAGUE_FACTS = {"meta", "ld", "longest", "trimmed"}
-"""The last two are guesses at where a headline ends in the page's title, and cut one that has a dash in it."""
+
+_Keys = list[Hashable]
+"""A field's value on each example, in a form for comparing; None where there is none."""
 
 
 @dataclass(frozen=True)
 class LearnedField:
     selectors: Selectors
     is_sure: bool
+    """Whether the selectors can take the field over from the network."""
     is_required: bool
-    places: list[Path]
+    path: Path
+    """Where the field most often is; empty if nowhere."""
 
 
-def learn_field(name: str, paths: Paths) -> LearnedField:
-    lessons = paths.lessons
-    taught = [_key(name, getattr(lesson.draft.article, name)) for lesson in lessons]
-    if sum(map(bool, taught)) <= 0.03 * len(lessons):
-        return LearnedField((), is_sure=True, is_required=False, places=[])
-    places = _counted_places(name, paths, taught)
-    facts = (word for lesson in lessons[:3] for _, words in facts_of(lesson.page.source, name) for word in words[::-1])
-    candidates = [
-        *(
-            selector
-            for elements in places.values()
-            for element in elements[:2]
-            for selector in paths.selectors(element)
-        ),
-        *(FACT_MARK + word for word in facts if word not in _VAGUE_FACTS),
-    ]
+def learn_field(field: str, paths: LayoutPaths) -> LearnedField:
+    """The selectors that best reproduce the network's values for a field."""
+    pages = len(paths.examples)
+    taught = [_key(field, getattr(example.draft.article, field)) for example in paths.examples]
+    if sum(map(bool, taught)) <= _MAX_ABSENT_SHARE * pages:
+        return LearnedField((), is_sure=True, is_required=False, path=())
+    places = _usual_places(field, paths, taught)
+    candidates = _read_candidates(field, paths.examples, _candidate_selectors(field, paths, places))
+    selectors, found = _choose_selectors(candidates, taught)
 
-    value_in = cache(_read)  # many selectors match the same elements
-
-    @cache
-    def read(selector: str) -> list[Hashable]:
-        return [value_in(lesson, name, *field_elements(lesson.page.source, name, [selector])) for lesson in lessons]
-
-    def merit(values: list[Hashable]) -> int:
-        """A place that always has a value, and the network's whenever it has one, shows what the network overlooks."""
-        same = [value == wanted for value, wanted in zip(values, taught, strict=True) if wanted]
-        is_steady = fmean(map(bool, values)) >= _STEADY and fmean(same) >= 0.75 and len(same) >= len(lessons) / 4
-        return sum(same) + sum(
-            is_steady or not value for value, wanted in zip(values, taught, strict=True) if not wanted
-        )
-
-    def after(values: list[Hashable], selector: str) -> list[Hashable]:
-        return [value or more for value, more in zip(values, read(selector), strict=True)]
-
-    chosen: list[str] = []
-    values: list[Hashable] = [None] * len(lessons)
-    while candidates and len(chosen) < _MAX_SELECTORS:
-        # Of those that are about as good as the best, the first is the plainest, and is shown rather than declared.
-        merits = {selector: merit(after(values, selector)) for selector in candidates}
-        enough = max(merits.values()) - len(lessons) // 40
-        best = next(selector for selector in merits if merits[selector] >= enough)
-        if merits[best] < merit(values) + 2:
-            break
-        chosen.append(best)
-        values = after(values, best)
-    missed = sum(bool(wanted) and not value for value, wanted in zip(values, taught, strict=True))
-    is_sure = merit(values) >= _SURE[name] * len(lessons) and missed <= _MAX_MISSED * len(lessons)
-    is_required = is_sure and sum(map(bool, values)) >= (_ALWAYS if name in {"title", "published"} else 1) * len(
-        lessons
-    )
-    return LearnedField(tuple(chosen), is_sure, is_required, list(places)[:1])
+    missed = sum(1 for key, wanted in zip(found, taught, strict=True) if wanted and not key)
+    is_sure = _score(found, taught) >= _MIN_AGREEMENT[field] * pages and missed <= _MAX_MISSED_SHARE * pages
+    is_required = is_sure and sum(map(bool, found)) >= _MIN_REQUIRED_SHARE[field] * pages
+    return LearnedField(selectors, is_sure, is_required, path=next(iter(places), ()))
 
 
-def agrees(name: str, one: object, other: object) -> bool:
-    return _key(name, one) == _key(name, other)
+def agrees(field: str, one: object, other: object) -> bool:
+    """Whether two values of a field are the same but for case, punctuation, order and the time of day."""
+    return _key(field, one) == _key(field, other)
 
 
-def _key(name: str, value: object) -> Hashable:
+def _key(field: str, value: object) -> Hashable:
     if not value:
         return None
-    if name == "published":
-        return (value.isoformat() if isinstance(value, Stamp) else str(value))[:10]
-    return frozenset(map(plain, value)) if isinstance(value, list | tuple) else plain(str(value))
+    if isinstance(value, Stamp):
+        return value.day.isoformat()
+    if field == "published":
+        return str(value)[: len("2024-05-14")]
+    if isinstance(value, list | tuple):
+        return frozenset(map(_plain, value))
+    return _plain(str(value))
 
 
-def _read(lesson: Lesson, name: str, *elements: Element) -> Hashable:
-    nodes = nodes_with_values(lesson.values, name, elements)
-    if name == "authors":
-        return _key(name, [each for node in nodes for each in lesson.values.names(node)])
-    return _key(name, lesson.values.value(name, nodes[0])) if nodes else None
+# A site's menus and labels are tried on each of its pages.
+_plain = lru_cache(maxsize=1024)(plain)
 
 
-def _counted_places(name: str, paths: Paths, taught: list[Hashable]) -> dict[Path, list[Element]]:
-    """The paths that most often give the network's value, the deepest first among equals."""
-    found: dict[Path, list[Element]] = {}
-    counts: Counter[Path] = Counter()
-    for lesson, wanted in zip(paths.lessons, taught, strict=True):
-        giving = {paths.of[each]: each for each in _giving(name, lesson, wanted) if each in paths.of} if wanted else {}
-        counts.update(giving.keys())
-        for path, element in giving.items():
-            found.setdefault(path, []).append(element)
-    return {path: found[path] for path in sorted(counts, key=lambda path: (-counts[path], -len(path)))[:_PATHS_TRIED]}
+def _usual_places(field: str, paths: LayoutPaths, taught: _Keys) -> dict[Path, list[Element]]:
+    """The paths that most often give the network's value, the deepest first among equals, with their elements."""
+    places: dict[Path, list[Element]] = defaultdict(list)
+    for example, wanted in zip(paths.examples, taught, strict=True):
+        if wanted:
+            elements = (element for element in _elements_giving(field, example, wanted) if element in paths.path_of)
+            one_per_path = {paths.path_of[element]: element for element in elements}
+            for path, element in one_per_path.items():
+                places[path].append(element)
+    ranked = sorted(places, key=lambda path: (-len(places[path]), -len(path)))
+    return {path: places[path] for path in ranked[:_MAX_PATHS]}
 
 
-def _giving(name: str, lesson: Lesson, wanted: Hashable) -> Iterator[Element]:
-    """The network may have chosen the metadata for what the page also shows, near the story's opening."""
-    graph, draft = lesson.page.graph, lesson.draft
-    line, chosen = graph.outline.atom_line[graph.start], draft.selection.fields[name].node
+def _elements_giving(field: str, example: Example, wanted: Hashable) -> Iterator[Element]:
+    """The network may have chosen the metadata for what the page also shows, near the article's opening."""
+    graph, draft = example.page.graph, example.draft
+    chosen = draft.selection.fields[field].node
+    line = graph.outline.atom_line[graph.start]
     opening = draft.body.lines[0] if len(draft.body.lines) else 0
-    near = (line <= opening + 2) & (line >= opening - _LINES_SEARCHED) | (line == line[chosen])
-    short = lesson.page.features.length < 60
-    for node in dict.fromkeys([*where(near & short & ~graph.has(TagRole.FACT)).tolist()[::-1], chosen]):
-        if _key(name, lesson.values.value(name, node)) == wanted:
+    is_near = (line >= opening - _LINES_ABOVE_BODY) & (line <= opening + _LINES_INTO_BODY)
+    is_near |= line == line[chosen]
+    is_short_text = (example.page.features.length < _MAX_FIELD_WORDS) & ~graph.has(TagRole.FACT)
+    nodes = where(is_near & is_short_text).tolist()
+    for node in dict.fromkeys([*reversed(nodes), chosen]):
+        if _key(field, draft.values.value(field, node)) == wanted:
             yield graph.holder_of(node)
+
+
+def _candidate_selectors(field: str, paths: LayoutPaths, places: dict[Path, list[Element]]) -> list[str]:
+    """The plainest first, and what the page shows before what it declares."""
+    selectors: list[str] = []
+    for elements in places.values():
+        for element in elements[:_ELEMENTS_PER_PATH]:
+            selectors += paths.selectors(element)
+    for example in paths.examples[:_METADATA_EXAMPLES]:
+        for _, names in facts_of(example.page.source, field):
+            selectors += [FACT_MARK + name for name in reversed(names) if name not in _VAGUE_FACTS]
+    return list(dict.fromkeys(selectors))
+
+
+def _read_candidates(field: str, examples: Sequence[Example], selectors: list[str]) -> dict[str, _Keys]:
+    """What each selector gives on each example."""
+    candidates: dict[str, _Keys] = {selector: [] for selector in selectors}
+    for example in examples:
+        # Many selectors match the same elements.
+        known: dict[tuple[Element, ...], Hashable] = {}
+        for selector in selectors:
+            elements = tuple(field_elements(example.page.source, field, [selector]))
+            if elements not in known:
+                known[elements] = _key_in(field, example, elements)
+            candidates[selector].append(known[elements])
+    return candidates
+
+
+def _key_in(field: str, example: Example, elements: Sequence[Element]) -> Hashable:
+    values = example.draft.values
+    nodes = nodes_with_values(values, field, elements)
+    if not nodes:
+        return None
+    if field == "authors":
+        return _key(field, [name for node in nodes for name in values.names(node)])
+    return _key(field, values.value(field, nodes[0]))
+
+
+def _choose_selectors(candidates: dict[str, _Keys], taught: _Keys) -> tuple[Selectors, _Keys]:
+    """Adds the selector that gains most on the pages that have no value yet, for as long as one gains."""
+    chosen: list[str] = []
+    found: _Keys = [None] * len(taught)
+    while candidates and len(chosen) < _MAX_SELECTORS:
+        scores = {selector: _score(_filled(found, keys), taught) for selector, keys in candidates.items()}
+        good_score = max(scores.values()) - len(taught) // _PAGES_PER_FORGIVEN_ERROR
+        plainest = next(selector for selector, score in scores.items() if score >= good_score)
+        if scores[plainest] < _score(found, taught) + _MIN_GAIN_PAGES:
+            break
+        chosen.append(plainest)
+        found = _filled(found, candidates[plainest])
+    return tuple(chosen), found
+
+
+def _filled(keys: _Keys, fallbacks: _Keys) -> _Keys:
+    return [key or fallback for key, fallback in zip(keys, fallbacks, strict=True)]
+
+
+def _score(found: _Keys, taught: _Keys) -> int:
+    """The number of pages on which the found value is taken to be right."""
+    is_same = [key == wanted for key, wanted in zip(found, taught, strict=True) if wanted]
+    untaught = [key for key, wanted in zip(found, taught, strict=True) if not wanted]
+    is_steady = (
+        fmean(map(bool, found)) >= _MIN_STEADY_SHARE
+        and fmean(is_same) >= _MIN_STEADY_AGREEMENT
+        and len(is_same) >= _MIN_STEADY_TAUGHT_SHARE * len(taught)
+    )
+    if is_steady:
+        return sum(is_same) + len(untaught)
+    return sum(is_same) + sum(1 for key in untaught if not key)

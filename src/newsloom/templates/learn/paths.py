@@ -4,119 +4,168 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from typing import Any
 
 from turbohtml import Element
 
 from newsloom.templates.frames import Frame
-from newsloom.templates.learn.lessons import Lesson, names_of, tag_of
+from newsloom.templates.learn.examples import Example
+from newsloom.templates.learn.names import names_of, tag_of
 
 Path = tuple[str, ...]
 """A step for each element from `body` down, each a selector."""
-_Mark = tuple[int, str]
-"""A name, with the hash of the tags above it."""
+_Mark = tuple[int, tuple[str, ...]]
+"""The hash of an element's tags from the root down, and its names."""
 
-_SAME_LAYOUT = 0.5
-_IN_FRAME = 0.85
-_SERVES = 0.8
-_LANDMARKS = 8
+# Pages of one layout differ by their content and their widgets, and still share half of their named paths.
+_MIN_LAYOUT_SIMILARITY = 0.5
+# Below 1, since a few pages lack a box or were saved cut short.
+_MIN_FRAME_SHARE = 0.85
+# The share of pages on which a selector must be exactly right. The network that judges it makes mistakes too.
+_MIN_SELECTOR_SHARE = 0.8
+# These bound the work: each landmark is looked for in every page that is read, and each selector in every example.
+_MAX_LANDMARKS = 8
 _MAX_DEPTH = 60
+_MAX_SELECTOR_EXAMPLES = 3
+_MAX_NAMES_TRIED = 2
+_MAX_OUTER_NAMES = 6
+_MAX_ANCHORS = 3
 
 
-def _marks(lesson: Lesson) -> Iterator[tuple[Element, list[_Mark]]]:
-    elements = lesson.page.graph.outline.elements
-    for element in lesson.with_text[1:]:
-        place = elements.index[element]
-        if elements.depth[place] < _MAX_DEPTH:
-            path = elements.path.item(place)
-            yield element, [(path, name) for name in ["", *(names_of(element) if element.tag != "body" else ())]]
+class SiteMarks:
+    """The tag paths and names of each example's elements, read once for all layouts."""
 
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self.of_elements = {example: _marks_of(example) for example in examples}
+        self.of_page: dict[Example, set[tuple[int, str]]] = {}
+        """Each tag path with each name that it has in the page, and with the empty name."""
+        for example, marks in self.of_elements.items():
+            self.of_page[example] = {(tags, name) for tags, names in set(marks.values()) for name in ("", *names)}
 
-class Marks:
-    """Each lesson's marks, read once."""
-
-    def __init__(self, lessons: Iterable[Lesson]) -> None:
-        self.of_elements = {lesson: dict(_marks(lesson)) for lesson in lessons}
-        self.of_page = {
-            lesson: {mark for marks in found.values() for mark in marks} for lesson, found in self.of_elements.items()
-        }
-
-    def largest_layout(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+    def largest_layout(self, examples: Sequence[Example]) -> list[Example]:
         """The page that is like most others, with those others."""
+        largest: list[Example] = []
+        for example in examples:
+            alike = [other for other in examples if self._are_alike(example, other)]
+            largest = max(largest, alike, key=len)
+            if len(largest) == len(examples):
+                break
+        return largest
 
-        def like(one: Lesson) -> list[Lesson]:
-            own = self.of_page[one]
-            shared = ((each, len(own & self.of_page[each])) for each in lessons)
-            return [each for each, both in shared if both >= _SAME_LAYOUT * (len(own) + len(self.of_page[each]) - both)]
-
-        return max(map(like, lessons), key=len)
+    def _are_alike(self, one: Example, other: Example) -> bool:
+        shared = len(self.of_page[one] & self.of_page[other])
+        return shared >= _MIN_LAYOUT_SIMILARITY * (len(self.of_page[one]) + len(self.of_page[other]) - shared)
 
 
-class Paths:
+class LayoutPaths:
     """Every element's path, in names that the pages of one layout share."""
 
-    def __init__(self, lessons: Sequence[Lesson], marks: Marks) -> None:
-        self.lessons = lessons
-        pages = Counter(mark for lesson in lessons for mark in marks.of_page[lesson])
-        self.of: dict[Element, Path] = {lesson.root: () for lesson in lessons}
+    def __init__(self, examples: Sequence[Example], marks: SiteMarks) -> None:
+        self.examples = examples
+        self.path_of: dict[Element, Path] = {example.root: () for example in examples}
         self.names: dict[Element, list[str]] = {}
-        """The names that recur, the commonest first."""
-        self.pages: Counter[Path] = Counter()
-        for lesson in lessons:
-            for element, (_, *named) in marks.of_elements[lesson].items():
-                named = sorted((mark for mark in named if pages[mark] > 1), key=lambda mark: -pages[mark])
-                self.names[element] = [name for _, name in named]
-                usual = [name for path, name in named if pages[path, name] >= _IN_FRAME * pages[named[0]]]
-                assert isinstance(element.parent, Element)
-                self.of[element] = (*self.of[element.parent], tag_of(element) + _step_names(usual))
-            self.pages.update({self.of[element] for element in marks.of_elements[lesson]})
+        """Each element's names that recur on other pages, the commonest first."""
+        self._pages_with_path: Counter[Path] = Counter()
+        pages_with_name = Counter(pair for example in examples for pair in marks.of_page[example])
+        # Most elements are marked like many others, so each mark is worked out once.
+        known: dict[_Mark, tuple[list[str], str]] = {}
+        for example in examples:
+            paths = set()
+            for element, mark in marks.of_elements[example].items():
+                if mark not in known:
+                    known[mark] = _names_and_suffix(mark, pages_with_name)
+                self.names[element], suffix = known[mark]
+                parent = element.parent
+                assert isinstance(parent, Element)
+                self.path_of[element] = path = (*self.path_of[parent], tag_of(element) + suffix)
+                paths.add(path)
+            self._pages_with_path.update(paths)
 
     def is_in_frame(self, path: Path) -> bool:
-        return self.pages[path] >= _IN_FRAME * len(self.lessons)
+        """Whether nearly all pages have the path."""
+        return self._pages_with_path[path] >= _MIN_FRAME_SHARE * len(self.examples)
 
-    def frame(self, places: Iterable[Path]) -> Frame:
-        """The shared way to these places, and some named landmarks beside it."""
-        ways = {path[:depth] for path in places for depth in range(1, len(path) + 1) if self.is_in_frame(path[:depth])}
-        beside = (path for path in self.pages if path[:-1] in ways and path not in ways and not path[-1].isalnum())
-        landmarks = sorted(filter(self.is_in_frame, beside), key=lambda path: (-self.pages[path], -len(path), path))
-        tree: dict[str, Frame] = {}
-        for path in sorted([*ways, *landmarks[:_LANDMARKS]]):
+    def frame(self, targets: Iterable[Path]) -> Frame:
+        """The shared ways to these paths, and some named landmarks beside them."""
+        prefixes = {path[:depth] for path in targets for depth in range(1, len(path) + 1)}
+        ways = set(filter(self.is_in_frame, prefixes))
+        beside = [path for path in self._pages_with_path if path[:-1] in ways and path not in ways]
+        # A step that is only a tag tells no layout from another.
+        landmarks = [path for path in beside if not path[-1].isalnum() and self.is_in_frame(path)]
+        landmarks.sort(key=lambda path: (-self._pages_with_path[path], -len(path), path))
+        tree: dict[str, Any] = {}
+        for path in sorted([*ways, *landmarks[:_MAX_LANDMARKS]]):
             branch = tree
             for step in path:
-                branch = branch.setdefault(step, {})  # type: ignore[assignment]
+                branch = branch.setdefault(step, {})
         return tree
 
-    def best_selector(self, wanted: Mapping[Lesson, list[Element]]) -> str | None:
-        """The plainest selector that finds just these elements, on the most pages and on nearly all."""
-        examples = [elements[0] for elements in wanted.values() if elements]
-        merits = {
-            selector: sum(self.of.keys() & set(each.root.select(selector)) == set(wanted[each]) for each in wanted)
-            for selector in dict.fromkeys(selector for element in examples[:3] for selector in self.selectors(element))
-        }
-        best = max(merits, key=merits.__getitem__, default=None)
-        return best if best and merits[best] >= _SERVES * len(wanted) else None
+    def best_selector(self, wanted: Mapping[Example, list[Element]]) -> str | None:
+        """The plainest selector that finds just these elements on the most pages, if those are nearly all."""
+        samples = [elements[0] for elements in wanted.values() if elements][:_MAX_SELECTOR_EXAMPLES]
+        best, best_pages = None, 0
+        for selector in dict.fromkeys(selector for element in samples for selector in self.selectors(element)):
+            pages = sum(self._finds_exactly(selector, example, elements) for example, elements in wanted.items())
+            if pages > best_pages:
+                best, best_pages = selector, pages
+            if best_pages == len(wanted):
+                break
+        return best if best_pages >= _MIN_SELECTOR_SHARE * len(wanted) else None
 
     def selectors(self, element: Element) -> Iterator[str]:
         """Ways to find the element, the plainest first. Positions come last, since one new box shifts them."""
-        chain = [each for each in [element, *element.ancestors] if isinstance(each, Element) and each in self.names]
-        if not chain or chain[0] != element:
+        if element not in self.names:
             return
-        steps = [self.of[each][-1] for each in chain]
+        # From the element outwards.
+        chain = [element, *(each for each in element.ancestors if isinstance(each, Element) and each in self.names)]
         own = [tag_of(element) + name for name in self.names[element]]
-        above = list(islice((tag_of(each) + name for each in chain[1:] for name in self.names[each][:2]), 6))
         yield from own
-        yield from (f"{outer} {inner}" for inner in own[:2] or [tag_of(element)] for outer in above)
-        named = [depth for depth, each in enumerate(chain, 1) if self.names[each] or each.tag == "body"][:3]
-        yield from (" > ".join(reversed(steps[:depth])) for depth in [*named, len(chain)])
-        placed = [f"{step}:nth-of-type({_position(each)})" for step, each in zip(steps, chain, strict=True)]
-        for depth in named:
-            yield from (" > ".join(reversed([*steps[:at], placed[at], *steps[at + 1 : depth]])) for at in range(depth))
-            yield " > ".join(reversed([*placed[: depth - 1], steps[depth - 1]]))
+
+        outer_names = [tag_of(outer) + name for outer in chain[1:] for name in self.names[outer][:_MAX_NAMES_TRIED]]
+        for inner in own[:_MAX_NAMES_TRIED] or [tag_of(element)]:
+            yield from (f"{outer} {inner}" for outer in outer_names[:_MAX_OUTER_NAMES])
+
+        steps = [self.path_of[each][-1] for each in chain]
+        anchored = [length for length, each in enumerate(chain, 1) if self.names[each] or each.tag == "body"]
+        for length in [*anchored[:_MAX_ANCHORS], len(chain)]:
+            yield _child_selector(steps[:length])
+
+        numbered = [f"{step}:nth-of-type({_position(each)})" for step, each in zip(steps, chain, strict=True)]
+        for length in anchored[:_MAX_ANCHORS]:
+            for index in range(length):
+                yield _child_selector([*steps[:index], numbered[index], *steps[index + 1 : length]])
+            yield _child_selector([*numbered[: length - 1], steps[length - 1]])
+
+    def _finds_exactly(self, selector: str, example: Example, elements: list[Element]) -> bool:
+        """Empty elements do not count."""
+        return {element for element in example.root.select(selector) if element in self.path_of} == set(elements)
 
 
-def _step_names(names: list[str]) -> str:
-    return next((name for name in names if name.startswith("#")), None) or "".join(sorted(names[:2]))
+def _marks_of(example: Example) -> dict[Element, _Mark]:
+    elements = example.page.graph.outline.elements
+    depths, tag_paths = elements.depth.tolist(), elements.path.tolist()
+    marks = {}
+    for element in example.lines_of:
+        number = elements.index[element]
+        if 0 < depths[number] < _MAX_DEPTH:
+            # The classes of `body` describe the article.
+            marks[element] = (tag_paths[number], () if element.tag == "body" else names_of(element))
+    return marks
+
+
+def _names_and_suffix(mark: _Mark, pages_with_name: Counter[tuple[int, str]]) -> tuple[list[str], str]:
+    """The mark's names that recur, and those of them that follow the tag in a path's step: an id, or two others."""
+    tags, names = mark
+    pages = {name: pages_with_name[tags, name] for name in names}
+    recurring = sorted((name for name in names if pages[name] > 1), key=lambda name: -pages[name])
+    usual = [name for name in recurring if pages[name] >= _MIN_FRAME_SHARE * pages[recurring[0]]]
+    ids = [name for name in usual if name.startswith("#")]
+    return recurring, "".join(ids or sorted(usual[:2]))
+
+
+def _child_selector(steps_outwards: list[str]) -> str:
+    return " > ".join(reversed(steps_outwards))
 
 
 def _position(element: Element) -> int:
-    return 1 + sum(getattr(sibling, "tag", None) == element.tag for sibling in element.previous_siblings)
+    return 1 + sum(isinstance(each, Element) and each.tag == element.tag for each in element.previous_siblings)

@@ -1,4 +1,4 @@
-"""Tries a layout on pages that it was not learned from."""
+"""Tries a layout on pages: on held-out ones to see that it holds, and on its own to see what the network needs."""
 
 from __future__ import annotations
 
@@ -8,92 +8,124 @@ from statistics import fmean
 
 from turbohtml import Element
 
+from newsloom.extraction.selection import FIELDS
 from newsloom.models import Models
 from newsloom.records import Article
 from newsloom.templates.apply import apply_template
 from newsloom.templates.density import densest_text
+from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.fields import agrees
-from newsloom.templates.learn.lessons import Lesson
-from newsloom.templates.learn.paths import Paths
-from newsloom.templates.schema import FIELDS, Layout, Selectors, Template
+from newsloom.templates.learn.paths import LayoutPaths
+from newsloom.templates.schema import Layout, Selectors, Template
+from newsloom.templates.verify import MIN_SAME_BODY_SIMILARITY
 from newsloom.text.similarity import containment, similarity
 
-_HOLDS_ON = 0.7
-_SAME_BODY = 0.7
-_FIELD_HOLDS_ON = 0.7
-_SEES_ENOUGH, _FINDS_ENOUGH = 0.85, 0.95
-_SURE = 0.6
-_MAX_CLIMB = 2
-_BRIEF_CHARS = 400
+# The share of held-out pages on which the body, or a field, must hold. The network that judges makes mistakes too.
+_MIN_HOLDING_SHARE = 0.7
+# With a part of the page, the network must mostly say what it said with the whole, and nearly always where it was sure.
+_MIN_CONTEXT_AGREEMENT = 0.85
+_MIN_SURE_CONTEXT_AGREEMENT = 0.95
+_MIN_SURE_CONFIDENCE = 0.6
+# A box further above the body than this is most of the page.
+_MAX_CONTEXT_LEVELS = 2
+_WHOLE_PAGE = ("body",)
+# The network may leave short lines out, so the template may add as much again. On a brief it may take others in.
+_MIN_RECALL = 0.8
+_MIN_PRECISION = 0.5
+_MIN_BRIEF_PRECISION = 0.9
+_MAX_BRIEF_CHARS = 400
+# A trial has few pages, so it counts as if this many more had held. It never shows certainty.
+_PRIOR_PAGES = 9
+_MAX_CONFIDENCE = 0.99
+
+_Readings = dict[Example, Article]
 
 
-def reading_by(layout: Layout, lesson: Lesson, models: Models) -> Article | None:
-    reading = apply_template(lesson.page.source, Template((layout,)), models, lesson.values.fetched_at)
+def read_by_layout(layout: Layout, example: Example, models: Models) -> Article | None:
+    """The example as the layout reads it; None if it does not fit."""
+    reading = apply_template(example.page.source, Template((layout,)), models, example.draft.values.fetched_at)
     return reading.draft.article if reading else None
 
 
-def tried(layout: Layout, lessons: Sequence[Lesson], models: Models) -> Layout | None:
-    """The layout less the fields that did not hold; None if its body did not."""
-    pairs = [(lesson, article) for lesson in lessons if (article := reading_by(layout, lesson, models))]
-    held = sum(_body_holds(lesson, article) for lesson, article in pairs)
-    if held < _HOLDS_ON * len(lessons) or len({article.body for _, article in pairs}) < _HOLDS_ON * len(pairs):
+def try_layout(layout: Layout, held_out: Sequence[Example], models: Models) -> Layout | None:
+    """The layout with its confidence, less the fields that did not hold; None if its body did not."""
+    readings = _read_all(layout, held_out, models)
+    holding = sum(_body_holds(example, article) for example, article in readings.items())
+    # A selector that gives one text on many pages has found a notice.
+    distinct_bodies = len({article.body for article in readings.values()})
+    if holding < _MIN_HOLDING_SHARE * len(held_out) or distinct_bodies < _MIN_HOLDING_SHARE * len(readings):
         return None
     fields = {
-        name: each
-        for name, each in layout.fields.items()
-        if _agreement(name, pairs, found_only=bool(each)) >= _FIELD_HOLDS_ON
+        name: selectors
+        for name, selectors in layout.fields.items()
+        if _agreement(name, readings, sure_only=bool(selectors)) >= _MIN_HOLDING_SHARE
     }
+    confidence = (holding + _PRIOR_PAGES) / (len(readings) + _PRIOR_PAGES)
     return replace(
         layout,
         fields=fields,
         required=tuple(name for name in layout.required if name in fields),
-        context=layout.context if len(fields) == len(layout.fields) else ("body",),
-        confidence=round(min(0.99, (held + 9) / (len(pairs) + 9)), 2),
+        context=layout.context if len(fields) == len(layout.fields) else _WHOLE_PAGE,
+        confidence=round(min(confidence, _MAX_CONFIDENCE), 2),
     )
 
 
-def with_enough_context(layout: Layout, paths: Paths, models: Models) -> Layout:
-    """Shows the network more of the page, if the story's own parts are too little to find the fields left to it."""
-    if not (left := [name for name in FIELDS if name not in layout.fields]):
+def with_enough_context(layout: Layout, paths: LayoutPaths, models: Models) -> Layout:
+    """Shows the network more of the page, if the article's own parts are too little to find the fields left to it."""
+    open_fields = [name for name in FIELDS if name not in layout.fields]
+    if not open_fields:
         return layout
-    for context in _wider_contexts(layout, paths):
+    for context in _widening_contexts(layout, paths):
         wider = replace(layout, context=context)
-        pairs = [(lesson, article) for lesson in paths.lessons if (article := reading_by(wider, lesson, models))]
-        if all(
-            _agreement(name, pairs) >= _SEES_ENOUGH and _agreement(name, pairs, found_only=True) >= _FINDS_ENOUGH
-            for name in left
-        ):
+        readings = _read_all(wider, paths.examples, models)
+        if all(_is_found_as_before(name, readings) for name in open_fields):
             return wider
-    return replace(layout, context=("body",))
+    return replace(layout, context=_WHOLE_PAGE)
 
 
-def _wider_contexts(layout: Layout, paths: Paths) -> Iterator[Selectors]:
+def _read_all(layout: Layout, examples: Sequence[Example], models: Models) -> _Readings:
+    articles = {example: read_by_layout(layout, example, models) for example in examples}
+    return {example: article for example, article in articles.items() if article is not None}
+
+
+def _widening_contexts(layout: Layout, paths: LayoutPaths) -> Iterator[Selectors]:
     yield ()
     if layout.context:
         yield layout.context
-    boxes = {lesson: lesson.root.select(layout.body[0])[:1] for lesson in paths.lessons}
-    for _ in range(_MAX_CLIMB):
-        boxes = {
-            lesson: [box.parent for box in found if isinstance(box.parent, Element)] for lesson, found in boxes.items()
-        }
-        if selector := paths.best_selector(boxes):
+    boxes = {example: example.root.select(layout.body[0])[:1] for example in paths.examples}
+    for _ in range(_MAX_CONTEXT_LEVELS):
+        for example, inner in boxes.items():
+            boxes[example] = [box.parent for box in inner if isinstance(box.parent, Element)]
+        selector = paths.best_selector(boxes)
+        if selector:
             yield (*layout.context, selector)
 
 
-def _agreement(name: str, pairs: Sequence[tuple[Lesson, Article]], *, found_only: bool = False) -> float:
-    """`found_only` passes over the pages on which the network was sure of no value."""
-    articles = [(lesson.draft.article, article) for lesson, article in pairs]
-    if found_only:
-        articles = [
-            pair for pair in articles if name in pair[0].evidence and pair[0].evidence[name].confidence >= _SURE
-        ]
-    return fmean([agrees(name, getattr(taught, name), getattr(own, name)) for taught, own in articles] or [1])
+def _is_found_as_before(field: str, readings: _Readings) -> bool:
+    if _agreement(field, readings) < _MIN_CONTEXT_AGREEMENT:
+        return False
+    return _agreement(field, readings, sure_only=True) >= _MIN_SURE_CONTEXT_AGREEMENT
 
 
-def _body_holds(lesson: Lesson, article: Article) -> bool:
-    """Either witness will do. The network may have left short lines out, and on a brief have taken others in."""
-    taught, own = lesson.draft.article.body, article.body
-    found, wanted = containment(taught, own), containment(own, taught)
-    if (found >= 0.8 and wanted >= 0.5) or (wanted >= 0.9 and len(own) < _BRIEF_CHARS):
+def _agreement(field: str, readings: _Readings, *, sure_only: bool = False) -> float:
+    """The share of pages that agree with the network. `sure_only` skips those where it was sure of no value."""
+    results = []
+    for example, article in readings.items():
+        taught = example.draft.article
+        is_sure = field in taught.evidence and taught.evidence[field].confidence >= _MIN_SURE_CONFIDENCE
+        if is_sure or not sure_only:
+            results.append(agrees(field, getattr(taught, field), getattr(article, field)))
+    return fmean(results) if results else 1.0
+
+
+def _body_holds(example: Example, article: Article) -> bool:
+    """Whether the network or text density agrees with the body. Either witness will do."""
+    taught, body = example.draft.article.body, article.body
+    if body and body == taught:
         return True
-    return similarity(densest_text(lesson.page.source), own) >= _SAME_BODY
+    precision = containment(body, taught)
+    if precision >= _MIN_PRECISION and containment(taught, body) >= _MIN_RECALL:
+        return True
+    if precision >= _MIN_BRIEF_PRECISION and len(body) < _MAX_BRIEF_CHARS:
+        return True
+    return similarity(densest_text(example.page.source), body) >= MIN_SAME_BODY_SIMILARITY

@@ -8,53 +8,95 @@ from collections.abc import Iterator
 from newsloom.extraction.fields.bylines.text import HAN, HAS_HAN, without_times_and_contacts
 from newsloom.text.languages import Vocabulary, any_of
 
+# After a name, these credit a photograph. 图 can also end a name, so it counts only where it stands apart.
+_PHOTO_MARKS = ("摄", "攝")
+_IMAGE_MARKS = (*_PHOTO_MARKS, "图", "圖")
 _BRACKETED = re.compile(r"[(\[【〔]([^()\[\]【】〔〕]{2,50})[)\]】〕]")
-_IMAGE_MARKS = ("摄", "攝", "图", "圖")
+# A name of two characters is often padded to the width of three: 张 帆.
+_PADDED_NAME = re.compile(rf"(?<![{HAN}])([{HAN}]) +([{HAN}])(?![{HAN}])")
+_PIECE_AND_SEPARATOR = re.compile(rf"([^ |、,;/╱(·]+)([ |、,;/╱(·]*(?:[{''.join(_IMAGE_MARKS)}](?!\w))?)")
+_USUAL_NAME = re.compile(f"[{HAN}]{{2,4}}")
+_MAX_HAN_NAME_CHARS = 4
+_MAX_LATIN_NAME_CHARS = 20
+# A bracketed credit follows a dateline such as 本报北京5月14日电, or closes the text before its full stop.
+_MAX_DATELINE_CHARS = 30
+_MAX_CLOSING_CHARS = 3
+# With no cue and no brackets, only a short line can be a byline.
+_MAX_BARE_BYLINE_CHARS = 50
 
 
-class ChineseNames:
+class ChineseNameReader:
+    """Finds the credits in a text, and reads the names with which each begins."""
+
     def __init__(self, words: Vocabulary) -> None:
-        ends = any_of(words.name_ends)
         self._surnames = set("".join(words.surnames))
-        self._by = re.compile(rf"{any_of(term for term in words.by if len(term) > 1)}|(?<![{HAN}/])文(?=[ |]*[/:丨╱|])")
-        self._stop = re.compile(rf"{any_of([*words.helpers, *words.source])}|[。,;]\D{{8}}|[)】〕\]]|\d\d|\d[月日]")
-        self._end = re.compile(rf"(?<=[{HAN}]{{2}}){ends}.*|^{ends}.*")
-        self._padded = re.compile(rf"(?<![{HAN}])([{HAN}]) +([{HAN}])(?![{HAN}])")  # 张 帆
-        self._pieces = re.compile(rf"([^ |、,;/╱(·]+)([ |、,;/╱(·]*(?:[{''.join(_IMAGE_MARKS)}](?!\w))?)")
-        self._usual = re.compile(f"[{HAN}]{{2,4}}")
+        # 文 alone is a cue only before a slash or a colon.
+        long_cues = any_of(term for term in words.by if len(term) > 1)
+        self._by = re.compile(rf"{long_cues}|(?<![{HAN}/])文(?=[ |]*[/:丨╱|])")
+        # Another kind of credit, a sentence, a closing bracket or a date.
+        other_credit = any_of([*words.helpers, *words.source])
+        self._credit_end = re.compile(rf"{other_credit}|[。,;]\D{{8}}|[)】〕\]]|\d\d|\d[月日]")
+        name_ends = any_of(words.name_ends)
+        self._after_name = re.compile(rf"(?<=[{HAN}]{{2}}){name_ends}.*|^{name_ends}.*")
         self._not_name = re.compile(any_of(words.not_names))
         self._role_or_outlet = re.compile(f"{any_of([*words.roles, *words.outlets])}$")
 
     def read(self, text: str, *, cued: bool) -> Iterator[str]:
+        """The authors that the text credits. With `cued`, it is known to be a byline."""
         cues = list(self._by.finditer(text))
-        for cue, following in zip(cues, [*cues[1:], None], strict=False):
-            credit = text[cue.end() : following.start() if following else None]
-            helped = self._stop.search(text[max(0, cue.start() - 2) : cue.start()])  # 摄影记者
-            if not (helped and helped[0].isalpha()):
-                yield from self._listed(credit, sure=credit.lstrip(" |").startswith((":", "/", "丨", "╱")))
-        if cues and cues[0].start() and not text[cues[0].end() :].strip(" )"):  # (李艳 撰稿)
-            yield from self._listed(text[: cues[0].start()].rpartition("(")[2], sure=False)
         if cues:
-            return
-        ends = [match[1] for match in _BRACKETED.finditer(text) if match.start() < 30 or match.end() > len(text) - 3]
-        if ends or len(text) < 50:
-            for credit in ends or [without_times_and_contacts(text, "zh")]:
-                yield from self._listed(credit, sure=cued or (bool(ends) and len(credit) == 2))
+            return self._names_at_cues(text, cues)
+        return self._names_without_cue(text, cued=cued)
 
-    def _listed(self, credit: str, *, sure: bool) -> Iterator[str]:
-        """The names with which a credit begins. `sure` admits a first name that has no surname: a pen name."""
-        stop = self._stop.search(credit)
-        credit = self._padded.sub(r"\1\2", credit[: stop.start() if stop else None].strip(" |:/丨╱"))
-        for piece, mark in self._pieces.findall(credit):
-            name = self._end.sub("", piece).strip("。.:")
-            if mark.endswith(_IMAGE_MARKS) or name.endswith(_IMAGE_MARKS[:2]) or self._not_name.search(name):
+    def _names_at_cues(self, text: str, cues: list[re.Match[str]]) -> Iterator[str]:
+        ends = [*(cue.start() for cue in cues[1:]), len(text)]
+        for cue, end in zip(cues, ends, strict=True):
+            # A cue that completes a helper's title, as in 摄影记者, names no author.
+            helper = self._credit_end.search(text[max(0, cue.start() - 2) : cue.start()])
+            if helper and helper[0].isalpha():
+                continue
+            credit = text[cue.end() : end]
+            is_labelled = credit.lstrip(" |").startswith((":", "/", "丨", "╱"))
+            yield from self._listed_names(credit, allow_pen_name=is_labelled)
+        # The cue may also come last, as in (李艳 撰稿).
+        before, after = text[: cues[0].start()], text[cues[0].end() :]
+        if before and not after.strip(" )"):
+            yield from self._listed_names(before.rpartition("(")[2], allow_pen_name=False)
+
+    def _names_without_cue(self, text: str, *, cued: bool) -> Iterator[str]:
+        credits = [
+            match[1]
+            for match in _BRACKETED.finditer(text)
+            if match.start() < _MAX_DATELINE_CHARS or match.end() > len(text) - _MAX_CLOSING_CHARS
+        ]
+        for credit in credits:
+            yield from self._listed_names(credit, allow_pen_name=cued or len(credit) == 2)
+        if not credits and len(text) < _MAX_BARE_BYLINE_CHARS:
+            yield from self._listed_names(without_times_and_contacts(text, "zh"), allow_pen_name=cued)
+
+    def _listed_names(self, credit: str, *, allow_pen_name: bool) -> Iterator[str]:
+        """The names with which a credit begins. A pen name is one that has no known surname."""
+        end = self._credit_end.search(credit)
+        if end:
+            credit = credit[: end.start()]
+        credit = _PADDED_NAME.sub(r"\1\2", credit.strip(" |:/丨╱"))
+        for piece, separator in _PIECE_AND_SEPARATOR.findall(credit):
+            name = self._after_name.sub("", piece).strip("。.:")
+            if separator.endswith(_IMAGE_MARKS) or name.endswith(_PHOTO_MARKS) or self._not_name.search(name):
                 return
             if self._role_or_outlet.search(name):
                 continue
-            usual = name[:1] in self._surnames and self._usual.fullmatch(name)
-            if not (usual or (sure and 1 < len(name) <= (4 if HAS_HAN.match(name) else 20) and name.isalnum())):
+            is_usual = name[:1] in self._surnames and _USUAL_NAME.fullmatch(name)
+            if not is_usual and not (allow_pen_name and _may_be_pen_name(name)):
                 return
             yield name
-            sure = sure and "、" in mark
-            if name != piece or not set(mark).isdisjoint("/╱("):
+            # A word such as 报道, a slash or a bracket closes the list.
+            if name != piece or not set(separator).isdisjoint("/╱("):
                 return
+            # Only the enumeration comma promises another name.
+            allow_pen_name = allow_pen_name and "、" in separator
+
+
+def _may_be_pen_name(name: str) -> bool:
+    max_chars = _MAX_HAN_NAME_CHARS if HAS_HAN.match(name) else _MAX_LATIN_NAME_CHARS
+    return 1 < len(name) <= max_chars and name.isalnum()

@@ -3,57 +3,101 @@
 from __future__ import annotations
 
 import re
+from functools import cache, cached_property
 
 from newsloom.extraction.fields.bylines.text import ignoring_case, plain
 from newsloom.text.languages import Vocabulary, any_of, every_language
 
 _SUFFIXES = {"jr", "sr", "ii", "iii"}
-_MAX_WORDS = 5
+# Room for a name such as "Maria del Carmen Ortega Ruiz". Anything longer is a phrase.
+_MAX_NAME_WORDS = 5
+_MAX_NAME_CHARS = 60
 
 
-class SpacedNames:
+class SpacedNameReader:
+    """Cuts a byline into pieces at its punctuation, and keeps the pieces that look like names."""
+
     def __init__(self, words: Vocabulary) -> None:
-        by, timed = any_of(words.by), any_of([*words.published, *words.modified])
-        self._helper = ignoring_case(rf"{any_of(words.helpers)}[ :|]*[^|;)]*")
-        self._agency = re.compile(any_of(name for name in every_language().agencies if " " in name))
-        self._by = ignoring_case(rf"(?:^|[|,.:·•–—/(-] ?|\d |{timed} ){by}[ :|]+")
+        self._words = words
+        time_label = any_of([*words.published, *words.modified])
+        self._helper_credit = ignoring_case(rf"{any_of(words.helpers)}[ :|]*[^|;)]*")
+        self._by = ignoring_case(rf"(?:^|[|,.:·•–—/(-] ?|\d |{time_label} ){any_of(words.by)}[ :|]+")
         # Only the English word may stand amid a byline: "von" and "de" are also parts of names.
         self._inner_by = ignoring_case(f" {words.by[0]} ")
         self._separator = ignoring_case(rf"[|,;/·•&+()\[\]:—–]| - | {any_of(words.conjunctions)}(?= )")
-        ends = [*words.name_ends, *(end.title() for end in words.name_ends if len(end) > 3)]
-        self._name_end = re.compile(rf"(?:^| ){any_of(ends)}.*")
+        # A short word with a capital may be a name.
+        name_ends = [*words.name_ends, *(word.title() for word in words.name_ends if len(word) > 3)]
+        self._after_name = re.compile(rf"(?:^| ){any_of(name_ends)}.*")
         self._role = ignoring_case(any_of(words.roles))
         self._not_name = ignoring_case(rf"{any_of([*words.not_names, *words.source])}|[!?©=<>«»{{}}%#]|\b\d+\b")
-        self._cues = set(words.by)
-        self.outlet = ignoring_case(any_of(words.outlets))
+
+    @cached_property
+    def _outlet(self) -> re.Pattern[str]:
+        return ignoring_case(any_of(self._words.outlets))
+
+    def is_outlet(self, name: str) -> bool:
+        """Whether the name has a word such as "News" or "Times"."""
+        return bool(self._outlet.search(name))
 
     def read(self, text: str) -> list[str]:
-        text = self._agency.sub("|", self._helper.sub("|", text))
-        if cue := self._by.search(text) or self._inner_by.search(text):
-            text = text[cue.end() :]
+        """The names in a byline that has no times or contacts."""
+        text = self._helper_credit.sub("|", text)
+        text = _agency_of_several_words().sub("|", text)
+        by = self._by.search(text) or self._inner_by.search(text)
+        if by:
+            text = text[by.end() :]
+        names = self._listed_names(text)
+        if len(names) <= 1:
+            return names
+        # Beside people, an outlet is their employer. Alone it is a team that is credited as the author.
+        return [name for name in names if not self.is_outlet(name)] or names[:1]
+
+    def _listed_names(self, text: str) -> list[str]:
         names: list[str] = []
-        for piece in filter(None, (piece.strip(" -–*\"'“”~") for piece in self._separator.split(text))):
+        for piece in self._separator.split(text):
+            piece = piece.strip(" -–*\"'“”~")
+            if not piece:
+                continue
             if names and plain(piece) in _SUFFIXES:
                 names[-1] += f" {piece}"
-            elif name := self._name_in(piece, first=not names):
-                has_initialism = any(word.isupper() and len(word) > 2 and "." not in word for word in name.split())
-                if not (names and has_initialism and not names[0].isupper()):
+            else:
+                name = self._name_in(piece, is_first=not names)
+                if name and not (names and _is_affiliation(name, names[0])):
                     names.append(name)
-            if names and self._name_end.search(piece):
+            if names and self._after_name.search(piece):
                 break
-        # Beside people, an outlet is their employer. Alone it is a team that is credited as the writer.
-        return [name for name in names if not self.outlet.search(name)] or names[:1] if len(names) > 1 else names
+        return names
 
-    def _name_in(self, piece: str, *, first: bool) -> str | None:
-        piece = self._name_end.sub("", piece)
-        if len(runs := self._role.split(piece)) > 1:
-            whole_names = [run for run in (runs[0], runs[-1]) if len(run.strip(" .").split()) > 1]
-            piece = whole_names[0] if whole_names and first else ""
-        piece = piece.strip() if piece.endswith(("Jr.", "Sr.")) else piece.strip(" .")
-        words = piece.split()
-        if not 0 < len(words) <= _MAX_WORDS or not 1 < len(piece) <= 60 or piece.lower() in self._cues:
+    def _name_in(self, piece: str, *, is_first: bool) -> str | None:
+        name = self._without_role(self._after_name.sub("", piece), is_first=is_first)
+        name = name.strip() if name.endswith(("Jr.", "Sr.")) else name.strip(" .")
+        words = name.split()
+        if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
             return None
-        if self._not_name.search(piece) or (len(words) > 2 and (words[0].islower() or words[-1].islower())):
+        if name.lower() in self._words.by or self._not_name.search(name):
             return None
+        is_phrase = len(words) > 2 and (words[0].islower() or words[-1].islower())
         # After a full name, one word is a place or an outlet.
-        return piece if any(map(str.isalpha, piece)) and (first or (len(words) > 1 and not piece.islower())) else None
+        is_addition = not is_first and (len(words) == 1 or name.islower())
+        return None if is_phrase or is_addition else name
+
+    def _without_role(self, piece: str, *, is_first: bool) -> str:
+        """The full name before or after a word such as "correspondent". In a later piece, that is all a job title."""
+        runs = self._role.split(piece)
+        if len(runs) == 1:
+            return piece
+        if not is_first:
+            return ""
+        return next((run for run in (runs[0], runs[-1]) if len(run.strip(" .").split()) > 1), "")
+
+
+def _is_affiliation(name: str, first_name: str) -> bool:
+    """An initialism such as BBC marks an outlet, unless the whole byline is set in capitals."""
+    has_initialism = any(word.isupper() and len(word) > 2 and "." not in word for word in name.split())
+    return has_initialism and not first_name.isupper()
+
+
+@cache
+def _agency_of_several_words() -> re.Pattern[str]:
+    """Such a name would pass for a person's, and may follow one with no comma."""
+    return re.compile(any_of(name for name in every_language().agencies if " " in name))

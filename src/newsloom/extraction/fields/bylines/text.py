@@ -1,4 +1,4 @@
-"""What the readers of bylines share. In their texts, `|` marks where one element ends and another begins."""
+"""The handling of text that the readers of bylines share."""
 
 import re
 import unicodedata
@@ -7,22 +7,28 @@ from newsloom.extraction.fields.times import time_reader
 
 HAN = "\u3400-\u9fff"
 HAS_HAN = re.compile(f"[{HAN}]")
-_CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+|\d\d?[:.]\d\d[^|]{0,9}")
-_MAY_BE_CONTACT = re.compile(r"[\d@]|http|www")
+# A mail address or handle, a URL, or a time of day with its zone.
+_CONTACT_OR_CLOCK = re.compile(r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+|\d\d?[:.]\d\d[^|]{0,9}")
+_MAY_HAVE_CONTACT_OR_TIME = re.compile(r"[\d@]|http|www")
 
 
 def plain(text: str) -> str:
-    """The text without case, spacing or punctuation."""
+    """The text without case, spacing or punctuation, for comparing."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text))).casefold()
 
 
 def tidy(text: str) -> str:
+    """The text with single spaces, and without zero-width spaces and soft hyphens."""
     return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
 
 
 def without_times_and_contacts(text: str, language: str | None) -> str:
-    return _CONTACT.sub("|", time_reader(language).without_dates(text, "|")) if _MAY_BE_CONTACT.search(text) else text
+    """The text with `|` in the place of each date, time of day, URL and mail address."""
+    if not _MAY_HAVE_CONTACT_OR_TIME.search(text):
+        return text
+    return _CONTACT_OR_CLOCK.sub("|", time_reader(language).without_dates(text, "|"))
 
 
 def ignoring_case(pattern: str) -> re.Pattern[str]:
+    """The compiled pattern, blind to case."""
     return re.compile(pattern, re.IGNORECASE)

@@ -1,0 +1,166 @@
+"""Reads dates and times from text, exactly as far as the text gives them.
+
+A new form of date belongs in `dates`, and a new form of time of day in `clocks`. Words belong in the language files.
+Patterns are compiled at their first use, since many pages give their time in ISO 8601 and need none of them.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache, cached_property, lru_cache
+
+from newsloom.extraction.fields.stamp import Stamp
+from newsloom.extraction.fields.times.clocks import ClockReader
+from newsloom.extraction.fields.times.dates import YEAR, DateReader, FoundDate
+from newsloom.text.languages import Vocabulary, any_of, meanings, vocabulary
+
+_ISO_TIME = re.compile(rf"{YEAR}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
+_UNIX_TIME = re.compile(r"(?P<seconds>1\d{9})(?:\d{3})?")
+# How far a clock may stand from its date, in characters. There is room for " at " or a weekday after it, and for a
+# zone and a weekday too where the clock comes first.
+_REACH_AFTER_DATE = 12
+_REACH_BEFORE_DATE = 24
+_REACH_AFTER_RELATIVE_DAY = 8
+# How far before a date a word such as "updated" may stand, with a clock between them.
+_CUE_REACH = 48
+# "Yesterday" with more text than a label such as "Published" is a word in a sentence.
+_MAX_LABEL_CHARS = 12
+
+
+class _Cues:
+    """The patterns for one language's words about time."""
+
+    def __init__(self, words: Vocabulary) -> None:
+        self._words = words
+        self.units = meanings(words.units)
+        self.days_back = meanings(words.days)
+
+    @cached_property
+    def label(self) -> re.Pattern[str]:
+        words = self._words
+        return re.compile(rf"(?P<update>{any_of(words.modified)})|{any_of(words.published)}", re.IGNORECASE)
+
+    @cached_property
+    def ago(self) -> re.Pattern[str]:
+        return re.compile(any_of(self._words.ago), re.IGNORECASE)
+
+    @cached_property
+    def amount(self) -> re.Pattern[str]:
+        return re.compile(rf"(?<!\d)(?P<count>\d{{1,3}}|\ban?\b) ?(?P<unit>{any_of(self.units)})", re.IGNORECASE)
+
+    @cached_property
+    def named_day(self) -> re.Pattern[str]:
+        return re.compile(any_of(self.days_back), re.IGNORECASE)
+
+
+# These depend on the language alone, so all its regions share them.
+_cues_for = cache(_Cues)
+_clocks_for = cache(ClockReader)
+
+
+class TimeReader:
+    """Reads the times of one language and region."""
+
+    def __init__(self, language: str | None, region: str | None) -> None:
+        self._language = language
+        self._dates = DateReader(language, region)
+        self._clocks = _clocks_for(vocabulary(language))
+        self._cues = _cues_for(vocabulary(language))
+
+    def read(self, text: str, now: datetime | None = None) -> list[Stamp]:
+        """Every time in the text. One that is relative or has no year is read only where `now` is known."""
+        text = unicodedata.normalize("NFKC", text)
+        moment = _machine_time(text)
+        if moment is not None:
+            return [Stamp(moment.date(), moment.timetz().replace(microsecond=0))]
+        stamps = self._absolute(text)
+        if stamps or now is None:
+            return stamps
+        return self._relative(text, now)
+
+    def without_dates(self, text: str, mark: str) -> str:
+        """The text with `mark` in the place of each date."""
+        for found in reversed(self._dates.find(text)):
+            text = text[: found.start] + mark + text[found.end :]
+        return text
+
+    def says_updated(self, text: str) -> bool:
+        """Whether the text's last label is one for an update."""
+        labels = list(self._cues.label.finditer(text)) if text else []
+        if not labels:
+            return False
+        # In 更新时间 and "updated date" the second word only completes the first.
+        is_one_label = len(labels) > 1 and labels[-1].start() - labels[-2].end() <= 1
+        return bool(labels[-1]["update"] or (is_one_label and labels[-2]["update"]))
+
+    def _absolute(self, text: str) -> list[Stamp]:
+        dates = self._dates.find(text)
+        stamps = []
+        for index, found in enumerate(dates):
+            previous_end = dates[index - 1].end if index else 0
+            next_start = dates[index + 1].start if index + 1 < len(dates) else len(text)
+            before = text[previous_end : found.start]
+            after = found.clock_text or text[found.end : next_start]
+            stamps.append(self._stamp_of(found, before, after, is_first=index == 0))
+        return stamps
+
+    def _stamp_of(self, found: FoundDate, before: str, after: str, *, is_first: bool) -> Stamp:
+        clock = self._clock_in(after, found.day, _REACH_AFTER_DATE)
+        # A clock before any later date belongs to the date before it.
+        if clock is None and is_first:
+            clock = self._clock_in(before[-_REACH_BEFORE_DATE:], found.day, _REACH_BEFORE_DATE)
+        label = before[-_CUE_REACH:]
+        if self._language == "ja":
+            # Japanese puts the word for "updated" after the date.
+            label = before + after[:_REACH_AFTER_DATE]
+        return Stamp(found.day, clock, self.says_updated(label), found.ambiguous)
+
+    def _clock_in(self, text: str, day: date, reach: int) -> time | None:
+        """The clock within `reach` of the text's start, unless a label before it begins another time."""
+        found = self._clocks.find(text, day, reach)
+        if found is None or self._cues.label.search(text[: found.start]):
+            return None
+        return found.clock
+
+    def _relative(self, text: str, now: datetime) -> list[Stamp]:
+        is_update = self.says_updated(text)
+        amount = self._cues.amount.search(text)
+        if amount and self._cues.ago.search(text):
+            unit = self._cues.units.get(amount["unit"].lower(), "days")
+            count = int(amount["count"]) if amount["count"].isdecimal() else 1
+            moment = now - timedelta(**{unit: count})
+            if unit in {"days", "weeks"}:
+                return [Stamp(moment.date(), None, is_update)]
+            return [Stamp(moment.date(), moment.timetz().replace(second=0, microsecond=0), is_update)]
+
+        named_day = self._cues.named_day.search(text)
+        if named_day:
+            day = now.date() - timedelta(days=int(self._cues.days_back.get(named_day[0].lower(), 0)))
+            clock = self._clock_in(text[named_day.end() :], day, _REACH_AFTER_RELATIVE_DAY)
+            if clock is None and len(text) >= len(named_day[0]) + _MAX_LABEL_CHARS:
+                return []
+            return [Stamp(day, clock, is_update)]
+
+        return [
+            Stamp(found.day, self._clock_in(text[found.end :], found.day, _REACH_AFTER_RELATIVE_DAY), is_update)
+            for found in self._dates.find_without_year(text, now.date())
+        ]
+
+
+@lru_cache(maxsize=256)
+def time_reader(language: str | None, region: str | None = None) -> TimeReader:
+    """The shared reader for a language and region."""
+    return TimeReader(language, region)
+
+
+def _machine_time(text: str) -> datetime | None:
+    """The time, if the whole text is one in ISO 8601 or in seconds or milliseconds since 1970."""
+    if _ISO_TIME.fullmatch(text):
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            return None
+    unix_time = _UNIX_TIME.fullmatch(text)
+    return datetime.fromtimestamp(int(unix_time["seconds"]), UTC) if unix_time else None

@@ -1,0 +1,193 @@
+"""Finds calendar dates in text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
+
+from babel import Locale, UnknownLocaleError
+
+from newsloom.text.languages import meanings, vocabulary
+
+YEAR = r"(?:19|20)\d\d"
+_MIN_YEAR = 1900
+_MAX_YEAR = 2099
+# A year of two digits is taken to be after 1970, where Unix time begins.
+_CENTURY_PIVOT = 70
+_MONTH_FIRST_REGIONS = {"US", "PH"}
+_YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
+# The Gregorian year before each era's first.
+_ERA_OFFSETS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
+
+# A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
+_WORD = r"(?-i:(?![\u3040-\u9fff])[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14})"
+_ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
+
+# Each form is a pattern with the groups `year`, `month` and `day`. Where two match at one place, the earlier wins.
+_FORMS = {
+    # 2024-05-14, 2024年5月14日
+    "year_first": (
+        rf"(?<!\d)(?P<year>{YEAR}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
+        r"(?:(?!\d)|(?=\d\d:))(?: ?[日号일])?"
+    ),
+    # 14th May 2024, 14 de mayo de 2024
+    "day_word": (
+        rf"(?<![\d:])(?P<day>\d\d?){_ORDINAL}[-./ ]{{0,2}}(?:de |of )?(?P<month>{_WORD})"
+        rf"[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR})"
+    ),
+    # May 14, 2024
+    "word_day": rf"\b(?P<month>{_WORD})[-./ ]{{1,2}}(?P<day>\d\d?) ?{_ORDINAL}[-,./ ]{{1,3}}(?P<year>{YEAR})",
+    # 14/05/2024, 05-14-24. The numbers may stand in another order.
+    "numeric": (
+        r"(?<![\d:.])(?P<day>\d\d?) ?(?P<mark>[-/.]) ?(?P<month>\d\d?) ?(?P=mark) ?"
+        rf"(?P<year>{YEAR}|\d\d(?![\d.]))"
+    ),
+    # 2024. május 14.
+    "year_word": rf"(?<!\d)(?P<year>{YEAR})[-., ]{{1,2}}(?P<month>{_WORD})[-. ]{{1,2}}(?P<day>\d\d?)(?![\d:])",
+    # 20240514, 20240514T1630
+    "compact": rf"^(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|T?(?P<clock>\d{{4}})(?:\d\d)?$)",
+    # 令和6年5月14日, 113年5月14日
+    "era": (
+        rf"(?<![\d年])(?P<name>{'|'.join(_ERA_OFFSETS)})? ?(?P<year>\d{{1,3}}|元)年(?P<month>\d\d?)月(?P<day>\d\d?)日"
+    ),
+}
+_FORMS_WITHOUT_YEAR = {
+    # 5月14日, 05-14 16:30
+    "numeric": r"(?<![\d:])(?P<month>\d\d?)[-/月](?P<day>\d\d?)(?:日|(?= \d\d?:))",
+    # 14. Mai
+    "day_word": rf"(?<![\d:])(?P<day>\d\d?)\.? (?P<month>{_WORD})",
+    # May 14th
+    "word_day": rf"\b(?P<month>{_WORD})\.? (?P<day>\d\d?){_ORDINAL}(?![\d:])",
+}
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True, slots=True)
+class FoundDate:
+    """A date, and where the text has it."""
+
+    day: date
+    start: int
+    end: int
+    ambiguous: bool = False
+    """Whether day and month could be the other way round."""
+    clock_text: str | None = None
+    """The time of day, where the form has that too."""
+
+
+class DateReader:
+    """Finds the dates of one language and region."""
+
+    def __init__(self, language: str | None, region: str | None) -> None:
+        self._language = language or "en"
+        is_american = region in _MONTH_FIRST_REGIONS or (self._language == "en" and region is None)
+        self._is_day_first = not is_american
+        self._months = {name: int(number) for name, number in meanings(vocabulary(language).months).items()}
+
+    def find(self, text: str) -> list[FoundDate]:
+        """The dates that have a year, in the text's order."""
+        # Most texts that are tried have no digit, and the forms are slow to find that out.
+        if not _DIGIT.search(text):
+            return []
+        dates = (self._date_of(match) for match in _pattern(with_year=True).finditer(text))
+        return [found for found in dates if found is not None]
+
+    def find_without_year(self, text: str, today: date) -> Iterator[FoundDate]:
+        """Sites leave the year out of recent dates, so each is the latest such day that has come in any zone."""
+        for match in _pattern(with_year=False).finditer(text):
+            month = self._month(_group(match, "month"))
+            for year in (today.year + 1, today.year, today.year - 1):
+                day = _valid_date(year, month, int(_group(match, "day")))
+                if day is not None and day <= today + timedelta(days=1):
+                    yield FoundDate(day, match.start(), match.end())
+                    break
+
+    def _date_of(self, match: re.Match[str]) -> FoundDate | None:
+        form = match.lastgroup
+        if form == "numeric":
+            day = self._numeric_date(match)
+        else:
+            year = _era_year(match) if form == "era" else int(_group(match, "year"))
+            day = _valid_date(year, self._month(_group(match, "month")), int(_group(match, "day")))
+        if day is None:
+            return None
+        ambiguous = form == "numeric" and day.day <= 12 and day.day != day.month
+        digits = match["compact_clock"]
+        clock_text = f"{digits[:2]}:{digits[2:]}" if digits else None
+        return FoundDate(day, match.start(), match.end(), ambiguous, clock_text)
+
+    def _numeric_date(self, match: re.Match[str]) -> date | None:
+        first, second, year = (int(_group(match, name)) for name in ("day", "month", "year"))
+        if year < 100 and self._language in _YEAR_FIRST_LANGUAGES:
+            return _valid_date(2000 + first, month=second, day=year)
+        if year < _CENTURY_PIVOT:
+            year += 2000
+        elif year < 100:
+            year += 1900
+        # Those who put the month first do not write dots.
+        prefers_day_first = self._is_day_first or _group(match, "mark") == "."
+        if first > 12 or (second <= 12 and prefers_day_first):
+            return _valid_date(year, month=second, day=first)
+        return _valid_date(year, month=first, day=second)
+
+    def _month(self, text: str) -> int:
+        """The month's number, or 0. The language files come first, since Babel's data is slow to load."""
+        if text.isdecimal():
+            return int(text)
+        name = text.casefold()
+        return self._months.get(name) or _month_names(self._language).get(name) or _month_names("en").get(name, 0)
+
+
+@cache
+def _pattern(*, with_year: bool) -> re.Pattern[str]:
+    """All forms as one pattern. Each is a group of its own name, which also prefixes the groups within it."""
+    forms = _FORMS if with_year else _FORMS_WITHOUT_YEAR
+    options = []
+    for name, form in forms.items():
+        prefixed = form.replace("(?P<", f"(?P<{name}_").replace("(?P=", f"(?P={name}_")
+        options.append(f"(?P<{name}>{prefixed})")
+    return re.compile("|".join(options), re.IGNORECASE if with_year else re.NOFLAG)
+
+
+def _group(match: re.Match[str], name: str) -> str:
+    """A group of the form that matched."""
+    return match[f"{match.lastgroup}_{name}"]
+
+
+def _era_year(match: re.Match[str]) -> int:
+    written = _group(match, "year")
+    year = 1 if written == "元" else int(written)
+    era = _group(match, "name")
+    if era:
+        return year + _ERA_OFFSETS[era]
+    # With no era named, 24年 is 2024, and 113年 is a year of the Republic of China.
+    if year < _CENTURY_PIVOT:
+        return year + 2000
+    return year + _ERA_OFFSETS["民國"]
+
+
+def _valid_date(year: int, month: int, day: int) -> date | None:
+    if not _MIN_YEAR <= year <= _MAX_YEAR:
+        return None
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+@cache
+def _month_names(language: str) -> dict[str, int]:
+    try:
+        months = Locale.parse(language).months
+    except (UnknownLocaleError, ValueError):
+        return {}
+    # Some names come with a preposition, as in "de maig".
+    return {
+        name.casefold().rstrip(".").split()[-1]: number
+        for context in ("format", "stand-alone")
+        for width in ("wide", "abbreviated")
+        for number, name in months[context][width].items()
+    }
