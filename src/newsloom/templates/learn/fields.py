@@ -70,7 +70,7 @@ def learn_field(field: str, paths: LayoutPaths) -> LearnedField:
     candidates = _read_candidates(field, paths.examples, _candidate_selectors(field, paths, places))
     selectors, found = _choose_selectors(candidates, taught)
 
-    missed = sum(1 for key, wanted in zip(found, taught, strict=True) if wanted and not key)
+    missed = sum(bool(wanted) and not key for key, wanted in zip(found, taught, strict=True))
     is_sure = _score(found, taught) >= _MIN_AGREEMENT[field] * pages and missed <= _MAX_MISSED_SHARE * pages
     is_required = is_sure and sum(map(bool, found)) >= _MIN_REQUIRED_SHARE[field] * pages
     return LearnedField(selectors, is_sure, is_required, path=next(iter(places), ()))
@@ -191,4 +191,4 @@ def _score(found: _Keys, taught: _Keys) -> int:
     )
     if is_steady:
         return sum(is_same) + len(untaught)
-    return sum(is_same) + sum(1 for key in untaught if not key)
+    return sum(is_same) + sum(not key for key in untaught)
