@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from newsloom.api.extraction import extract
 from newsloom.bulk.captures import Capture, Damage
 from newsloom.errors import InputError
+from newsloom.models import Models
+from newsloom.page import Page
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.records import Article
+from newsloom.templates.read import read_page
 from newsloom.templates.schema import Template
+from newsloom.urls import parse_user_url
 
 
 @dataclass(frozen=True)
@@ -26,21 +29,32 @@ def read_saved(
     template: Template | None = None,
     models: str | Path | None = None,
 ) -> Read | Damage:
-    """`url` is the URL of a page in a file of its own."""
+    """Reads an archive's page or a file, and gives any error as a `Damage`. `url` is that of a file's page."""
     if isinstance(item, Damage):
         return item
     try:
         if isinstance(item, Path):
-            with item.open("rb") as file:
-                html = file.read(MAX_PAGE_BYTES + 1)
-            return Read(extract(html, url, template=template, models=models), html)
-        html = item.html()
-        article = extract(
-            html, item.url, template=template, models=models, fetched_at=item.fetched_at, content_type=item.content_type
-        )
-        return Read(replace(article, incomplete=article.incomplete or item.is_truncated), html, item.content_type)
+            return _read_file(item, url, template, Models.found_in(models))
+        return _read_capture(item, template, Models.found_in(models))
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error)
     except Exception as error:  # a fault of ours on one odd page must not cost the rest of an archive
         cause = f"it could not be read: {type(error).__name__}"
-    return Damage(f"{item if isinstance(item, Path) else item.url}: {cause}")
+    name = item if isinstance(item, Path) else item.url
+    return Damage(f"{name}: {cause}")
+
+
+def _read_file(path: Path, url: str | None, template: Template | None, models: Models) -> Read:
+    with path.open("rb") as file:
+        html = file.read(MAX_PAGE_BYTES + 1)
+    page = Page.parse(html, parse_user_url(url) if url else None)
+    return Read(read_page(page, models, template, None), html)
+
+
+def _read_capture(capture: Capture, template: Template | None, models: Models) -> Read:
+    html = capture.html()
+    page = Page.parse(html, capture.url, capture.content_type)
+    article = read_page(page, models, template, capture.fetched_at)
+    if capture.is_truncated:
+        article = replace(article, incomplete=True)
+    return Read(article, html, capture.content_type)
