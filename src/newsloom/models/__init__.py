@@ -15,14 +15,16 @@ from numpy.typing import NDArray
 
 from newsloom.errors import InputError
 from newsloom.models.familiar import is_familiar
-from newsloom.models.network import Weights
+from newsloom.models.network import Weights, cue_words_of
 from newsloom.page import Page
 from newsloom.page.features import FEATURE_VERSION
 
 SHIPPED = Path(__file__).parent / "weights"
 NAMES = ("content", "links", "noise")
-_VERSION_KEY = "feature_version"
+_FIRST_CUE_WORDS_CHECKSUM = 0x012271E2
+"""Networks of release 0.1.0 do not hold their cue words. They were trained with the ones that have this checksum."""
 _TELLING_KEYS = {"content": "draft", "links": "heads", "noise": "lean"}
+"""A weight by which each model is known. The content network has `heads` too, so it is looked for first."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Models:
                 "{folder} holds no content.npz, links.npz or noise.npz; 'newsloom train' writes them", folder=folder
             )
         for name, file in files.items():
-            if _TELLING_KEYS[name] not in (weights := _load(file)) or (name == "links" and "draft" in weights):
+            if _model_name(_load(file)) != name:
                 raise InputError("{path} is not a {name} model", path=file.path, name=name)
         return cls(**{f"{name}_file": file for name, file in files.items()})
 
@@ -69,9 +71,11 @@ class Models:
         return _load(self.noise_file)
 
     def content_for(self, page: Page) -> Weights:
+        """The content network for this page: a network tuned on a few sites reads only those."""
         return self.content if is_familiar(self.content, page) else _ALL_SHIPPED.content
 
     def links_for(self, page: Page) -> Weights:
+        """The links network for this page: a network tuned on a few sites reads only those."""
         return self.links if is_familiar(self.links, page) else _ALL_SHIPPED.links
 
 
@@ -83,24 +87,60 @@ def _load(file: _File) -> Weights:
     return load_weights(file.path)
 
 
+def _model_name(weights: Weights) -> str | None:
+    return next((name for name, key in _TELLING_KEYS.items() if key in weights), None)
+
+
 def load_weights(path: Path) -> Weights:
-    """Its `version` is a checksum of the file."""
+    """Reads a model's file. The result's `version` is a checksum, which tells one trained model from another."""
     try:
         with np.load(path, allow_pickle=False) as stored:
-            features = int(stored[_VERSION_KEY])
-            weights = {name: _floats_as(np.float32, stored[name]) for name in stored.files if name != _VERSION_KEY}
+            weights: dict[str, Any] = {name: _floats_as(np.float32, stored[name]) for name in stored.files}
+        feature_version = int(weights.pop("feature_version"))
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError("{path} is damaged, or is no model of newsloom's; train it again", path=path) from error
-    if features != FEATURE_VERSION:
-        told = f"{path} has feature version {features}, and this release has {FEATURE_VERSION}"
-        raise InputError("{told}; run 'newsloom train {stem}' on your labels again", told=told, stem=path.stem)
-    return {**weights, "version": f"{zlib.crc32(path.read_bytes()):08x}"}
+    if feature_version != FEATURE_VERSION:
+        raise _outdated(path)
+
+    is_network = _model_name(weights) in {"content", "links"}
+    if is_network and "cue_words" not in weights:
+        shipped = _ALL_SHIPPED.content
+        if zlib.crc32(cue_words_of(shipped)) != _FIRST_CUE_WORDS_CHECKSUM:
+            raise _outdated(path)
+        weights["cue_words"] = shipped["cue_words"]
+    if "version" in weights:
+        weights["version"] = str(weights["version"])
+    else:
+        weights["version"] = f"{zlib.crc32(path.read_bytes()):08x}"
+    return weights
+
+
+def _outdated(path: Path) -> InputError:
+    folder = path.parent
+    if (folder / "labels").is_dir():
+        return InputError(
+            "{path} was trained on the features of another release; run 'newsloom rebuild {folder}'",
+            path=path,
+            folder=folder,
+        )
+    return InputError(
+        "{path} was trained on the features of another release; run 'newsloom rebuild {folder} LABELS', "
+        "where LABELS is the folder of labels that it was trained on",
+        path=path,
+        folder=folder,
+    )
 
 
 def save_weights(path: Path, weights: Weights) -> None:
+    """Writes a model's file, with the weights at half precision."""
+    arrays: dict[str, Any] = {}
+    checksum = 0
+    for name, values in weights.items():
+        if name != "version":
+            arrays[name] = _floats_as(np.float16, values)
+            checksum = zlib.crc32(arrays[name].tobytes(), checksum)
     path.parent.mkdir(parents=True, exist_ok=True)
-    arrays: Weights = {name: _floats_as(np.float16, values) for name, values in weights.items() if name != "version"}
-    np.savez_compressed(path, allow_pickle=False, **arrays, **{_VERSION_KEY: np.array(FEATURE_VERSION)})
+    np.savez_compressed(path, allow_pickle=False, feature_version=FEATURE_VERSION, version=f"{checksum:08x}", **arrays)
 
 
 def _floats_as(kind: type[np.floating[Any]], values: NDArray[Any]) -> NDArray[Any]:

@@ -1,23 +1,26 @@
-"""The content network: which nodes of a story's page are its headline, time, authors, source, text and pictures."""
+"""The content network: which nodes of an article's page are its headline, time, authors, source, text and images."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate, pairwise
 
 import numpy as np
 
 from newsloom.models import network
+from newsloom.models.loops.gathering import bearings, fold_menus, neighbours_of
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, sigmoid, softmax
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums, signed_log, where
+from newsloom.page.arrays import Floats, Ints, prefix_sums, where
+from newsloom.page.cues import CueWords, current_cue_words
 from newsloom.page.tags import TagRole
 
 LAYERS = 4
 _BEARINGS = 12
-_MENU_LINES = 5
+"""The columns of `bearings`."""
+_SHOWN_LOGIT = 30
+"""So large that the drafted headline is one that the page shows, and never a fact of its metadata."""
 
 
 class Head(IntEnum):
@@ -30,7 +33,7 @@ class Head(IntEnum):
     """Whether the node names an author at all, for the names that the best node lacks."""
     PICTURE = 6
     ARTICLE = 7
-    """Averaged over the nodes: whether the page is a story."""
+    """Averaged over the nodes: whether the page is an article."""
 
 
 CHOICES = (Head.TITLE, Head.PUBLISHED, Head.AUTHOR, Head.SOURCE)
@@ -49,29 +52,44 @@ class NodePositions:
     shown: Floats
 
 
-def content_inputs(page: Page) -> tuple[Inputs, NodePositions]:
-    """The page graph with each menu folded into one node. Menus are over a third of all nodes, and hold no field."""
-    graph, features, line = page.graph, page.features, page.graph.outline.atom_line
-    first, last = line[graph.start], line[graph.end - 1]
-    unlinked = features.length - features.linked
-    is_menu = (
-        (last - first >= _MENU_LINES) & (features.linked >= 10) & (unlinked < np.minimum(0.15 * features.length, 30))
+def content_inputs(page: Page, cue_words: CueWords | None = None) -> tuple[Inputs, NodePositions]:
+    """The page graph with each menu folded into one node. Menus are over a third of all nodes, and hold no field.
+
+    Serving passes the model's own cue words. Training takes those of the language files.
+    """
+    graph = page.graph
+    features = page.features
+    nodes, row_of = fold_menus(graph, features.length, features.linked)
+    neighbours = row_of.take(neighbours_of(graph).take(nodes, axis=0))
+    peers = features.peers.take(nodes)
+    # Groups are numbered below the count of rows, so each takes the row of one of its members.
+    peer_row = np.empty(len(graph), np.intp)
+    peer_row[peers] = np.arange(len(nodes))
+    inputs = Inputs(
+        numbers=features.columns(cue_words or current_cue_words()).table().take(nodes, axis=0),
+        tokens=features.tokens.take(nodes, axis=0),
+        neighbours=neighbours,
+        groups=np.column_stack([neighbours[:, 0], peer_row.take(peers)]),
     )
-    is_menu[0] = False
-    read = np.ones(len(graph), bool)
-    read[1:] = graph.start[1:] >= np.maximum.accumulate(graph.end * is_menu)[:-1]
-    nodes, row = where(read), read.cumsum() - 1
-    whole = network.page_inputs(page)
-    groups = np.array([row[graph.parent[nodes]], groups_of(features.peers[nodes])]).T
-    inputs = Inputs(whole.numbers.T.take(nodes, axis=1).T, whole.tokens[nodes], row[whole.neighbours[nodes]], groups)
-    shown = ~graph.has(TagRole.FACT)
-    length = (features.length * (shown & read))[graph.line_nodes]
-    return inputs, NodePositions(
-        nodes, first[nodes], last[nodes], row[graph.line_nodes], length, shown[nodes].astype(np.float32)
+
+    is_shown = ~graph.has(TagRole.FACT)
+    line_rows = row_of.take(graph.line_nodes)
+    is_outside_menus = nodes.take(line_rows) == graph.line_nodes
+    line_counts = is_outside_menus & is_shown.take(graph.line_nodes)
+    atom_line = graph.outline.atom_line
+    positions = NodePositions(
+        nodes=nodes,
+        first_line=atom_line.take(graph.start.take(nodes)),
+        last_line=atom_line.take(graph.end.take(nodes) - 1),
+        line_rows=line_rows,
+        line_length=np.where(line_counts, features.length.take(graph.line_nodes), 0),
+        shown=is_shown.take(nodes).astype(np.float32),
     )
+    return inputs, positions
 
 
 def shapes(sample: Inputs) -> Shapes:
+    """The shape of each of the network's weights."""
     return {
         **network.trunk_shapes(sample, LAYERS),
         **network.block_shapes("draft", WIDTH, WIDTH // 2, 2),
@@ -86,40 +104,30 @@ def forward(
     """The draft of body and headline, and the logits of every head.
 
     Half way up, each node is told where it lies from the drafted body and headline. Edges alone cannot carry that
-    across a page, and it is what tells a story's date from a sidebar's.
+    across a page, and it is what tells an article's date from a sidebar's.
     """
     state = network.embed(backend, weights, inputs)
     for layer in range(LAYERS // 2):
         state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
     draft = network.decide(backend, weights, "draft", state)
-    drafts, starts = backend.array(draft), accumulate((len(layout.nodes) for layout in layouts), initial=0)
-    pages = zip(pairwise(starts), layouts, strict=True)
-    bearings = np.concatenate([_bearings(drafts[start:end], layout) for (start, end), layout in pages], axis=1)
-    state = state + network.decide(backend, weights, "bearings", backend.tensor(bearings.T))
+    drafted_bearings = _bearings(backend.array(draft), layouts)
+    state = state + network.decide(backend, weights, "bearings", backend.tensor(drafted_bearings))
     for layer in range(LAYERS // 2, LAYERS):
         state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
     return draft, network.decide(backend, weights, "heads", state)
 
 
-def _bearings(draft: Floats, layout: NodePositions) -> Floats:
-    first, last = layout.first_line, layout.last_line
-    body = prefix_sums(sigmoid(draft[layout.line_rows, Head.BODY]) ** 2 * layout.line_length)
-    total = body[-1] + 1
-    title = softmax(draft[:, Head.TITLE] + 30 * layout.shown)
-    top, bottom = body.searchsorted([min(10, 0.1 * total), body[-1] - min(10, 0.1 * total)]) - 1
-    before, after, headline = body[first], body[-1] - body[last + 1], first[title.argmax()]
-    rows = np.empty((_BEARINGS, len(first)), np.float32)
-    rows[:5] = before, after, first - top, last - bottom, first - headline
-    rows[5], rows[6] = total, top - headline
-    rows[:7] = signed_log(rows[:7]) * 0.35
-    rows[7:] = (
-        before / total,
-        after / total,
-        1 - (before + after + 1) / total,
-        (first <= headline) & (last >= headline),
-        title,
-    )
-    return rows
+def _bearings(drafts: Floats, layouts: Sequence[NodePositions]) -> Floats:
+    pages = []
+    start = 0
+    for layout in layouts:
+        draft = drafts[start : start + len(layout.nodes)]
+        start += len(layout.nodes)
+        # Squared, the many lines that are only faintly like the body add up to little.
+        body = sigmoid(draft[layout.line_rows, Head.BODY]) ** 2 * layout.line_length
+        title = softmax(draft[:, Head.TITLE] + _SHOWN_LOGIT * layout.shown)
+        pages.append(bearings(layout.first_line, layout.last_line, prefix_sums(body), title))
+    return np.concatenate(pages)
 
 
 @dataclass(frozen=True)
@@ -127,21 +135,25 @@ class Reading:
     probabilities: Floats
     """A row for each head, a column for each node."""
     story: float
+    """The probability that the page is built like an article."""
 
     def best(self, head: Head, least: float = 0.02, most: int = 8) -> list[tuple[int, float]]:
-        """The likeliest nodes with their chances, the root left out."""
+        """The likeliest nodes with their probabilities, the root left out."""
         probabilities = self.probabilities[head]
-        nodes = (where(probabilities[1:] >= least) + 1).tolist()
-        return sorted(zip(nodes, probabilities[nodes].tolist(), strict=True), key=lambda pair: -pair[1])[:most]
+        nodes = where(probabilities[1:] >= least) + 1
+        candidates = zip(nodes.tolist(), probabilities[nodes].tolist(), strict=True)
+        return sorted(candidates, key=lambda candidate: -candidate[1])[:most]
 
 
 def read_content(weights: Weights, page: Page) -> Reading:
-    inputs, layout = content_inputs(page)
-    with network.serving() as backend:
-        logits = np.ascontiguousarray(forward(backend, weights, inputs, [layout])[1].T)
+    """Runs the network on the page. Nodes inside a menu get a probability of 0."""
+    inputs, layout = content_inputs(page, network.cue_words_of(weights))
+    _, node_logits = forward(network.NumpyBackend(), weights, inputs, [layout])
+    logits = np.ascontiguousarray(node_logits.T)
     read = sigmoid(logits)
-    logits[list(CHOICES), 0] = 0
-    read[list(CHOICES)] = softmax(logits[list(CHOICES)])
+    choices = slice(CHOICES[0], CHOICES[-1] + 1)
+    logits[choices, 0] = 0
+    read[choices] = softmax(logits[choices])
     probabilities = np.zeros((len(Head), len(page.graph)), np.float32)
     probabilities[:, layout.nodes] = read
     return Reading(probabilities, float(sigmoid(logits[Head.ARTICLE].mean())))

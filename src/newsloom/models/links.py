@@ -1,17 +1,21 @@
-"""The links network: whether each link leads to a story, a section, the next page or something else."""
+"""The links network: whether each link leads to an article, a section, the next page or something else."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.models import network
+from newsloom.models.loops.gathering import neighbours_of
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, softmax
 from newsloom.page import Page
-from newsloom.page.anchors import describe_urls
-from newsloom.page.arrays import Floats
+from newsloom.page.arrays import Floats, int_zeros
+from newsloom.page.cues import CueWords, current_cue_words
+from newsloom.page.loops.url_features import describe_urls
 
 LAYERS = 3
 
@@ -26,24 +30,41 @@ NEXT = len(Target)
 """This head chooses among a page's links. Choosing the root says that there is no next page."""
 
 
-def link_inputs(page: Page, url: str) -> Inputs:
-    """The page graph, with the links' addresses, and edges among links to one address and of one shape."""
-    shared, addresses = network.page_inputs(page), describe_urls(page.anchors, page.graph, url)
-    groups = np.column_stack([shared.groups, addresses.same_target, addresses.same_shape])
+def link_inputs(page: Page, url: str, cue_words: CueWords | None = None) -> Inputs:
+    """The page graph, with the links' URLs, and edges among links to one URL and of one pattern.
+
+    Serving passes the model's own cue words. Training takes those of the language files.
+    """
+    graph = page.graph
+    features = page.features
+    urls = describe_urls(page.anchors, url)
+    url_row = int_zeros(len(graph))
+    url_row[page.anchors.nodes] = page.anchors.targets + 1
+
+    def by_node(by_url: NDArray[Any]) -> NDArray[Any]:
+        """Nodes that are no link get zeros."""
+        no_link = np.zeros((1, *by_url.shape[1:]), by_url.dtype)
+        return np.concatenate([no_link, by_url]).take(url_row, axis=0)
+
+    columns = features.columns(cue_words or current_cue_words())
+    columns.extend(urls.columns.names, by_node(urls.columns.table()))
+    groups = np.column_stack([graph.parent, features.peers, url_row, by_node(urls.patterns + 1)])
     return Inputs(
-        np.hstack([shared.numbers, addresses.numbers]),
-        np.hstack([shared.tokens, addresses.tokens]),
-        shared.neighbours,
-        np.minimum(groups, len(groups) - 1),
+        numbers=columns.table(),
+        tokens=np.hstack([features.tokens, by_node(urls.tokens)]),
+        neighbours=neighbours_of(graph),
+        groups=np.minimum(groups, len(graph) - 1),
     )
 
 
 def shapes(sample: Inputs) -> Shapes:
+    """The shape of each of the network's weights."""
     heads = network.block_shapes("heads", WIDTH, WIDTH, len(Target) + 1)
     return network.trunk_shapes(sample, LAYERS) | heads
 
 
 def forward(backend: Backend, weights: Weights, inputs: Inputs) -> Tensor:
+    """For each node, the logits of each `Target` and of `NEXT`."""
     state = network.embed(backend, weights, inputs)
     for layer in range(LAYERS):
         state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
@@ -52,19 +73,19 @@ def forward(backend: Backend, weights: Weights, inputs: Inputs) -> Tensor:
 
 @dataclass(frozen=True)
 class LinkReading:
-    """A row for each of the page's distinct addresses."""
+    """A row for each of the page's distinct URLs."""
 
     targets: Floats
     next_page: Floats
 
 
 def read_links(weights: Weights, page: Page, url: str) -> LinkReading:
+    """Runs the network on the page, and pools the links that lead to one URL."""
     anchors = page.anchors
-    with network.serving() as backend:
-        logits = forward(backend, weights, link_inputs(page, url))
-    sums = np.zeros((len(anchors.urls), len(Target)), np.float32)
-    np.add.at(sums, anchors.targets, softmax(logits[anchors.nodes, :NEXT]))
-    next_page = softmax(logits[np.append(anchors.nodes, 0), NEXT])[:-1]
-    return LinkReading(
-        sums / sums.sum(axis=1, keepdims=True), np.bincount(anchors.targets, next_page, len(sums)).astype(np.float32)
-    )
+    logits = forward(network.NumpyBackend(), weights, link_inputs(page, url, network.cue_words_of(weights)))
+    link_logits = np.ascontiguousarray(logits[anchors.nodes, :NEXT].T)
+    sums = np.column_stack([np.bincount(anchors.targets, each) for each in softmax(link_logits, axis=0)])
+    targets = sums / sums.sum(axis=1, keepdims=True)
+    links_and_root = np.append(anchors.nodes, 0)
+    next_page = np.bincount(anchors.targets, softmax(logits[links_and_root, NEXT])[:-1])
+    return LinkReading(targets.astype(np.float32), next_page.astype(np.float32))

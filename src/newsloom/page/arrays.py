@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,27 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+Hashes = NDArray[np.uint32]
 Key = TypeVar("Key", bound=Hashable)
+
+# What the loops' view types are to Python and to type checkers: memory views of contiguous arrays.
+IntView: TypeAlias = "memoryview[Any]"  # intp
+ByteView: TypeAlias = "memoryview[Any]"  # uint8
+HashView: TypeAlias = "memoryview[Any]"  # uint32
+FloatView: TypeAlias = "memoryview[Any]"  # float32
+DoubleView: TypeAlias = "memoryview[Any]"  # float64
+IntTable: TypeAlias = "memoryview[Any]"  # intp, in two dimensions
+FloatTable: TypeAlias = "memoryview[Any]"  # float32, in two dimensions
+TokenTable: TypeAlias = "memoryview[Any]"  # int32, in two dimensions
+
+
+def int_zeros(*shape: int) -> Ints:
+    """An array of zeros, of the type that indexes others."""
+    return np.zeros(shape, np.intp)
 
 
 def ints(values: Iterable[object]) -> Ints:
+    """The values as an array of the type that indexes others."""
     return np.fromiter(values, np.intp)
 
 
@@ -41,12 +58,14 @@ def sorted_set(values: NDArray[Any]) -> NDArray[Any]:
 def groups_of(keys: NDArray[Any]) -> Ints:
     """Numbers the distinct keys from 0."""
     order = keys.argsort()
-    ordered, groups = keys[order], np.zeros(len(keys), np.intp)
+    ordered = keys[order]
+    groups = int_zeros(len(keys))
     groups[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
     return groups
 
 
 def signed_log(values: NDArray[Any]) -> Floats:
+    """The logarithm of one more than each magnitude, with the value's sign."""
     logs: Floats = np.copysign(np.log1p(np.abs(values), dtype=np.float32), values, dtype=np.float32)
     return logs
 

@@ -1,4 +1,7 @@
-"""What the networks read of each node: numbers, and hashed tokens of its markup and text."""
+"""What the networks read of each node: numbers, and hashed tokens of its markup and text.
+
+The numbers are counts of what a node holds (`loops/counting.py`) and features of its place (`loops/numbers.py`).
+"""
 
 from __future__ import annotations
 
@@ -6,181 +9,120 @@ from functools import cached_property
 
 import numpy as np
 
-from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums, signed_log
+from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums
+from newsloom.page.columns import Columns, log_counts
+from newsloom.page.cues import CueWords, cue_table, current_cue_words
 from newsloom.page.graph import Graph
-from newsloom.page.images import declared_size
-from newsloom.page.marks import ECHOES, MARKS, count_marks
+from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text
+from newsloom.page.loops.markup import group_peers, node_tokens, read_classes
+from newsloom.page.loops.numbers import add_image_size, add_line_shape, add_position, add_relatives
 from newsloom.page.tags import TagRole
-from newsloom.page.tokens import node_tokens, read_markup
-from newsloom.page.words import Char, Words, mix_hash, split_words
-from newsloom.text.languages import CUES
+from newsloom.page.words import split_words
 
 FEATURE_VERSION = 1
 """Raised whenever features change, so that weights trained on others are refused."""
 
-_CHAR_ROWS = 6
-_MARK_ROWS = _CHAR_ROWS + Char.SPACE - Char.UPPER
-_ROLE_BITS = 1 << np.arange(len(TagRole))[:, None]
-_NO_PROSE = (TagRole.LINK | TagRole.FACT).value
-_ENDINGS = np.array([[Char.STOP], [Char.COLON], [Char.QUOTE], [Char.BRACKET], [Char.BOILERPLATE]], np.uint8)
-_PROSE_WORDS = 9
-_WORDS_A_HAN_CHARACTER = 0.6
+_COLUMN = {name: column for column, name in enumerate(TEXT_COUNTS)}
+_PER_WORD = slice(_COLUMN["linked"], None)
+"""These counts are also given for each word of the node."""
+_MAX_PER_WORD = 2
+"""A row of punctuation has hardly a word, and would dwarf every other feature."""
+
+_TEXT_COUNT_NAMES = [f"count_of_{name}" for name in TEXT_COUNTS]
+_CUE_COUNT_NAMES = [f"count_of_cue_{name}" for name in CUE_COUNTS]
+_PER_WORD_NAMES = [f"{name}_per_word" for name in TEXT_COUNTS[_PER_WORD]]
+_ROLE_NAMES = [f"in_{name.lower()}" for name in TagRole.__members__]
 
 
 class Features:
     """A value, or a row, for each node. What only the networks read is made when they ask for it."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._words = graph, split_words(graph.outline.atom_text)
-        marks, self._title_words = count_marks(graph, self._words)
-        self._totals = totals = prefix_sums(_count_in_atoms(graph, self._words, marks))
-        self._counts = counts = np.maximum(totals.take(graph.end, axis=1) - totals.take(graph.start, axis=1), 0)
-        self._shares = np.minimum(counts[_CHAR_ROWS - 1 : _MARK_ROWS + ECHOES] / np.maximum(counts[0], 1), 2)
-        self.length: Floats = counts[1]
+        self._graph = graph
+        self._words = split_words(graph.outline.atom_text)
+        atom_counts, self._shortest_title = count_text(graph, self._words)
+        self._totals = _running_totals(atom_counts)
+        self._counts = self._in_nodes(self._totals)
+        self._cue_counts: dict[CueWords, Floats] = {}
+
+        self.length = self._count("length")
         """In words, with Han characters counted as a part of one."""
-        self.linked: Floats = counts[5]
+        self.linked = self._count("linked")
         """The length of the part that is in links."""
-        self.relevance: Floats = self._shares[-ECHOES]
+        self.digits = self._count("digit_chars")
+        self.relevance = self._per_word(self._counts[:, [_COLUMN["title_words"]]]).ravel()
         """The share of the node's words that are in the page's titles."""
-        self.boilerplate: Floats = self._shares[Char.BOILERPLATE]
+        self.boilerplate = self._per_word(self._counts[:, [_COLUMN["boilerplate_chars"]]]).ravel()
         """Characters such as | » © for each word."""
-        self.cues: dict[str, Floats] = dict(zip(CUES, counts[_MARK_ROWS + ECHOES :], strict=False))
-        """How many words of each kind of cue the node has."""
-        self.digits: Floats = counts[_CHAR_ROWS - 1 + Char.DIGIT]
 
     @cached_property
-    def _markup(self) -> tuple[list[str], Ints]:
-        return read_markup(self._graph)
+    def cues(self) -> dict[str, Floats]:
+        """How many words of each kind of cue the node has, by the language files as they are now."""
+        return dict(zip(CUE_COUNTS, self._count_cues(current_cue_words()).T, strict=True))
 
     @cached_property
     def peers(self) -> Ints:
         """Nodes with the same DOM path and class share a number."""
-        return _peers(self._graph, self._markup[1][0])
+        return group_peers(self._graph, self._classes)
 
     @cached_property
     def same_text(self) -> Ints:
         """Nodes with the same words share a number."""
-        sums, offsets = prefix_sums(self._words.hashes), self._words.offsets
-        return groups_of(sums[offsets[self._graph.end]] - sums[offsets[self._graph.start]])
+        sum_before_atom = prefix_sums(self._words.hashes).take(self._words.offsets)
+        return groups_of(sum_before_atom.take(self._graph.end) - sum_before_atom.take(self._graph.start))
 
     @cached_property
     def tokens(self) -> Ints:
         """The markup's slots, then the text's."""
-        return node_tokens(self._graph, self._words, *self._markup)
+        return node_tokens(self._graph, self._words, self._classes)
+
+    def columns(self, cue_words: CueWords) -> Columns:
+        """The named numbers for a network that was trained with these cue words."""
+        graph = self._graph
+        columns = Columns(len(graph))
+        columns.extend(_TEXT_COUNT_NAMES, log_counts(self._counts))
+        columns.extend(_CUE_COUNT_NAMES, log_counts(self._count_cues(cue_words)))
+        columns.extend(_PER_WORD_NAMES, self._per_word(self._counts[:, _PER_WORD]))
+
+        share_of_title = np.minimum(self._count("title_words") / self._shortest_title, 1)
+        prose_totals = self._totals[:, _COLUMN["prose"]].copy()
+        add_position(columns, graph, share_of_title * self.relevance, prose_totals)
+        add_relatives(columns, graph, self.peers, self._count("prose"), self.length)
+        add_line_shape(columns, graph, self._words, self.length, self.same_text)
+        add_image_size(columns, graph)
+
+        role_bytes = graph.roles.astype("<u4").view(np.uint8).reshape(len(graph), -1)
+        has_role = np.unpackbits(role_bytes, axis=1, count=len(TagRole), bitorder="little")
+        columns.extend(_ROLE_NAMES, has_role.astype(np.float32))
+        return columns
 
     @cached_property
-    def numbers(self) -> Floats:
-        graph, counts = self._graph, self._counts
-        title_match = np.minimum(counts[_MARK_ROWS] / self._title_words, 1) * self.relevance
-        rows = [
-            np.log1p(counts) * 0.4,
-            self._shares,
-            _position(graph, title_match, self._totals[2]),
-            _kin(graph, self.peers, counts[2], self.length),
-            _line_shape(graph, self._words, self.length, self.same_text),
-            _image_sizes(graph),
-            graph.roles & _ROLE_BITS != 0,
-        ]
-        return np.concatenate(rows, dtype=np.float32).T
+    def _classes(self) -> list[str]:
+        return read_classes(self._graph)
+
+    def _count(self, name: str) -> Floats:
+        return self._counts[:, _COLUMN[name]].copy()
+
+    def _per_word(self, counts: Floats) -> Floats:
+        words = np.maximum(self._counts[:, _COLUMN["words"], None], 1)
+        shares: Floats = np.minimum(counts / words, _MAX_PER_WORD)
+        return shares
+
+    def _count_cues(self, cue_words: CueWords) -> Floats:
+        if cue_words not in self._cue_counts:
+            atom_counts = count_cues(self._words, cue_table(cue_words))
+            self._cue_counts[cue_words] = self._in_nodes(_running_totals(atom_counts))
+        return self._cue_counts[cue_words]
+
+    def _in_nodes(self, totals: Floats) -> Floats:
+        """The counts of each node, from the running totals over the atoms."""
+        counts: Floats = totals.take(self._graph.end, axis=0)
+        counts -= totals.take(self._graph.start, axis=0)
+        return counts
 
 
-def _count_in_atoms(graph: Graph, words: Words, marks: Ints) -> Floats:
-    """A column for each atom. The rows: words, length, prose, lines, pictures, link words; `Char`s; marks."""
-    outline, chars = graph.outline, words.count_chars()
-    roles, line = outline.elements.roles[outline.atom_element], outline.atom_line
-    rows = np.zeros((_MARK_ROWS + MARKS, len(line)), np.float32)
-    rows[0] = words.counts
-    rows[1] = length = words.counts - (1 - _WORDS_A_HAN_CHARACTER) * chars[Char.UNSPACED]
-    unlinked = length * (roles & _NO_PROSE == 0)
-    rows[2] = unlinked * (np.bincount(line, unlinked) >= _PROSE_WORDS)[line]
-    rows[3, outline.line_bounds[:-1]] = 1
-    rows[4, outline.elements.start[graph.pictures]] = 1
-    rows[5] = length * (roles & TagRole.LINK.value != 0)
-    rows[_CHAR_ROWS:_MARK_ROWS] = chars[Char.UPPER : Char.SPACE]
-    rows[_MARK_ROWS:] = marks
-    return rows
-
-
-def _position(graph: Graph, title_match: Floats, prose_before: Floats) -> Floats:
-    """Where the node is: in the page, in its prose, and from the text that looks most like the headline."""
-    line = graph.outline.atom_line[graph.start]
-    likeness = (title_match + 0.25 * graph.has(TagRole.H1) + 0.1 * graph.has(TagRole.HEADING)) * ~graph.has(
-        TagRole.FACT
-    )
-    headline = likeness.argmax()
-    before, total = prose_before[graph.start], prose_before[-1] + 1
-    return np.array(
-        [
-            title_match,
-            likeness >= likeness[headline] - 0.01,
-            np.full(len(graph), likeness[headline]),
-            line / len(graph.line_nodes),
-            before / total,
-            signed_log(line - line[headline]) * 0.4,
-            signed_log(before - before[headline]) * 0.2,
-            (graph.start <= graph.start[headline]) & (graph.end >= graph.end[headline]),
-            np.full(len(graph), np.log1p(total) * 0.2),
-            np.log1p(graph.depth) * 0.5,
-        ],
-        dtype=np.float32,
-    )
-
-
-def _kin(graph: Graph, peers: Ints, prose: Floats, length: Floats) -> Floats:
-    """The node beside its parent, children, siblings and peers."""
-    nodes, total = np.arange(len(graph)), prose[0] + 1
-    is_line = np.zeros(len(graph), bool)
-    is_line[graph.line_nodes] = True
-    children = np.bincount(graph.parent[1:], minlength=len(graph))
-    own_prose = np.bincount(graph.parent, prose * is_line, len(graph))
-    peer_count = np.bincount(peers)[peers]
-    return np.array(
-        [
-            is_line,
-            graph.previous == nodes,
-            graph.following == nodes,
-            graph.is_loose_text,
-            prose / total,
-            prose / (prose[graph.parent] + 1),
-            length / (length[graph.parent] + 1),
-            own_prose / total,
-            own_prose[graph.parent] / total,
-            np.bincount(peers, prose)[peers] / total,
-            *np.log1p([children, children[graph.parent], peer_count]) * 0.4,
-            np.log1p(np.bincount(peers, length)[peers] / peer_count) * 0.4,
-        ],
-        dtype=np.float32,
-    )
-
-
-def _line_shape(graph: Graph, words: Words, length: Floats, same_text: Ints) -> Floats:
-    """How the text ends, whether it is part of a longer line, and whether the page has it twice."""
-    last_char = words.kinds[prefix_sums(words.lengths)[graph.end] - 2]
-    line_node = graph.line_nodes[graph.outline.atom_line[graph.start]]
-    copies = np.bincount(same_text)[same_text] * (length > 0)
-    return np.array(
-        [
-            *(last_char == _ENDINGS),
-            line_node < np.arange(len(graph)),
-            *np.log1p([length[line_node], copies]) * 0.4,
-        ],
-        dtype=np.float32,
-    )
-
-
-def _image_sizes(graph: Graph) -> Floats:
-    rows = np.zeros((3, len(graph)), np.float32)
-    if len(pictures := graph.pictures):
-        objects = graph.outline.elements.objects
-        sizes = np.array([declared_size(objects[picture]) for picture in pictures.tolist()]).T
-        rows[:2, graph.element_node[pictures]] = np.where(sizes > 0, np.log1p(sizes) - 5, 0) * 0.5
-        rows[2, graph.element_node[pictures]] = 1
-    return rows
-
-
-def _peers(graph: Graph, class_of: Ints) -> Ints:
-    elements = graph.outline.elements
-    outermost = np.minimum(graph.member_bounds[:-1], len(graph.members) - 1)
-    own = elements.path[graph.members[outermost]] + mix_hash(class_of[outermost])
-    loose_text = -elements.path[graph.outline.atom_element[graph.start]] - 1
-    return groups_of(np.where(graph.is_loose_text, loose_text, own))
+def _running_totals(atom_counts: Floats) -> Floats:
+    """Row `i` sums the atoms before atom `i`, and one more row sums them all."""
+    totals = np.zeros((len(atom_counts) + 1, atom_counts.shape[1]), np.float32)
+    np.add.accumulate(atom_counts, axis=0, out=totals[1:])
+    return totals

@@ -1,14 +1,15 @@
 """What the graph knows about HTML's tags."""
 
-from collections.abc import Iterable
 from enum import IntFlag, auto
-from itertools import repeat
 
 import numpy as np
 
-from newsloom.page.arrays import Ints, ints
+from newsloom.page.arrays import ints
 
-FACTS, FACT = "newsloom-facts", "newsloom-fact"
+FACT = "newsloom-fact"
+"""The tag of an element that is added to a page for one fact of its metadata."""
+FACTS = "newsloom-facts"
+"""The tag of the element that holds those."""
 
 
 class TagRole(IntFlag):
@@ -79,8 +80,4 @@ NAMES = ("", *_BLOCKS, *_INLINE.split())
 NUMBER = {name: number for number, name in enumerate(NAMES)}
 IS_BLOCK = np.array([name in _BLOCKS for name in NAMES])
 IS_IMAGE = np.array([name in {"img", "amp-img"} for name in NAMES])
-ROLES_OF = ints(sum(role for role, tags in _ROLES.items() if name in tags.split()) for name in NAMES)
-
-
-def numbers_of(names: Iterable[str]) -> Ints:
-    return ints(map(NUMBER.get, names, repeat(0)))
+ROLES_OF = ints(sum(role.value for role, tags in _ROLES.items() if name in tags.split()) for name in NAMES)

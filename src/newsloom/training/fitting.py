@@ -15,10 +15,13 @@ from torch.nn import functional
 from newsloom.errors import InputError
 from newsloom.models.network import WIDTH, Inputs, Shapes, Weights
 from newsloom.page.arrays import Floats, Ints, Mask, ints
+from newsloom.page.cues import current_cue_words
 from newsloom.page.tags import NAMES
 from newsloom.page.tokens import MARKUP_SLOTS, TOKEN_BUCKETS
 
 log = logging.getLogger(__name__)
+
+_NOT_LEARNED = frozenset({"vocabulary", "version", "cue_words"})
 
 _SITES_A_TOKEN = 25
 """Rarer tokens let a network learn pages by heart: with all of them, body F1 was 0.99 on train and 0.94 on dev."""
@@ -71,6 +74,9 @@ class TorchBackend:
     def array(self, tensor: torch.Tensor) -> Floats:
         return tensor.numpy(force=True)
 
+    def product(self, values: torch.Tensor, matrix: torch.Tensor) -> torch.Tensor:
+        return values @ matrix
+
     def rows(self, table: torch.Tensor, places: Ints) -> torch.Tensor:
         return table.index_select(0, _places(places.ravel())).reshape(*places.shape, -1)
 
@@ -80,8 +86,9 @@ class TorchBackend:
             0, _places(node), table.index_select(0, _places(places[node, slot]))
         )
 
-    def group_sums(self, values: torch.Tensor, inputs: Inputs, column: int) -> torch.Tensor:
-        return torch.zeros_like(values).index_add(0, _places(inputs.groups[:, column]), values)
+    def run_sums(self, values: torch.Tensor, starts: Ints) -> torch.Tensor:
+        run_of_row = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(values)))
+        return values.new_zeros(len(starts), values.shape[1]).index_add(0, _places(run_of_row), values)
 
     def join(self, parts: Sequence[torch.Tensor]) -> torch.Tensor:
         return torch.cat(list(parts))
@@ -177,7 +184,7 @@ def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], lo
             return fmean(loss_of(TorchBackend(0), weights, each.inputs, [each], 0).item() for each in held_out)
 
     with _device(seed):
-        weights = {name: torch.tensor(each) for name, each in start.items() if name not in {"vocabulary", "version"}}
+        weights = {name: torch.tensor(each) for name, each in start.items() if name not in _NOT_LEARNED}
         own = [(variants[0].site if is_many else str(n), variants[0].inputs.tokens) for n, variants in enumerate(pages)]
         weights |= _with_tokens(start, vocabulary_of(own, _SITES_A_TOKEN if is_many else _PAGES_A_TOKEN) > 0)
         best, least, best_epoch = _arrays(weights), held_out_loss(), 0
@@ -205,7 +212,9 @@ def _device(seed: int) -> torch.device:
 
 
 def _arrays(weights: Weights) -> Weights:
-    return {name: each if name == "vocabulary" else each.numpy(force=True).copy() for name, each in weights.items()}
+    """The model as it is saved, with the cue words that its examples were made with."""
+    learned = {name: each.numpy(force=True).copy() for name, each in weights.items() if name not in _NOT_LEARNED}
+    return {"vocabulary": weights["vocabulary"], **learned, "cue_words": np.frombuffer(current_cue_words(), np.uint8)}
 
 
 def _epochs(weights: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Iterator[float]:

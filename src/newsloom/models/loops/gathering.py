@@ -1,0 +1,189 @@
+"""Works out which rows each node of a network reads, and where each node lies from the drafted article."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cython
+import numpy as np
+
+from newsloom.page.arrays import Floats, Ints, int_zeros
+from newsloom.page.columns import Columns
+from newsloom.page.graph import Graph
+
+if cython.compiled:
+    from cython.cimports.libc.math import copysign, fabs, log
+
+    IntView = cython.typedef(cython.Py_ssize_t[::1])
+    FloatView = cython.typedef(cython.float[::1])
+    IntTable = cython.typedef(cython.Py_ssize_t[:, ::1])
+else:
+    from math import copysign, fabs, log
+
+    from newsloom.page.arrays import FloatView, IntTable, IntView
+
+# A menu spans many lines of links, with hardly a word between them. The content network was trained with these.
+_MIN_MENU_BREAKS = cython.declare(cython.int, 5)
+_MIN_MENU_LINKED_WORDS = cython.declare(cython.int, 10)
+_MAX_MENU_UNLINKED_WORDS = 30
+_MAX_MENU_UNLINKED_SHARE = 0.15
+
+_EDGE_WORDS = 10
+"""The drafted body begins and ends this many words in, so that a stray line does not move its edges."""
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """How a layer gathers its input. It reads rows of one table: the nodes' states, and then the groups' means."""
+
+    members: Ints
+    """The nodes that are averaged, group by group."""
+    starts: Ints
+    """Where each group begins among the members."""
+    shares: Floats
+    """A row for each group, with what its sum is multiplied by."""
+    rows: Ints
+    """For each node: the rows of itself, of its neighbours and of its groups."""
+
+
+def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
+    """The arguments are those of `Inputs`. A group of one needs no mean, and is read as its node's own state."""
+    groups: IntTable = np.ascontiguousarray(group_array, np.intp).data
+    size: cython.Py_ssize_t = group_array.shape[0]
+    group_types: cython.Py_ssize_t = group_array.shape[1]
+    first_group_column: cython.Py_ssize_t = 1 + neighbour_array.shape[1]
+
+    row_array = int_zeros(size, first_group_column + group_types)
+    row_array[:, 0] = np.arange(size)
+    row_array[:, 1:first_group_column] = neighbour_array
+    member_array = int_zeros(group_types * size + 1)
+    start_array = int_zeros(group_types * size + 1)
+    share_array = np.zeros(group_types * size + 1, np.float32)
+    rows: IntTable = row_array.data
+    members: IntView = member_array.data
+    starts: IntView = start_array.data
+    shares: FloatView = share_array.data
+
+    # The first mean has the root with a share of 0. It is the row of zeros that a node without children reads.
+    member_count: cython.Py_ssize_t = 1
+    mean_count: cython.Py_ssize_t = 1
+    for group_type in range(group_types):
+        group_size: IntView = np.bincount(group_array[:, group_type], minlength=size).data
+        group_row: IntView = np.full(size, size, np.intp).data
+        next_member: IntView = int_zeros(size).data
+        for node in range(size):
+            group = groups[node, group_type]
+            if group_size[group] == 1:
+                group_row[group] = node
+                continue
+            if not next_member[group]:
+                group_row[group] = size + mean_count
+                next_member[group] = member_count
+                starts[mean_count] = member_count
+                shares[mean_count] = 1.0 / group_size[group]
+                member_count += group_size[group]
+                mean_count += 1
+            members[next_member[group]] = node
+            next_member[group] += 1
+        for node in range(size):
+            # The first type groups the nodes by their parent, and it is the parent that reads the group.
+            group = node if group_type == 0 else groups[node, group_type]
+            rows[node, first_group_column + group_type] = group_row[group]
+    return Gathering(member_array[:member_count], start_array[:mean_count], share_array[:mean_count, None], row_array)
+
+
+def neighbours_of(graph: Graph) -> Ints:
+    """A row for each node: its parent, its previous and following sibling, and the lines before and after it."""
+    table = int_zeros(len(graph), 5)
+    table[:, 0] = graph.parent
+    table[:, 1] = graph.previous
+    table[:, 2] = graph.following
+    atom_line = graph.outline.atom_line
+    table[:, 3] = graph.line_nodes.take(atom_line.take(graph.start) - 1, mode="clip")
+    table[:, 4] = graph.line_nodes.take(atom_line.take(graph.end - 1) + 1, mode="clip")
+    return table
+
+
+def fold_menus(graph: Graph, length: Floats, node_linked: Floats) -> tuple[Ints, Ints]:
+    """The nodes that are not inside a menu; and for every node, its own place among those, or its menu's."""
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+    atom_line: IntView = graph.outline.atom_line.data
+    linked: FloatView = node_linked.data
+    unlinked: FloatView = (length - node_linked).data
+    max_unlinked: FloatView = np.minimum(_MAX_MENU_UNLINKED_SHARE * length, _MAX_MENU_UNLINKED_WORDS).data
+    kept_array = int_zeros(len(start))
+    row_array = int_zeros(len(start))
+    kept: IntView = kept_array.data
+    rows: IntView = row_array.data
+
+    row: cython.Py_ssize_t = 0
+    menu_end: cython.Py_ssize_t = 0
+    for node in range(1, len(start)):
+        if start[node] >= menu_end:
+            row += 1
+            kept[row] = node
+            breaks = atom_line[end[node] - 1] - atom_line[start[node]]
+            is_link_list: cython.bint = breaks >= _MIN_MENU_BREAKS and linked[node] >= _MIN_MENU_LINKED_WORDS
+            if is_link_list and unlinked[node] < max_unlinked[node]:
+                menu_end = end[node]
+        rows[node] = row
+    return kept_array[: row + 1], row_array
+
+
+def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_probabilities: Floats) -> Floats:
+    """A row for each node, with where it lies from the drafted body and headline.
+
+    `body_totals` has the drafted body's length before each line, and ends with its whole length.
+    """
+    columns = Columns(len(first_lines))
+    log_before: FloatView = columns.add("body_before")
+    log_after: FloatView = columns.add("body_after")
+    from_top: FloatView = columns.add("lines_from_body_top")
+    from_bottom: FloatView = columns.add("lines_from_body_bottom")
+    from_headline: FloatView = columns.add("lines_from_headline")
+    log_total: FloatView = columns.add("body_length")
+    headline_gap: FloatView = columns.add("lines_from_headline_to_body")
+    share_before: FloatView = columns.add("share_of_body_before")
+    share_after: FloatView = columns.add("share_of_body_after")
+    share_inside: FloatView = columns.add("share_of_body_inside")
+    holds_headline: FloatView = columns.add("holds_headline")
+    headline_probability: FloatView = columns.add("headline_probability")
+
+    first_line: IntView = first_lines.data
+    last_line: IntView = last_lines.data
+    body: FloatView = body_totals.data
+    title: FloatView = title_probabilities.data
+    body_length = body_totals[-1]
+    edge = min(_EDGE_WORDS, 0.1 * (body_length + 1))
+    top: cython.Py_ssize_t = body_totals.searchsorted(edge) - 1
+    bottom: cython.Py_ssize_t = body_totals.searchsorted(body_length - edge) - 1
+    headline: cython.Py_ssize_t = first_lines[title_probabilities.argmax()]
+    total: cython.double = body[-1] + 1
+    page_log_total = _signed_log(total)
+    page_headline_gap = _signed_log(top - headline)
+
+    for node in range(len(first_line)):
+        first = first_line[node]
+        last = last_line[node]
+        before = body[first]
+        after = body[-1] - body[last + 1]
+        log_before[node] = _signed_log(before)
+        log_after[node] = _signed_log(after)
+        from_top[node] = _signed_log(first - top)
+        from_bottom[node] = _signed_log(last - bottom)
+        from_headline[node] = _signed_log(first - headline)
+        log_total[node] = page_log_total
+        headline_gap[node] = page_headline_gap
+        share_before[node] = before / total
+        share_after[node] = after / total
+        share_inside[node] = 1 - (before + after + 1) / total
+        holds_headline[node] = first <= headline <= last
+        headline_probability[node] = title[node]
+    return columns.table()
+
+
+@cython.cfunc
+def _signed_log(value: cython.double) -> cython.double:
+    """The factor brings distances to a range of about 1."""
+    return copysign(log(1 + fabs(value)), value) * 0.35

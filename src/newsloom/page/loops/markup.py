@@ -1,0 +1,156 @@
+"""Reads each node's tokens, and groups the nodes that are marked up alike."""
+
+from __future__ import annotations
+
+import cython
+import numpy as np
+from turbohtml import Element
+
+from newsloom.page.arrays import Ints, int_zeros
+from newsloom.page.graph import Graph
+from newsloom.page.images import image_url
+from newsloom.page.tokens import FIRST_WORD_SLOTS, LAST_WORD_SLOTS, MARKUP_SLOTS, TOKEN_BUCKETS
+from newsloom.page.words import Words, split_words
+
+if cython.compiled:
+    IntView = cython.typedef(cython.Py_ssize_t[::1])
+    HashView = cython.typedef(cython.uint[::1])
+    TokenTable = cython.typedef(cython.int[:, ::1])
+else:
+    from newsloom.page.arrays import HashView, IntView, TokenTable
+
+_MARKUP_SLOTS = cython.declare(cython.int, MARKUP_SLOTS)
+_FIRST_WORD_SLOTS = cython.declare(cython.int, FIRST_WORD_SLOTS)
+_LAST_WORD_SLOTS = cython.declare(cython.int, LAST_WORD_SLOTS)
+_TOKEN_MASK = cython.declare(cython.uint, TOKEN_BUCKETS - 1)
+
+# Utility classes run to dozens of words, which would crowd the tags and the other elements out of the slots.
+_MAX_ATTRIBUTE_WORDS = cython.declare(cython.int, 6)
+_MAX_ATTRIBUTE_CHARS = cython.declare(cython.int, 60)
+_IMAGE_URL_CHARS = 28
+"""About the length of a file's name."""
+_DESCRIBED_SELECTOR = '[itemprop],a[rel~="author"],a[rel~="next"],a[rel~="tag"]'
+
+# Added to a word's hash, a salt keeps it apart from the same word in a class name or at another place in the text.
+_FIRST_WORD_SALT = cython.declare(cython.uint, 1)
+_OPENING_SALT = cython.declare(cython.uint, 2)
+_CLOSING_SALT = cython.declare(cython.uint, 3)
+
+
+def read_classes(graph: Graph) -> list[str]:
+    """The `class` attribute of each of the graph's members."""
+    objects: list[Element] = graph.outline.elements.objects
+    members: IntView = graph.members.data
+    return [objects[members[member]].attr("class") or "" for member in range(len(members))]
+
+
+def group_peers(graph: Graph, classes: list[str]) -> Ints:
+    """Numbers the nodes so that those with the same DOM path and class share a number."""
+    path: IntView = graph.outline.elements.path.data
+    atom_element: IntView = graph.outline.atom_element.data
+    start: IntView = graph.start.data
+    members: IntView = graph.members.data
+    member_bounds: IntView = graph.member_bounds.data
+    group_array = int_zeros(len(start))
+    groups: IntView = group_array.data
+
+    numbers: dict[tuple[int, str | None], int] = {}
+    for node in range(len(start)):
+        outermost = member_bounds[node]
+        if outermost < member_bounds[node + 1]:
+            groups[node] = numbers.setdefault((path[members[outermost]], classes[outermost]), len(numbers))
+        else:
+            groups[node] = numbers.setdefault((path[atom_element[start[node]]], None), len(numbers))
+    return group_array
+
+
+def node_tokens(graph: Graph, words: Words, classes: list[str]) -> Ints:
+    """A row for each node: the markup's slots, then the text's."""
+    table = np.zeros((len(graph), MARKUP_SLOTS + FIRST_WORD_SLOTS + LAST_WORD_SLOTS), np.int32)
+    _fill_markup_slots(table, graph, classes)
+    _fill_text_slots(table, graph, words)
+    return table
+
+
+def _descriptions(graph: Graph) -> dict[int, str]:
+    """For the elements that have one, what describes them better than their `id` does."""
+    elements = graph.outline.elements
+    descriptions = {}
+    for element in elements.objects[0].select(_DESCRIBED_SELECTOR):
+        if element in elements.index:
+            descriptions[elements.index[element]] = element.attr("itemprop") or element.attr("rel") or ""
+    for image in graph.pictures.tolist():
+        path = image_url(elements.objects[image]).partition("?")[0]
+        descriptions[image] = path[-_IMAGE_URL_CHARS:]
+    return descriptions
+
+
+def _attribute_words(graph: Graph, classes: list[str]) -> tuple[Words, Ints]:
+    """The words of the distinct attribute values, and which two values each member has: its class, and its name."""
+    objects: list[Element] = graph.outline.elements.objects
+    members: IntView = graph.members.data
+    descriptions: dict[int, str] = _descriptions(graph)
+    value_array = int_zeros(2 * len(members))
+    values: IntView = value_array.data
+
+    numbers: dict[str, int] = {"": 0}
+    for member in range(len(members)):
+        element = members[member]
+        if classes[member]:
+            values[2 * member] = numbers.setdefault(classes[member], len(numbers))
+        name = descriptions.get(element)
+        if name is None:
+            name = objects[element].attr("id")
+        if name:
+            values[2 * member + 1] = numbers.setdefault(name, len(numbers))
+    return split_words([value[:_MAX_ATTRIBUTE_CHARS] for value in numbers], camel_case=True), value_array
+
+
+def _fill_markup_slots(table: Ints, graph: Graph, classes: list[str]) -> None:
+    """Goes from the innermost element outwards, so that the outer wrappers are left out where slots run short."""
+    words, value_array = _attribute_words(graph, classes)
+    tokens: TokenTable = table.data
+    values: IntView = value_array.data
+    hashes: HashView = words.hashes.data
+    offsets: IntView = words.offsets.data
+    tag: IntView = graph.outline.elements.tag.data
+    members: IntView = graph.members.data
+    member_bounds: IntView = graph.member_bounds.data
+
+    for node in range(len(member_bounds) - 1):
+        slot: cython.int = 0
+        for member in range(member_bounds[node + 1] - 1, member_bounds[node] - 1, -1):
+            if slot == _MARKUP_SLOTS:
+                break
+            tokens[node, slot] = tag[members[member]] + 1
+            slot += 1
+            for attribute in range(2 * member + 1, 2 * member - 1, -1):
+                value = values[attribute]
+                if not value:
+                    continue
+                first = offsets[value]
+                after = min(offsets[value + 1], first + _MAX_ATTRIBUTE_WORDS)
+                for word in range(after - 1, first - 1, -1):
+                    token = hashes[word] & _TOKEN_MASK
+                    if token and slot < _MARKUP_SLOTS:
+                        tokens[node, slot] = token
+                        slot += 1
+
+
+def _fill_text_slots(table: Ints, graph: Graph, words: Words) -> None:
+    tokens: TokenTable = table.data
+    hashes: HashView = words.hashes.data
+    offsets: IntView = words.offsets.data
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+
+    slots = _MARKUP_SLOTS + _FIRST_WORD_SLOTS + _LAST_WORD_SLOTS
+    for node in range(len(start)):
+        first = offsets[start[node]]
+        after = offsets[end[node]]
+        salt = _FIRST_WORD_SALT
+        for word in range(first, min(after, first + _FIRST_WORD_SLOTS)):
+            tokens[node, _MARKUP_SLOTS + word - first] = (hashes[word] + salt) & _TOKEN_MASK
+            salt = _OPENING_SALT
+        for word in range(max(first, after - _LAST_WORD_SLOTS), after):
+            tokens[node, slots + word - after] = (hashes[word] + _CLOSING_SALT) & _TOKEN_MASK

@@ -1,0 +1,137 @@
+"""Splits strings into hashed words, and counts their kinds of character."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+
+import cython
+import numpy as np
+
+from newsloom.page.alphabet import Char, hash_of, kind_of, mix_hash
+from newsloom.page.arrays import Hashes, Ints, int_zeros
+
+if cython.compiled:
+    IntView = cython.typedef(cython.Py_ssize_t[::1])
+    ByteView = cython.typedef(cython.uchar[::1])
+    HashView = cython.typedef(cython.uint[::1])
+else:
+    from newsloom.page.arrays import ByteView, HashView, IntView
+
+_LOWER = cython.declare(cython.int, Char.LOWER.value)
+_UPPER = cython.declare(cython.int, Char.UPPER.value)
+_DIGIT = cython.declare(cython.int, Char.DIGIT.value)
+_UNSPACED = cython.declare(cython.int, Char.UNSPACED.value)
+_SPACE = cython.declare(cython.int, Char.SPACE.value)
+_KINDS = cython.declare(cython.int, len(Char))
+
+_LOW_32_BITS = cython.declare(cython.uint, 0xFFFFFFFF)
+_FNV_PRIME = np.uint32(0x01000193)
+
+# Each character is looked up when it is first met: doing all of Unicode would delay every start.
+# An entry never changes once it is written, and a hash of 0 marks one that is not written yet.
+_CHAR_KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
+_CHAR_HASHES = np.zeros(sys.maxunicode + 1, np.uint32)
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of several strings. A word is a run of letters, a run of digits, or one unspaced character."""
+
+    hashes: Hashes
+    pairs: Hashes
+    """A hash of each word together with the one after it."""
+    initials: Hashes
+    """The code point that each word begins with."""
+    initial_kinds: Ints
+    kinds_before: Ints
+    """The kind of the character before each word."""
+    offsets: Ints
+    """String `i` has the words from `offsets[i]` up to `offsets[i + 1]`."""
+    char_counts: Ints
+    """A row for each string, a column for each `Char`."""
+    last_kinds: Ints
+    """The kind of each string's last character."""
+
+
+def split(strings: list[str], camel_case: cython.bint) -> Words:
+    """With `camel_case`, a capital after a small letter begins a new word."""
+    max_words = sum(map(len, strings))
+    sum_array = np.empty(max_words, np.uint32)
+    initial_array = np.empty(max_words, np.uint32)
+    initial_kind_array = np.empty(max_words, np.uint8)
+    kind_before_array = np.empty(max_words, np.uint8)
+    offset_array = int_zeros(len(strings) + 1)
+    count_array = int_zeros(len(strings), _KINDS)
+    last_kind_array = np.empty(len(strings), np.uint8)
+
+    char_kinds: ByteView = _CHAR_KINDS.data
+    char_hashes: HashView = _CHAR_HASHES.data
+    sums: HashView = sum_array.data
+    initials: HashView = initial_array.data
+    initial_kinds: ByteView = initial_kind_array.data
+    kinds_before: ByteView = kind_before_array.data
+    offsets: IntView = offset_array.data
+    counts: IntView = count_array.ravel().data
+    last_kinds: ByteView = last_kind_array.data
+
+    word: cython.Py_ssize_t = -1
+    total: cython.uint = 0
+    factor: cython.uint = 1
+    for string in range(len(strings)):
+        text: str = strings[string]
+        row = string * _KINDS
+        previous = _SPACE
+        for char in text:
+            code: cython.Py_ssize_t = ord(char)
+            value = char_hashes[code]
+            if not value:
+                char_kinds[code] = kind_of(char)
+                value = hash_of(char)
+                char_hashes[code] = value
+            kind: cython.int = char_kinds[code]
+            counts[row + kind] += 1
+
+            begins_word: cython.bint
+            if kind == _LOWER:
+                begins_word = previous > _UPPER
+            elif kind > _UNSPACED:
+                previous = kind
+                continue
+            elif kind == _UPPER:
+                begins_word = previous > _UPPER or (camel_case and previous == _LOWER)
+            else:
+                begins_word = kind == _UNSPACED or previous != _DIGIT
+            if begins_word:
+                word += 1
+                initials[word] = code
+                initial_kinds[word] = kind
+                kinds_before[word] = previous
+                total = 0
+                factor = 1
+            # A word's hash sums the products of its neighbouring characters.
+            total = (total + value * factor) & _LOW_32_BITS
+            sums[word] = total
+            factor = value >> 7 | 1
+            previous = kind
+        last_kinds[string] = previous
+        offsets[string + 1] = word + 1
+
+    size = word + 1
+    hashes = mix_hash(sum_array[:size])
+    return Words(
+        hashes=hashes,
+        pairs=_pair_hashes(hashes),
+        initials=initial_array[:size],
+        initial_kinds=initial_kind_array[:size],
+        kinds_before=kind_before_array[:size],
+        offsets=offset_array,
+        char_counts=count_array,
+        last_kinds=last_kind_array,
+    )
+
+
+def _pair_hashes(hashes: Hashes) -> Hashes:
+    joined = hashes * _FNV_PRIME
+    joined[:-1] += hashes[1:]
+    return mix_hash(joined)
