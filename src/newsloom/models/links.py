@@ -13,7 +13,7 @@ from newsloom.models import network
 from newsloom.models.loops.gathering import neighbours_of
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, softmax
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, int_zeros
+from newsloom.page.arrays import Floats, Ints, int_zeros
 from newsloom.page.cues import CueWords, current_cue_words
 from newsloom.page.loops.url_features import describe_urls
 
@@ -63,11 +63,12 @@ def shapes(sample: Inputs) -> Shapes:
     return network.trunk_shapes(sample, LAYERS) | heads
 
 
-def forward(backend: Backend, weights: Weights, inputs: Inputs) -> Tensor:
-    """For each node, the logits of each `Target` and of `NEXT`."""
+def forward(backend: Backend, weights: Weights, inputs: Inputs, only: Ints | None = None) -> Tensor:
+    """The logits of each `Target` and of `NEXT`, for every node or for `only` these."""
     state = network.embed(backend, weights, inputs)
-    for layer in range(LAYERS):
+    for layer in range(LAYERS - 1):
         state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
+    state = network.convolve(backend, weights, f"layer{LAYERS - 1}", state, inputs, only)
     return network.decide(backend, weights, "heads", state)
 
 
@@ -82,10 +83,11 @@ class LinkReading:
 def read_links(weights: Weights, page: Page, url: str) -> LinkReading:
     """Runs the network on the page, and pools the links that lead to one URL."""
     anchors = page.anchors
-    logits = forward(network.NumpyBackend(), weights, link_inputs(page, url, network.cue_words_of(weights)))
-    link_logits = np.ascontiguousarray(logits[anchors.nodes, :NEXT].T)
-    sums = np.column_stack([np.bincount(anchors.targets, each) for each in softmax(link_logits, axis=0)])
-    targets = sums / sums.sum(axis=1, keepdims=True)
+    inputs = link_inputs(page, url, network.cue_words_of(weights))
     links_and_root = np.append(anchors.nodes, 0)
-    next_page = np.bincount(anchors.targets, softmax(logits[links_and_root, NEXT])[:-1])
+    logits = np.ascontiguousarray(forward(network.NumpyBackend(), weights, inputs, only=links_and_root).T)
+    link_targets = softmax(logits[:NEXT, :-1], axis=0)
+    sums = np.column_stack([np.bincount(anchors.targets, probabilities) for probabilities in link_targets])
+    targets = sums / sums.sum(axis=1, keepdims=True)
+    next_page = np.bincount(anchors.targets, softmax(logits[NEXT])[:-1])
     return LinkReading(targets.astype(np.float32), next_page.astype(np.float32))

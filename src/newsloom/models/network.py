@@ -116,12 +116,22 @@ def embed(backend: Backend, weights: Weights, inputs: Inputs) -> Tensor:
     return backend.activate(numbers + tokens)
 
 
-def convolve(backend: Backend, weights: Weights, name: str, state: Tensor, inputs: Inputs) -> Tensor:
-    """One residual layer: each node reads itself, each neighbour and the mean of each group, by their own weights."""
+def convolve(
+    backend: Backend, weights: Weights, name: str, state: Tensor, inputs: Inputs, only: Ints | None = None
+) -> Tensor:
+    """One residual layer: each node reads itself, each neighbour and the mean of each group, by their own weights.
+
+    A last layer can save work by giving the state of `only` some nodes.
+    """
     gathering = inputs.gathering
     sums = backend.run_sums(backend.rows(state, gathering.members), gathering.starts)
     means = sums * backend.tensor(gathering.shares)
-    gathered = backend.rows(backend.join([state, means]), gathering.rows)
+    table = backend.join([state, means])
+    rows = gathering.rows
+    if only is not None:
+        rows = rows.take(only, axis=0)
+        state = backend.rows(state, only)
+    gathered = backend.rows(table, rows)
     return state + decide(backend, weights, name, gathered.reshape(len(state), -1))
 
 

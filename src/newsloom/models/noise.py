@@ -11,15 +11,21 @@ from newsloom.records import Kind
 
 KINDS = tuple(Kind)
 READ_CHARS = 2000
+"""A text shows its kind in its opening, and the model was trained on no more."""
+_TITLE_CHARS = 200
+_TITLE_MULTIPLIER = np.uint32(31)
+"""Gives a title's word a hash of its own."""
 
 
 def text_features(text: str, title: str | None) -> Hashes:
     """The distinct features of the text's opening, sorted. A title's words count as the text's and as a title's."""
-    words = split_words([(title or "")[:200], text[:READ_CHARS]])
-    return sorted_set(np.concatenate([words.hashes, words.pairs, words.hashes[: words.offsets[1]] * np.uint32(31)]))
+    words = split_words([(title or "")[:_TITLE_CHARS], text[:READ_CHARS]])
+    title_words = words.hashes[: words.offsets[1]] * _TITLE_MULTIPLIER
+    return sorted_set(np.concatenate([words.hashes, words.pairs, title_words]))
 
 
 def known_rows(vocabulary: Hashes, features: Hashes) -> Ints:
+    """The places in the sorted vocabulary of those features that it has."""
     places = vocabulary.searchsorted(features)
     return np.asarray(places[vocabulary.take(places, mode="clip") == features])
 
@@ -30,9 +36,10 @@ def scale(features: int) -> float:
 
 
 def kind_probabilities(weights: Weights, text: str, title: str | None) -> Floats:
-    """The chance of each of `KINDS`. In an unknown language no feature is known, and the lean to news decides."""
+    """The probability of each of `KINDS`. In an unknown language no feature is known, and the lean to news decides."""
     features = text_features(text, title)
-    evidence = weights["features"].take(known_rows(weights["vocabulary"], features), axis=0).sum(axis=0)
+    rows = known_rows(weights["vocabulary"], features)
+    evidence = weights["features"].take(rows, axis=0).sum(axis=0)
     return softmax(evidence * scale(len(features)) + weights["lean"])
 
 
@@ -41,17 +48,17 @@ def own_logit(weights: Weights, text: str, title: str | None) -> float:
     if "own_features" not in weights:
         return 0.0
     features = text_features(text, title)
-    return float(weights["own_features"].take(known_rows(weights["own_vocabulary"], features)).sum()) * scale(
-        len(features)
-    )
+    rows = known_rows(weights["own_vocabulary"], features)
+    return float(weights["own_features"].take(rows).sum()) * scale(len(features))
 
 
 def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
     """The distinct rows of the tokens that were learned."""
-    return where(np.bincount(vocabulary.take(tokens[tokens > 0]))[1:] > 0) + 1
+    is_present = np.bincount(vocabulary.take(tokens.ravel())) > 0
+    return where(is_present[1:]) + 1
 
 
 def article_logit(weights: Weights, tokens: Ints) -> float:
-    """How much the page's class names and opening words are a story's, and not a shop's, a forum's or a manual's."""
+    """How much the page's class names and opening words are an article's, and not a shop's or a forum's."""
     rows = markup_rows(weights["markup_vocabulary"], tokens)
     return float(weights["markup"].take(rows).sum()) * scale(len(rows))

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from newsloom.page.arrays import Hashes, Ints
-
-Hash = TypeVar("Hash", int, Hashes)
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, kana and Han, as a character class. These scripts have no spaces, so each character is a word."""
@@ -75,16 +73,17 @@ def hash_of(char: str) -> int:
         char = "0"
     elif char.isupper():
         char = char.lower()[0]
-    return _mixed(ord(char)) | 1
+    return int(_mixed(ord(char))) | 1
 
 
 def mix_hash(values: Ints) -> Hashes:
     """Spreads integers evenly over 32 bits, the same on every machine."""
-    return _mixed(values.astype(np.uint32))
+    hashes: Hashes = _mixed(values.astype(np.uint32))
+    return hashes
 
 
-def _mixed(value: Hash) -> Hash:
-    # The multipliers are the golden ratio's and one of MurmurHash3's.
+def _mixed(value: Any) -> Any:
+    """Takes one integer or an array of `uint32`. The multipliers are the golden ratio's and one of MurmurHash3's."""
     value = value * 0x9E3779B1 & 0xFFFFFFFF
     value ^= value >> 15
     value = value * 0x85EBCA6B & 0xFFFFFFFF

@@ -1,6 +1,6 @@
 """The cue words that the features count, such as "by" and the names of months.
 
-A network's weights hold the cue words that it was trained with, so an edit to a language file does not change its input.
+A network's weights hold the cue words that it was trained with, so editing a language file leaves its input alone.
 """
 
 from __future__ import annotations

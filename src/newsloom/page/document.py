@@ -29,6 +29,10 @@ _SIGNATURES = {
     b"GIF8": Reason.IMAGE_FILE,
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SNIFFED_CHARS = 1000
+_MAX_CONTROL_SHARE = 0.05
+"""A tenth of random bytes are control characters, and next to none of any text."""
+_SAVED_IMAGE = 'img[src*="_files/"]:not([src*="//"],[src^="/"])'
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,9 @@ class Source:
     root: Element
     """The shown elements, followed by one element for each of the metadata's facts."""
     url: str | None
-    """The address given, or else the one that the page declares."""
+    """The URL given, or else the one that the page declares."""
     base: str | None
-    """What relative addresses are resolved against."""
+    """What relative URLs are resolved against."""
     metadata: Metadata
     scripts: tuple[Element, ...]
     facts: Element
@@ -46,28 +50,44 @@ class Source:
 
 
 def parse(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Source:
-    if isinstance(html, bytes) and len(html) <= MAX_PAGE_BYTES and (packed := unpacked(html)):
-        html, url, content_type = packed.html, url or packed.url, packed.content_type
-    document = turbohtml.parse(
-        text := _checked(html, content_type), positions=False, allow_declarative_shadow_roots=False
-    )
-    root = document.root
+    """Parses a page, or a browser's archive of one. What is no page, or is past a limit, is an `InputError`."""
+    if isinstance(html, bytes) and len(html) <= MAX_PAGE_BYTES:
+        packed = unpacked(html)
+        if packed:
+            html = packed.html
+            url = url or packed.url
+            content_type = packed.content_type
+    text = _checked(html, content_type)
+    root = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False).root
     assert root is not None  # the HTML standard's parser always makes one
-    declared = next(filter(None, (base.attr("href") for base in root.iter_elements("base"))), "")
-    base = resolve(declared, url) or url
+    base = resolve(_declared_base(root), url) or url
     scripts = tuple(root.iter_elements("script"))
     metadata = read_metadata(root, scripts, url, base)
     root.remove(_UNSHOWN)
-    # As elements, the facts become nodes that the network weighs against what the page shows.
+    facts = _fact_elements(metadata)
+    root.append(facts)
+    own_url = url or metadata.canonical_url or noted_url(text)
+    # A browser that saves a page's images points it at the copies, which have no URL on the site.
+    if not base and not root.select_one(_SAVED_IMAGE):
+        base = own_url
+    return Source(root, own_url, base, metadata, scripts, facts)
+
+
+def _declared_base(root: Element) -> str:
+    for base in root.iter_elements("base"):
+        if href := base.attr("href"):
+            return href
+    return ""
+
+
+def _fact_elements(metadata: Metadata) -> Element:
+    """As elements, the facts become nodes that the network weighs against what the page shows."""
     facts = [
         Element(FACT, {"class": fact.name, "id": fact.topic.value}, [turbohtml.Text(fact.value)])
         for fact in metadata.facts
     ]
-    root.append(holder := Element(FACTS, None, [*facts, Element("img")]))
-    own = url or metadata.canonical_url or noted_url(text)
-    # A browser that saves a page's pictures points it at the copies, which have no address on the site.
-    base = base or (None if root.select_one('img[src*="_files/"]:not([src*="//"],[src^="/"])') else own)
-    return Source(root, own, base, metadata, scripts, holder)
+    # The closing image gives even an empty page one atom, and so a root node.
+    return Element(FACTS, None, [*facts, Element("img")])
 
 
 def _checked(html: bytes | str, content_type: str | None) -> str:
@@ -86,7 +106,7 @@ def _checked(html: bytes | str, content_type: str | None) -> str:
         raise InputError(Reason.EMPTY_PAGE)
     if len(html) > len("<a>") * MAX_TAGS and html.count("<") > MAX_TAGS:
         raise InputError(Reason.TOO_MANY_TAGS, tags=MAX_TAGS)
-    opening = html[:1000]
-    if len(_CONTROL.findall(opening)) > 0.05 * len(opening):
+    opening = html[:_SNIFFED_CHARS]
+    if len(_CONTROL.findall(opening)) > _MAX_CONTROL_SHARE * len(opening):
         raise InputError(Reason.BINARY_DATA)
     return html

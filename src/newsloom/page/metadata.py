@@ -1,20 +1,19 @@
-"""What a page declares about itself in `<title>`, meta tags, JSON-LD and its address."""
+"""What a page declares about itself in `<title>`, meta tags, JSON-LD and its URL."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
-from typing import Any
 
-import orjson
 from turbohtml import Element, unescape
 
+from newsloom.page import json_ld
+from newsloom.page.json_ld import Json as Json
 from newsloom.urls import day_in, host_of, resolve
-
-Json = dict[str, Any]
 
 
 class Topic(Enum):
@@ -27,11 +26,15 @@ class Topic(Enum):
     SUMMARY = "summary"
     TYPE = "type"
 
+    # Enum hashes a member's name in Python, which shows in the time to read a page.
+    __hash__ = object.__hash__
+
 
 @dataclass(frozen=True)
 class Fact:
     topic: Topic
     name: str
+    """The places that give it. The content network reads these words, so they cannot change without training."""
     value: str
 
 
@@ -45,11 +48,12 @@ class Metadata:
     picture: str | None
     paywalled: bool
     story: Json
-    """The JSON-LD object that describes the story, or an empty one."""
+    """The JSON-LD object that describes the article, or an empty one."""
     next_page: str | None
     feeds: tuple[str, ...]
 
     def values(self, topic: Topic) -> list[str]:
+        """The topic's values, in the order in which they were found."""
         return [fact.value for fact in self.facts if fact.topic is topic]
 
 
@@ -64,53 +68,94 @@ _META_NAMES = re.compile(
     r"|(?P<summary>(?:og:)?description$)"
     r"|(?P<type>og:type$)"
 )
-_ARTICLE_TYPE = re.compile(r"Article|Posting|Report")
 _TITLE_SEPARATOR = re.compile(
     r"\s+[-–—·•»«/:]+\s+|\s*[|｜_]+\s*|(?<=[\u3400-\u9fff])\s*[-–—]+\s*|-+(?=[\u3400-\u9fff])"
 )
-_FACTS_A_TOPIC = 8
-_FACT_CHARS = 300
+_JSON_LD_TOPICS = {
+    "headline": Topic.TITLE,
+    "publisher": Topic.SITE,
+    "author": Topic.AUTHOR,
+    "datePublished": Topic.PUBLISHED,
+    "dateCreated": Topic.PUBLISHED,
+    "dateModified": Topic.MODIFIED,
+    "@type": Topic.TYPE,
+}
+_TOPICS = tuple(Topic)
+
+# Each fact becomes a node of the graph. These limits keep a page's metadata from outweighing what it shows.
+_MAX_FACTS_PER_TOPIC = 8
+_MAX_FACT_CHARS = 300
+_MAX_OTHER_TYPES = 4
+_MAX_META_NAME_CHARS = 60
+"""No real name is this long, and the pattern for names takes quadratic time."""
+
+_Claim = tuple[Topic, str, str]
+"""A topic, the name of a place in the page, and the raw value that it gives."""
 
 
 def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, base: str | None) -> Metadata:
-    tags = [
-        ((meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or "").lower(), content)
-        for meta in root.iter_elements("meta")
-        if (content := meta.attr("content"))
-    ]
+    """`base` is what relative URLs are resolved against. Where a name is repeated, its first value counts."""
+    tags = _meta_tags(root)
     named = dict(reversed(tags))
-    links = [((link.attr("rel") or "").lower(), link) for link in root.iter_elements("link")]
-    related = {rel: link.attr("href") for rel, link in reversed(links)}
+    related, feeds = _links(root, base)
     canonical = _url_of(related.get("canonical") or named.get("og:url"), base)
-    objects = list(_json_ld(scripts))
-    story = next((item for item in objects if _ARTICLE_TYPE.search(str(item.get("@type")))), None) or next(
-        (item for item in objects if "datePublished" in item), {}
-    )
-    found = [
-        *_titles(root, named),
-        *((topic, f"meta {name}", value) for name, value in tags if (topic := _topic_of(name))),
-        *_article_facts(story, objects),
-        *_url_facts(url or canonical),
+    objects = json_ld.read_objects(scripts)
+    article = json_ld.article_among(objects)
+    claims = [
+        *_title_claims(root, named),
+        *_meta_claims(tags),
+        *_json_ld_claims(article, objects),
+        *_url_claims(url or canonical),
     ]
-    section = named.get("article:section") or next(_names(story.get("articleSection"), []), "")
     return Metadata(
-        facts=_facts(found),
+        facts=_facts(claims),
         canonical_url=canonical,
         language=root.attr("lang") or root.attr("xml:lang") or named.get("og:locale"),
-        section=_clean(section) or None,
+        section=_section(named, article),
         picture=_url_of(named.get("og:image") or named.get("twitter:image"), base or canonical),
-        paywalled=str(story.get("isAccessibleForFree")).lower().endswith("false")
-        or named.get("article:content_tier") == "locked",
-        story=story,
+        paywalled=_is_paywalled(named, article),
+        story=article,
         next_page=_url_of(related.get("next"), base),
-        feeds=tuple(
-            feed
-            for rel, link in links
-            if rel == "alternate"
-            and (link.attr("type") or "").endswith(("rss+xml", "atom+xml"))
-            and (feed := _url_of(link.attr("href"), base))
-        ),
+        feeds=tuple(feeds),
     )
+
+
+def _meta_tags(root: Element) -> list[tuple[str, str]]:
+    """The name, in lower case, and the content of each meta tag that has content."""
+    tags = []
+    for meta in root.iter_elements("meta"):
+        if content := meta.attr("content"):
+            name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
+            tags.append((name.lower(), content))
+    return tags
+
+
+def _links(root: Element, base: str | None) -> tuple[dict[str, str | None], list[str]]:
+    """The `href` of the canonical and the next link, by their `rel`; and the URLs of the feeds."""
+    related: dict[str, str | None] = {}
+    feeds = []
+    for link in root.iter_elements("link"):
+        rel = (link.attr("rel") or "").lower()
+        if rel in {"canonical", "next"}:
+            related.setdefault(rel, link.attr("href"))
+        elif rel == "alternate" and (link.attr("type") or "").endswith(("rss+xml", "atom+xml")):
+            feed = _url_of(link.attr("href"), base)
+            if feed:
+                feeds.append(feed)
+    return related, feeds
+
+
+def _section(named: dict[str, str], article: Json) -> str | None:
+    section = named.get("article:section")
+    if not section:
+        section = next(iter(json_ld.names_in(article.get("articleSection"))), "")
+    return _clean(section) or None
+
+
+def _is_paywalled(named: dict[str, str], article: Json) -> bool:
+    # The value may be a boolean, a string, or the URL https://schema.org/False.
+    is_not_free = str(article.get("isAccessibleForFree")).lower().endswith("false")
+    return is_not_free or named.get("article:content_tier") == "locked"
 
 
 def _url_of(href: str | None, base: str | None) -> str | None:
@@ -119,85 +164,71 @@ def _url_of(href: str | None, base: str | None) -> str | None:
 
 def _clean(value: str) -> str:
     """Publishers escape JSON-LD as if it were HTML, and meta tags twice."""
-    return " ".join(unescape(value[: 2 * _FACT_CHARS].replace("\0", "")).split())[:_FACT_CHARS]
+    unescaped = unescape(value[: 2 * _MAX_FACT_CHARS].replace("\0", ""))
+    return " ".join(unescaped.split())[:_MAX_FACT_CHARS]
 
 
-@lru_cache(maxsize=4096)
-def _topic_of(name: str) -> Topic | None:
-    match = _META_NAMES.match(name) if len(name) < 60 else None
-    return Topic(match.lastgroup) if match else None
-
-
-def _facts(found: list[tuple[Topic, str, str]]) -> tuple[Fact, ...]:
+def _facts(claims: list[_Claim]) -> tuple[Fact, ...]:
     """One fact for each value of a topic, named after all the places that give it."""
-    names: dict[Topic, dict[str, str]] = {topic: {} for topic in Topic}
-    for topic, name, raw in found:
-        values = names[topic]
-        if len(values) < _FACTS_A_TOPIC and (value := _clean(raw)) and not value.startswith("http"):
-            values[value] = f"{values[value]} {name}"[:_FACT_CHARS] if value in values else name
-    return tuple(Fact(topic, name, value) for topic in Topic for value, name in names[topic].items())
+    names_by_topic: defaultdict[Topic, dict[str, str]] = defaultdict(dict)
+    for topic, name, raw in claims:
+        names = names_by_topic[topic]
+        if len(names) >= _MAX_FACTS_PER_TOPIC:
+            continue
+        value = _clean(raw)
+        if not value or value.startswith("http"):
+            continue
+        if value in names:
+            name = f"{names[value]} {name}"[:_MAX_FACT_CHARS]
+        names[value] = name
+    return tuple(Fact(topic, name, value) for topic in _TOPICS for value, name in names_by_topic[topic].items())
 
 
-def _titles(root: Element, named: dict[str, str]) -> Iterator[tuple[Topic, str, str]]:
+def _title_claims(root: Element, named: dict[str, str]) -> Iterator[_Claim]:
     """Each title as it is, and without the section and site names that usually come with it."""
     element = next(root.iter_elements("title"), None)
-    for name, title in (("head", element.text if element else ""), ("og", named.get("og:title", ""))):
-        title = _clean(title)
+    titles = {"head": element.text if element else "", "og": named.get("og:title", "")}
+    for name, raw in titles.items():
+        title = _clean(raw)
         yield Topic.TITLE, name, title
         pieces = _TITLE_SEPARATOR.split(title)
         if len(pieces) > 1:
             yield Topic.TITLE, f"{name} longest", max(pieces, key=len)
             yield Topic.SITE, f"{name} shortest", min(pieces[0], pieces[-1], key=len)
         if len(pieces) > 2:
-            yield Topic.TITLE, f"{name} trimmed", title[: list(_TITLE_SEPARATOR.finditer(title))[-1].start()]
+            *_, last_separator = _TITLE_SEPARATOR.finditer(title)
+            yield Topic.TITLE, f"{name} trimmed", title[: last_separator.start()]
 
 
-def _json_ld(scripts: Sequence[Element]) -> Iterator[Json]:
-    for script in scripts:
-        if script.attr("type") != "application/ld+json":
+def _meta_claims(tags: list[tuple[str, str]]) -> Iterator[_Claim]:
+    for name, content in tags:
+        if len(name) >= _MAX_META_NAME_CHARS:
             continue
-        try:
-            # Raw line breaks inside strings are the commonest way in which JSON-LD is broken.
-            data = orjson.loads(script.text.replace("\n", " ").replace("\r", " ").replace("\t", " "))
-        except orjson.JSONDecodeError:
-            continue
-        for item in _listed(data):
-            if isinstance(item, dict):
-                inner = [*_listed(item.get("@graph")), item.get("mainEntity")]
-                yield from (each for each in [item, *inner] if isinstance(each, dict))
+        if topic := _topic_of(name):
+            yield topic, f"meta {name}", content
 
 
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+@lru_cache(maxsize=4096)
+def _topic_of(meta_name: str) -> Topic | None:
+    match = _META_NAMES.match(meta_name)
+    return Topic(match.lastgroup) if match else None
 
 
-def _names(value: object, objects: Sequence[Json]) -> Iterator[str]:
-    for item in _listed(value)[:_FACTS_A_TOPIC]:
-        if isinstance(item, dict):
-            referred = (other for other in objects if "@id" in item and other.get("@id") == item["@id"])
-            item = item.get("name") or next(referred, {}).get("name")
-        yield from (name for name in _listed(item) if isinstance(name, str))
+def _json_ld_claims(article: Json, objects: Sequence[Json]) -> Iterator[_Claim]:
+    if not article:
+        for item in objects[:_MAX_OTHER_TYPES]:
+            for type_name in json_ld.names_in(item.get("@type")):
+                yield Topic.TYPE, "ld other", type_name
+    for key, topic in _JSON_LD_TOPICS.items():
+        if key in article:
+            place = f"ld {key} {json_ld.type_of(article[key])}"
+            for value in json_ld.names_in(article[key], objects):
+                yield topic, place, value
 
 
-def _article_facts(story: Json, objects: Sequence[Json]) -> Iterator[tuple[Topic, str, str]]:
-    for topic, key in (
-        (Topic.TITLE, "headline"),
-        (Topic.SITE, "publisher"),
-        (Topic.AUTHOR, "author"),
-        (Topic.PUBLISHED, "datePublished"),
-        (Topic.PUBLISHED, "dateCreated"),
-        (Topic.MODIFIED, "dateModified"),
-        (Topic.TYPE, "@type"),
-    ):
-        first = _listed(story.get(key))[0:1]
-        kind = first[0].get("@type", "") if first and isinstance(first[0], dict) else ""
-        yield from ((topic, f"ld {key} {kind}", name) for name in _names(story.get(key), objects))
-    if not story:
-        yield from ((Topic.TYPE, "ld other", kind) for item in objects[:4] for kind in _names(item.get("@type"), []))
-
-
-def _url_facts(url: str | None) -> Iterator[tuple[Topic, str, str]]:
-    if url:
-        yield Topic.SITE, "host", host_of(url).removeprefix("www.").rpartition(".")[0]
-        if day := day_in(url):
-            yield Topic.PUBLISHED, "address", day.isoformat()
+def _url_claims(url: str | None) -> Iterator[_Claim]:
+    if not url:
+        return
+    yield Topic.SITE, "host", host_of(url).removeprefix("www.").rpartition(".")[0]
+    if day := day_in(url):
+        yield Topic.PUBLISHED, "address", day.isoformat()

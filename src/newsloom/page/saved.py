@@ -1,4 +1,4 @@
-"""Pages as browsers save them: in one file with their pictures, or with a note of where they came from."""
+"""Pages as browsers save them: in one file with their images, or with a note of where they came from."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from newsloom.urls import resolve
 
 _MHTML = re.compile(rb"(?:(?:\xef\xbb\xbf)?[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*+)*?(?i:content-type:\s*multipart/related)")
 _WEB_ARCHIVE = b"bplist00"
-# The one address is a stand-in, which only tells Windows that the page is from the web.
+# The one URL is a stand-in, which only tells Windows that the page is from the web.
 _NOTE = re.compile(r"<!-- saved from url=\(\d{4}\)(?!http://internet\.e-mail)(\S+) -->")
 _HEAD_BYTES = 8000
 
@@ -33,6 +33,7 @@ def unpacked(data: bytes) -> Packed | None:
 
 
 def noted_url(html: str) -> str | None:
+    """The URL that a browser noted in a comment when it saved the page."""
     note = _NOTE.search(html, 0, _HEAD_BYTES)
     return resolve(note[1]) if note else None
 
@@ -50,5 +51,6 @@ def _from_web_archive(data: bytes) -> Packed:
     import plistlib
 
     page = plistlib.loads(data)["WebMainResource"]
-    html, encoding = bytes(memoryview(page["WebResourceData"])), page.get("WebResourceTextEncodingName", "")
+    html = bytes(memoryview(page["WebResourceData"]))
+    encoding = page.get("WebResourceTextEncodingName", "")
     return Packed(html, resolve(str(page.get("WebResourceURL", ""))), f"text/html; charset={encoding}")

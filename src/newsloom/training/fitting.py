@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _NOT_LEARNED = frozenset({"vocabulary", "version", "cue_words"})
 
-_SITES_A_TOKEN = 25
+_MIN_SITES_PER_TOKEN = 25
 """Rarer tokens let a network learn pages by heart: with all of them, body F1 was 0.99 on train and 0.94 on dev."""
 
 
@@ -59,7 +59,15 @@ _TUNING = Schedule(
     token_dropout=0.15,
     number_dropout=0.02,
 )
-_MANY_SITES, _PAGES_A_TOKEN, _MIN_AN_EPOCH, _PATIENCE = 8, 3, 48, 6
+_MANY_SITES = 8
+"""Labels from this many sites should improve the network for all sites, so it is tuned more gently."""
+_MIN_PAGES_PER_TOKEN = 3
+"""On a few sites, a token that recurs is the site's own markup, which is what there is to learn."""
+_MIN_PAGES_PER_EPOCH = 48
+"""A handful of pages is repeated, or an epoch would be a single step."""
+_PATIENCE_EPOCHS = 6
+_ALTERED_SHARE = 0.4
+"""How often a page is drawn from among its altered copies."""
 _FEW_PAGES_SLACK = 1.5
 """Two held-out pages may be easy ones, whose loss says little. Then only a clear rise stops the tuning."""
 
@@ -119,7 +127,7 @@ def side_by_side(pages: Sequence[Inputs]) -> Inputs:
 
 
 def page_choice_loss(logits: torch.Tensor, right: torch.Tensor, page: torch.Tensor) -> torch.Tensor:
-    """For each page, the negative log of the chance that a softmax over its nodes gives to the right ones."""
+    """For each page, the negative log of the probability that a softmax over its nodes gives to the right ones."""
     shape = (int(page[-1]) + 1, *logits.shape[1:])
     raised = logits.clamp(-40, 40).double().exp()
     total, chosen = (raised.new_zeros(shape).index_add(0, page, each) for each in (raised, raised * right))
@@ -132,7 +140,7 @@ def _initial(name: str, shape: tuple[int, ...]) -> torch.Tensor:
     return torch.randn(shape) * float(shape[0] ** -0.5) * (0.4 if name.endswith(".out") else 1)
 
 
-def vocabulary_of(pages: Iterable[tuple[str, Ints]], min_sites: int = _SITES_A_TOKEN) -> Ints:
+def vocabulary_of(pages: Iterable[tuple[str, Ints]], min_sites: int = _MIN_SITES_PER_TOKEN) -> Ints:
     """For pages given as their site and tokens: each token's row, or 0 if too few sites have it."""
     by_site: dict[str, set[int]] = {}
     for site, tokens in pages:
@@ -176,8 +184,12 @@ def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], lo
     schedule = replace(_TUNING, learning_rate=_TUNING.learning_rate / (10 if is_many else 1))
 
     def draw(random: np.random.Generator) -> list[E]:
-        drawn = random.permutation(max(len(pages), _MIN_AN_EPOCH)) % len(pages)
-        return [pages[place][int(random.integers(len(pages[place]))) * (random.random() < 0.4)] for place in drawn]
+        examples = []
+        for place in random.permutation(max(len(pages), _MIN_PAGES_PER_EPOCH)):
+            variants = pages[place % len(pages)]
+            variant = int(random.integers(len(variants)))
+            examples.append(variants[variant] if random.random() < _ALTERED_SHARE else variants[0])
+        return examples
 
     def held_out_loss() -> float:
         with torch.no_grad():
@@ -185,21 +197,34 @@ def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], lo
 
     with _device(seed):
         weights = {name: torch.tensor(each) for name, each in start.items() if name not in _NOT_LEARNED}
-        own = [(variants[0].site if is_many else str(n), variants[0].inputs.tokens) for n, variants in enumerate(pages)]
-        weights |= _with_tokens(start, vocabulary_of(own, _SITES_A_TOKEN if is_many else _PAGES_A_TOKEN) > 0)
-        best, least, best_epoch = _arrays(weights), held_out_loss(), 0
+        originals = [variants[0] for variants in pages]
+        if is_many:
+            own_tokens = vocabulary_of((page.site, page.inputs.tokens) for page in originals)
+        else:
+            by_page = [(str(number), page.inputs.tokens) for number, page in enumerate(originals)]
+            own_tokens = vocabulary_of(by_page, _MIN_PAGES_PER_TOKEN)
+        weights |= _with_tokens(start, own_tokens > 0)
+
+        slack = 1 if is_many else _FEW_PAGES_SLACK
+        best = _arrays(weights)
+        best_epoch = 0
+        min_loss = held_out_loss()
         for epoch, _ in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
-            log.info("epoch %d: loss on held-out pages %.3f", epoch, loss := held_out_loss())
-            if loss < least * (1 if is_many else _FEW_PAGES_SLACK):
-                best, least, best_epoch = _arrays(weights), min(loss, least), epoch
-            elif epoch - best_epoch >= _PATIENCE:
+            loss = held_out_loss()
+            log.info("epoch %d: loss on held-out pages %.3f", epoch, loss)
+            if loss < min_loss * slack:
+                best = _arrays(weights)
+                best_epoch = epoch
+                min_loss = min(loss, min_loss)
+            elif epoch - best_epoch >= _PATIENCE_EPOCHS:
                 break
         return best
 
 
 def _with_tokens(start: Weights, wanted: Mask) -> Weights:
     """The vocabulary with further tokens, which begin by saying nothing."""
-    vocabulary, known = start["vocabulary"].copy(), len(start["tokens"])
+    vocabulary = start["vocabulary"].copy()
+    known = len(start["tokens"])
     added = np.flatnonzero(wanted & (vocabulary == 0))[: np.iinfo(vocabulary.dtype).max - known]
     vocabulary[added] = known + np.arange(len(added))
     return {"vocabulary": vocabulary, "tokens": torch.tensor(np.pad(start["tokens"], ((0, len(added)), (0, 0))))}
@@ -219,13 +244,15 @@ def _arrays(weights: Weights) -> Weights:
 
 def _epochs(weights: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Iterator[float]:
     """Changes the weights in place, and gives each epoch's loss."""
-    random, backend = np.random.default_rng(seed), TorchBackend(schedule.dropout)
+    random = np.random.default_rng(seed)
+    backend = TorchBackend(schedule.dropout)
     tokens = weights["tokens"].requires_grad_()
     layers = [each.requires_grad_() for name, each in weights.items() if name not in {"vocabulary", "tokens"}]
     groups: list[dict[str, Any]] = [{"params": [tokens], "weight_decay": schedule.token_decay}, {"params": layers}]
     optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     for epoch in range(schedule.epochs):
-        drawn, losses = draw(random), []
+        drawn = draw(random)
+        losses = []
         order = random.permutation(len(drawn))
         for start in range(0, len(order), schedule.pages_a_batch):
             progress = (epoch + start / len(order)) / schedule.epochs

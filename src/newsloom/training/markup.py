@@ -1,4 +1,4 @@
-"""Trains the noise classifier's second half: what a page's markup says of whether it is a story."""
+"""Trains the noise classifier's second half: what a page's markup says of whether it is an article."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ from newsloom.page import Page
 from newsloom.page.arrays import Ints
 from newsloom.training.fitting import vocabulary_of
 
-_PAGES_A_SITE = 8
+_MAX_PAGES_PER_SITE = 8
+"""A few sites have hundreds of pages, and would otherwise teach their own class names."""
 _SHRINKAGE = 1e-5
 
 
@@ -25,16 +26,17 @@ def train(corpus: Path) -> Weights:
     sites: dict[str, list[tuple[Ints, bool]]] = {}
     for row in read_sets(corpus, ["noise", "articles", "sites", "others", "listings", "paging"], ["train"]):
         pages = sites.setdefault(row.site or row.id, [])
-        if "text" not in row.labels and len(pages) < _PAGES_A_SITE:
+        if "text" not in row.labels and len(pages) < _MAX_PAGES_PER_SITE:
             try:
                 pages.append((np.unique(Page.parse(row.html(), row.url).features.tokens), row.kind == "article"))
             except InputError:
                 continue
     vocabulary = vocabulary_of((site, tokens) for site, pages in sites.items() for tokens, _ in pages)
     weights = torch.zeros(int(vocabulary.max()) + 1, 1, requires_grad=True)
-    if examples := [
+    examples = [
         (markup_rows(vocabulary, tokens), is_article) for pages in sites.values() for tokens, is_article in pages
-    ]:
+    ]
+    if examples:
         _fit(weights, examples)
     return {"markup_vocabulary": vocabulary, "markup": weights.detach().numpy()[:, 0]}
 
@@ -43,10 +45,8 @@ def _fit(weights: torch.Tensor, examples: list[tuple[Ints, bool]]) -> None:
     torch.set_num_threads(1)
     rows = torch.from_numpy(np.concatenate([rows for rows, _ in examples]))
     counts = torch.tensor([len(rows) for rows, _ in examples])
-    scales, truth = (
-        torch.tensor([scale(count) for count in counts.tolist()]),
-        torch.tensor([float(s) for _, s in examples]),
-    )
+    scales = torch.tensor([scale(count) for count in counts.tolist()])
+    truth = torch.tensor([float(is_article) for _, is_article in examples])
     optimiser = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:

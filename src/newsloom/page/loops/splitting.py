@@ -84,7 +84,7 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
         previous = _SPACE
         for char in text:
             code: cython.Py_ssize_t = ord(char)
-            value = char_hashes[code]
+            value: cython.uint = char_hashes[code]
             if not value:
                 char_kinds[code] = kind_of(char)
                 value = hash_of(char)

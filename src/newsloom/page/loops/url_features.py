@@ -66,7 +66,7 @@ def describe_urls(anchors: Anchors, page_url: str) -> UrlFeatures:
     path_words = split_words(parts.paths)
 
     columns = Columns(len(anchors.urls))
-    _add_relations(columns, parts, page_url)
+    _add_relations(columns, parts, page_url, anchors.on_site.tolist())
     _add_counts(columns, parts, path_words, page_url, pattern_of_url, anchors)
     flags = np.column_stack([anchors.on_site, pattern_of_url == 0, np.ones(len(anchors.urls))])
     columns.extend(["is_on_site", "has_page_pattern", "is_link"], flags)
@@ -93,7 +93,7 @@ def _path_of(url: str) -> str:
     return "/" + url.split("/", 3)[-1]
 
 
-def _add_relations(columns: Columns, parts: _Parts, page_url: str) -> None:
+def _add_relations(columns: Columns, parts: _Parts, page_url: str, on_site: list[bool]) -> None:
     """How each URL stands to the page's own and to the others. The caps and divisors bring a feature to 0 to 2."""
     is_on_host: FloatView = columns.add("is_on_host")
     is_on_main_host: FloatView = columns.add("is_on_main_host")
@@ -144,10 +144,11 @@ def _add_relations(columns: Columns, parts: _Parts, page_url: str) -> None:
             has_month[row] = True
             has_day[row] = date[1] is not None
 
-        step: cython.int = page_step(page_url, urls[row]) or 0
-        is_next_page[row] = step == 1
-        is_further_page[row] = step > 1
-        is_earlier_page[row] = step < 0
+        if on_site[row]:
+            step: cython.int = page_step(page_url, urls[row]) or 0
+            is_next_page[row] = step == 1
+            is_further_page[row] = step > 1
+            is_earlier_page[row] = step < 0
 
         if host == page_host:
             shared_chars: cython.double = 1

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 Terms = tuple[str, ...]
 
@@ -60,37 +60,52 @@ CUES = (
 
 
 @cache
-def _files() -> dict[str, dict[str, list[str]]]:
-    found = sorted((file for file in files(__name__).iterdir() if file.name.endswith(".toml")), key=lambda f: f.name)
-    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in found}
+def _codes() -> tuple[str, ...]:
+    files = sorted(Path(__file__).parent.glob("*.toml"))
+    return tuple(file.stem for file in files)
+
+
+@cache
+def _read(code: str) -> dict[str, list[str]]:
+    return tomllib.loads(Path(__file__).with_name(f"{code}.toml").read_text("utf-8"))
 
 
 @cache
 def _merged(*codes: str) -> Vocabulary:
     def terms(key: str) -> Terms:
-        return tuple(dict.fromkeys(term for code in codes for term in _files()[code].get(key, [])))
+        return tuple(dict.fromkeys(term for code in codes for term in _read(code).get(key, [])))
 
     return Vocabulary(**{field.name: terms(field.name) for field in fields(Vocabulary)})
 
 
 def vocabulary(language: str | None) -> Vocabulary:
     """The language's words, with the English that themes leave in pages of every language."""
-    return _merged("en", language) if language and language != "en" and language in _files() else _merged("en")
+    if language != "en" and language in _codes():
+        return _merged("en", language)
+    return _merged("en")
 
 
 def every_language() -> Vocabulary:
-    return _merged(*_files())
+    """The words of all languages together."""
+    return _merged(*_codes())
 
 
 def any_of(terms: Iterable[str]) -> str:
     """A pattern for any of the terms, the longest first, and as whole words in scripts that have spaces."""
-    spaced: list[str] = []
-    unspaced: list[str] = []
+    whole_words = []
+    options = []
     for term in sorted(terms, key=len, reverse=True):
-        (spaced if term[0].isalpha() and not "\u3000" < term[0] < "\ua000" else unspaced).append(re.escape(term))
-    letter = r"[^\W\d_]"
-    options = [*unspaced, *([rf"(?<!{letter})(?:{'|'.join(spaced)})(?!{letter})"] if spaced else [])]
-    return f"(?:{'|'.join(options) or '(?!)'})"
+        is_unspaced = "\u3000" < term[0] < "\ua000"
+        if term[0].isalpha() and not is_unspaced:
+            whole_words.append(re.escape(term))
+        else:
+            options.append(re.escape(term))
+    if whole_words:
+        letter = r"[^\W\d_]"
+        options.append(f"(?<!{letter})(?:{'|'.join(whole_words)})(?!{letter})")
+    if not options:
+        return "(?!)"
+    return f"(?:{'|'.join(options)})"
 
 
 def meanings(terms: Terms) -> dict[str, str]:
