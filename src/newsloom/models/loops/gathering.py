@@ -158,7 +158,7 @@ def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_pro
     edge = min(_EDGE_WORDS, 0.1 * (body_length + 1))
     top: cython.Py_ssize_t = body_totals.searchsorted(edge) - 1
     bottom: cython.Py_ssize_t = body_totals.searchsorted(body_length - edge) - 1
-    headline: cython.Py_ssize_t = first_lines[title_probabilities.argmax()]
+    headline: cython.Py_ssize_t = first_lines.item(title_probabilities.argmax())
     total: cython.double = body[-1] + 1
     page_log_total = _signed_log(total)
     page_headline_gap = _signed_log(top - headline)
