@@ -24,7 +24,7 @@ PIECES = {
     "unclosed styles": f"<b><i><p>{SENTENCE}{{n}}",
     "links": '<a href="/local/story-{n}.html">Bridge {n} to reopen after repairs</a>',
     "pagers": '<a href="/local/story-48210_{n}.html">{n}</a>',
-    "pictures": f'<p>{SENTENCE}<picture><source srcset="/{{n}}.jpg 2x"><img src="/{{n}}.png">',
+    "images": f'<p>{SENTENCE}<picture><source srcset="/{{n}}.jpg 2x"><img src="/{{n}}.png">',
     "metadata": '<meta name="author" content="A {n}"><script type="application/ld+json">{{"@id": "{n}"}}</script>',
     "script state": '<script>a={{"title": "T {n}", "content": "' + SENTENCE + '"}}</script>',
     "bylines": '<p class="byline">By Nell Ashcombe <time>May {n}, 2024</time></p>',
@@ -33,7 +33,9 @@ PIECES = {
 
 
 def seconds(function, piece, count):
-    html = f"<h1>Bridge to reopen</h1><p>{SENTENCE * 3}</p>" + "<table>" * piece.startswith("<tr")
+    html = f"<h1>Bridge to reopen</h1><p>{SENTENCE * 3}</p>"
+    if piece.startswith("<tr"):
+        html += "<table>"
     html += "".join(piece.format(n=n) for n in range(count))
     start = time.process_time()
     function(html, URL)

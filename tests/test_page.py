@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from newsroom import story, story_page
 
 import newsloom
 from newsloom.page import Page
+from newsloom.page.cues import current_cue_words
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.page.loops.nodes import MAX_NODES
 from newsloom.page.words import split_words
 from newsloom.text.encoding import decode
 
@@ -48,28 +50,46 @@ def test_wrappers_are_one_node_and_edges_are_typed():
 def test_every_graph_is_a_tree_of_nested_spans(html):
     try:
         page = Page.parse(html)
-    except newsloom.InputError:
-        return
+    except newsloom.InputError as error:
+        assume("binary" not in str(error))
+        raise
     graph = page.graph
 
     assert (graph.parent[1:] < np.arange(1, len(graph))).all()
     assert (graph.start[graph.parent] <= graph.start).all()
     assert (graph.end <= graph.end[graph.parent]).all()
-    assert np.isfinite(page.features.numbers).all()
+    assert np.isfinite(page.features.columns(current_cue_words()).table()).all()
 
 
 @given(soup, st.integers(0, 1500), st.integers(0, 300))
-def test_a_damaged_page_gives_a_result_or_our_own_error(insert, place, cut):
+def test_a_damaged_page_that_is_still_text_is_read(insert, place, cut):
     html = story_page(story(1))
     damaged = html[:place] + insert + html[place + cut :]
     try:
         article, links = newsloom.extract(damaged, URL), newsloom.find_links(damaged, URL)
-    except newsloom.InputError:
-        return
+    except newsloom.InputError as error:
+        assume("binary" not in str(error))
+        raise
 
     assert "<script" not in article.to_html()
     assert article.to_dict()["body"] == article.body
     assert all(url.startswith("https://courier.example/") for url in links.articles)
+
+
+def test_features_have_distinct_names_and_the_values_that_those_say():
+    page = Page.parse("<title>Sea wall</title><h1>Sea wall</h1><p>By Nell Ashcombe, 2024:</p><a href=/x>Home</a>")
+    columns = page.features.columns(current_cue_words())
+    rows = {page.graph.text(node): row for node, row in reversed(list(enumerate(columns.table())))}
+    headline, byline, link = (
+        dict(zip(columns.names, rows[text], strict=True)) for text in ("Sea wall", "By Nell Ashcombe, 2024:", "Home")
+    )
+    one = pytest.approx(np.log(2) * 0.4)
+
+    assert len(set(columns.names)) == len(columns.names)
+    assert (headline["title_match"], headline["in_h1"], headline["holds_headline"]) == (1, 1, 1)
+    assert (byline["count_of_cue_years"], byline["count_of_cue_credit_openings"]) == (one, one)
+    assert (byline["ends_with_colon"], byline["lines_from_headline"], byline["in_link"]) == (1, one, 0)
+    assert (link["in_link"], link["linked_per_word"]) == (1, 1)
 
 
 def test_words_ignore_case_and_split_han_by_character():
@@ -104,6 +124,8 @@ def test_decoding(data, content_type, text):
         (bytes(range(256)) * 4, "binary"),
         (None, "bytes or str"),
         pytest.param(b"a" * (MAX_PAGE_BYTES + 1), "limit", id="huge"),
+        pytest.param("<b><p>" * 150_000, "limit of .* nodes", id="reopened tags"),
+        pytest.param("ab<br>" * MAX_NODES, "limit of .* nodes", id="lines"),
     ],
 )
 def test_what_is_no_page_is_refused_with_the_cause(html, cause):

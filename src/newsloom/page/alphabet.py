@@ -1,14 +1,9 @@
-"""What kind each character is, and the hash that words are built from. The shipped weights depend on both."""
+"""What kind each character is, and which characters hash alike. The shipped weights depend on both."""
 
 from __future__ import annotations
 
 import re
 from enum import IntEnum
-from typing import Any
-
-import numpy as np
-
-from newsloom.page.arrays import Hashes, Ints
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, kana and Han, as a character class. These scripts have no spaces, so each character is a word."""
@@ -67,25 +62,10 @@ def kind_of(char: str) -> Char:
     return Char.OTHER
 
 
-def hash_of(char: str) -> int:
-    """A hash that ignores case, is alike for all digits, and is never 0."""
+def folded(char: str) -> str:
+    """The character that stands for this one in hashes, which ignore case and take all digits alike."""
     if char.isdecimal():
-        char = "0"
-    elif char.isupper():
-        char = char.lower()[0]
-    return int(_mixed(ord(char))) | 1
-
-
-def mix_hash(values: Ints) -> Hashes:
-    """Spreads integers evenly over 32 bits, the same on every machine."""
-    hashes: Hashes = _mixed(values.astype(np.uint32))
-    return hashes
-
-
-def _mixed(value: Any) -> Any:
-    """Takes one integer or an array of `uint32`. The multipliers are the golden ratio's and one of MurmurHash3's."""
-    value = value * 0x9E3779B1 & 0xFFFFFFFF
-    value ^= value >> 15
-    value = value * 0x85EBCA6B & 0xFFFFFFFF
-    value ^= value >> 13
-    return value
+        return "0"
+    if char.isupper():
+        return char.lower()[0]
+    return char

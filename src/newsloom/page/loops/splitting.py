@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cython
 import numpy as np
 
-from newsloom.page.alphabet import Char, hash_of, kind_of, mix_hash
+from newsloom.page.alphabet import Char, folded, kind_of
 from newsloom.page.arrays import Hashes, Ints, int_zeros
 
 if cython.compiled:
@@ -26,7 +26,10 @@ _SPACE = cython.declare(cython.int, Char.SPACE.value)
 _KINDS = cython.declare(cython.int, len(Char))
 
 _LOW_32_BITS = cython.declare(cython.uint, 0xFFFFFFFF)
-_FNV_PRIME = np.uint32(0x01000193)
+# Odd multipliers from the golden ratio, MurmurHash3 and FNV. The shipped weights depend on them.
+_GOLDEN = cython.declare(cython.uint, 0x9E3779B1)
+_MURMUR = cython.declare(cython.uint, 0x85EBCA6B)
+_FNV = cython.declare(cython.uint, 0x01000193)
 
 # Each character is looked up when it is first met: doing all of Unicode would delay every start.
 # An entry never changes once it is written, and a hash of 0 marks one that is not written yet.
@@ -87,7 +90,7 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
             value: cython.uint = char_hashes[code]
             if not value:
                 char_kinds[code] = kind_of(char)
-                value = hash_of(char)
+                value = _mix(ord(folded(char))) | 1
                 char_hashes[code] = value
             kind: cython.int = char_kinds[code]
             counts[row + kind] += 1
@@ -118,10 +121,10 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
         offsets[string + 1] = word + 1
 
     size = word + 1
-    hashes = mix_hash(sum_array[:size])
+    hashes, pairs = _word_hashes(sum_array[:size])
     return Words(
         hashes=hashes,
-        pairs=_pair_hashes(hashes),
+        pairs=pairs,
         initials=initial_array[:size],
         initial_kinds=initial_kind_array[:size],
         kinds_before=kind_before_array[:size],
@@ -131,7 +134,27 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
     )
 
 
-def _pair_hashes(hashes: Hashes) -> Hashes:
-    joined = hashes * _FNV_PRIME
-    joined[:-1] += hashes[1:]
-    return mix_hash(joined)
+def _word_hashes(sum_array: Hashes) -> tuple[Hashes, Hashes]:
+    """The hash of each word, and of each word together with the one after it."""
+    hash_array = np.empty_like(sum_array)
+    pair_array = np.empty_like(sum_array)
+    sums: HashView = sum_array.data
+    hashes: HashView = hash_array.data
+    pairs: HashView = pair_array.data
+    following: cython.uint = 0
+    for word in range(len(sums) - 1, -1, -1):
+        own = _mix(sums[word])
+        hashes[word] = own
+        pairs[word] = _mix((own * _FNV + following) & _LOW_32_BITS)
+        following = own
+    return hash_array, pair_array
+
+
+@cython.cfunc
+@cython.inline
+def _mix(value: cython.uint) -> cython.uint:
+    """Spreads integers evenly over 32 bits, the same on every machine."""
+    value = value * _GOLDEN & _LOW_32_BITS
+    value ^= value >> 15
+    value = value * _MURMUR & _LOW_32_BITS
+    return value ^ value >> 13

@@ -132,29 +132,39 @@ class _Walk:
     def read_nodes(self) -> None:
         """Lists the items, with each element's tag and parent."""
         tag_numbers: dict[str, int] = NUMBER
-        element: cython.Py_ssize_t
+        # Looked up once here, and not for every node.
+        text_type = Text
+        element_type = Element
+        element: cython.Py_ssize_t = 0
         for node in self.nodes:
             item = len(self.item_text)
-            if type(node) is Text:
+            if type(node) is text_type:
                 data: str = node.data
                 self.strings.append(data)
                 if not data or data.isspace():
                     continue
-                element = self.index.get(node.parent, 0)  # type: ignore[arg-type]
+                element = self._climb(element, node.parent)
                 self.has_content[element] = True
                 self.item_text.append(data.strip())
                 self.item_string[item] = len(self.strings) - 1
                 self.item_element[item] = element
-            elif type(node) is Element:
+            elif type(node) is element_type:
+                parent = self._climb(element, node.parent)
                 element = len(self.objects)
-                # A part's parent is not listed, and the root stands in for it.
-                self.parent[element] = self.index.get(node.parent, 0)  # type: ignore[arg-type]
+                self.parent[element] = parent
                 self.tag[element] = tag_numbers.get(node.tag, 0)
                 self.index[node] = element
                 self.objects.append(node)
                 self.item_text.append("")
                 self.item_string[item] = len(self.strings)
                 self.item_element[item] = element
+
+    @cython.cfunc
+    def _climb(self, element: cython.Py_ssize_t, wanted: object) -> cython.Py_ssize_t:
+        """The place of `wanted`, which is `element` or above it. The root stands in for the parent of a part."""
+        while element and self.objects[element] != wanted:
+            element = self.parent[element]
+        return element
 
     def inherit(self, root: Element) -> None:
         """Passes depth, path and roles down the tree, and passes up whether there is a text or an image."""
