@@ -156,8 +156,8 @@ def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_pro
     title: FloatView = title_probabilities.data
     body_length = body_totals[-1]
     edge = min(_EDGE_WORDS, 0.1 * (body_length + 1))
-    top: cython.Py_ssize_t = body_totals.searchsorted(edge) - 1
-    bottom: cython.Py_ssize_t = body_totals.searchsorted(body_length - edge) - 1
+    top: cython.Py_ssize_t = int(body_totals.searchsorted(edge)) - 1
+    bottom: cython.Py_ssize_t = int(body_totals.searchsorted(body_length - edge)) - 1
     headline: cython.Py_ssize_t = first_lines.item(title_probabilities.argmax())
     total: cython.double = body[-1] + 1
     page_log_total = _signed_log(total)

@@ -150,6 +150,15 @@ def _word_hashes(sum_array: Hashes) -> tuple[Hashes, Hashes]:
     return hash_array, pair_array
 
 
+def mix_hash(values: Ints) -> Hashes:
+    """Each value's hash."""
+    mixed = values.astype(np.uint32, order="C")
+    view: HashView = mixed.ravel().data
+    for place in range(len(view)):
+        view[place] = _mix(view[place])
+    return mixed
+
+
 @cython.cfunc
 @cython.inline
 def _mix(value: cython.uint) -> cython.uint:
