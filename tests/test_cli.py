@@ -5,6 +5,7 @@ import pytest
 from newsroom import JOB, story, story_page, text_page, whole_site
 from typer.main import get_command
 
+import newsloom
 from newsloom.cli import app
 
 ROOT = Path(__file__).parent.parent
@@ -116,6 +117,12 @@ def test_evaluate_scores_against_the_labels(command):
 
     assert scores["title"]["f1"] == 1
     assert (scores["authors"]["precision"], scores["authors"]["recall"]) == (1, 0.5)
+
+
+def test_the_version_says_when_the_loops_are_not_compiled(command, monkeypatch):
+    monkeypatch.setenv("NEWSLOOM_UNCOMPILED", "1")
+
+    assert command("--version").stdout == f"newsloom {newsloom.__version__} (uncompiled)\n"
 
 
 def commands(group=None, above=()):

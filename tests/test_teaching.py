@@ -78,7 +78,7 @@ def outdate(path):
     with np.load(path) as stored:
         arrays = dict(stored)
     np.savez(path, **(arrays | {"feature_version": np.array(0)}))
-    with pytest.raises(newsloom.InputError):
+    with pytest.raises(newsloom.InputError, match="newsloom rebuild"):
         newsloom.classify("A text.", models=Path(path).parent)
     return arrays
 

@@ -83,7 +83,10 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"newsloom {__version__}")
+        from newsloom.page.compiled import is_compiled
+
+        modules = "compiled" if is_compiled() else "uncompiled"
+        print(f"newsloom {__version__} ({modules})")
         raise typer.Exit
 
 
@@ -94,7 +97,7 @@ def _start(
         Path | None, typer.Option(envvar="NEWSLOOM_SETTINGS", help="A TOML file of settings.  [default: newsloom.toml]")
     ] = None,
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
     ] = False,
 ) -> None:
     """Collect a news site from nothing but its address."""
