@@ -43,8 +43,6 @@ COMMANDS = {
 """Where in this package each command's function, or each group's Typer, is found."""
 
 _SETTINGS_FILE = Path("newsloom.toml")
-# Start-up makes tens of thousands of objects and frees few. At Python's 700, the collector scans them over and over.
-_GC_THRESHOLD = 100_000
 
 
 @cache
@@ -118,7 +116,6 @@ def _default_map(command: object, values: dict[str, str]) -> dict[str, Any]:
 
 def main() -> None:
     """Runs the command line. An error that a user can mend is shown as one line."""
-    gc.set_threshold(_GC_THRESHOLD)
     try:
         app()
     except BrokenPipeError:  # as under `| head`
