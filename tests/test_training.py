@@ -109,5 +109,5 @@ def test_numpy_serves_what_pytorch_trains():
 
 def test_weights_for_other_features_are_refused():
     np.savez("content.npz", feature_version=0)
-    with pytest.raises(newsloom.InputError, match=r"feature version 0.*'newsloom train content'"):
+    with pytest.raises(newsloom.InputError, match="newsloom rebuild"):
         load_weights(Path("content.npz").resolve())
