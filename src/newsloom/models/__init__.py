@@ -132,7 +132,7 @@ def _outdated(path: Path) -> InputError:
 
 
 def save_weights(path: Path, weights: Weights) -> None:
-    """Writes a model's file, with the weights at half precision."""
+    """Writes a model's file, with the weights at half precision. Compressing it would slow every start."""
     arrays: dict[str, Any] = {}
     checksum = 0
     for name, values in weights.items():
@@ -140,7 +140,7 @@ def save_weights(path: Path, weights: Weights) -> None:
             arrays[name] = _floats_as(np.float16, values)
             checksum = zlib.crc32(arrays[name].tobytes(), checksum)
     path.parent.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(path, allow_pickle=False, feature_version=FEATURE_VERSION, version=f"{checksum:08x}", **arrays)
+    np.savez(path, allow_pickle=False, feature_version=FEATURE_VERSION, version=f"{checksum:08x}", **arrays)
 
 
 def _floats_as(kind: type[np.floating[Any]], values: NDArray[Any]) -> NDArray[Any]:

@@ -26,6 +26,8 @@ WIDTH = 32
 
 _MAX_PRODUCT_SIZE = 2**18 - 1
 """OpenBLAS shares a product of more multiplications among threads. At our sizes they only spin, at twice the cost."""
+_SUMMED_AT_ONCE = 128
+"""Nodes. The rows of a node's tokens take 3 kB, and those of this many nodes still fit the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,11 @@ class NumpyBackend:
         return table.take(places, axis=0)
 
     def row_sums(self, table: Tensor, places: Ints) -> Tensor:
-        return table.take(places.T, axis=0).sum(axis=0)
+        sums = np.empty((len(places), table.shape[1]), np.float32)
+        for start in range(0, len(places), _SUMMED_AT_ONCE):
+            block = slice(start, start + _SUMMED_AT_ONCE)
+            table.take(places[block].T, axis=0).sum(axis=0, out=sums[block])
+        return sums
 
     def run_sums(self, values: Tensor, starts: Ints) -> Tensor:
         # As complex numbers, two are added in the time of one.

@@ -19,7 +19,7 @@ else:
     from newsloom.page.arrays import ByteView, IntView
 
 MAX_NODES = 70_000
-"""Reading a node takes about 4 kB, so this keeps a page under 400 MB. An average article has 400 nodes."""
+"""Reading a node takes 4 to 5 kB, so this keeps a graph under 400 MB. An average article has 400 nodes."""
 
 _MAX_SHORT_LINE_CHARS = cython.declare(cython.Py_ssize_t, 160)
 """Bylines and datelines are shorter than this. Pieces of longer lines would triple the graph for nothing."""
