@@ -39,6 +39,9 @@ class Vocabulary:
     next_page: Terms
     comments: Terms
     needs_scripts: Terms
+    walls: Terms
+    removed: Terms
+    offers: Terms
 
 
 CUES = (
