@@ -43,7 +43,7 @@ class Discovery:
     def on_list(self, page: UrlRecord, url: str, links: list[Link]) -> Found:
         scope, sorted_links = self.scope, group_links(url, links)
         own, taken = scope.own_articles(sorted_links.articles), {*sorted_links.articles, *sorted_links.sections}
-        doubtful = sorted((link for link in links if link.story >= _MIN_PROBABILITY), key=lambda link: -link.story)
+        doubtful = sorted((link for link in links if link.article >= _MIN_PROBABILITY), key=lambda link: -link.article)
         next_page = sorted_links.next_page
 
         def stories(urls: Iterable[str], named_by: NamedBy) -> list[UrlRecord]:

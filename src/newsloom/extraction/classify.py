@@ -176,7 +176,7 @@ def is_mostly_article_links(links: Sequence[Link]) -> bool:
 
 
 def _count_article_links(links: Sequence[Link]) -> int:
-    return sum(link.story >= MIN_ARTICLE_PROBABILITY for link in links)
+    return sum(link.article >= MIN_ARTICLE_PROBABILITY for link in links)
 
 
 def _text_probabilities(text: str, title: str | None, models: Models) -> dict[Kind, float]:

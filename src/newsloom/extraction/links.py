@@ -31,7 +31,7 @@ class Link:
     """A URL with the probabilities that it leads to an article, to a section and to the next page."""
 
     url: str
-    story: float
+    article: float
     section: float
     next_page: float
 
@@ -59,7 +59,7 @@ def group_links(url: str, links: list[Link]) -> Links:
     for link in links:
         if link.url == next_page:
             continue
-        if link.story >= MIN_ARTICLE_PROBABILITY:
+        if link.article >= MIN_ARTICLE_PROBABILITY:
             articles.append(link.url)
         elif link.section >= MIN_SECTION_PROBABILITY:
             sections.append(link.url)

@@ -73,11 +73,11 @@ class FetchedPage:
 
     @property
     def links_to_articles(self) -> bool:
-        return sum(link.story >= ARTICLE for link in self.links) >= _MIN_ARTICLE_LINKS
+        return sum(link.article >= ARTICLE for link in self.links) >= _MIN_ARTICLE_LINKS
 
     @property
     def is_mostly_article_links(self) -> bool:
-        return self.links_to_articles and sum(link.story >= ARTICLE for link in self.links) >= len(self.links) / 4
+        return self.links_to_articles and sum(link.article >= ARTICLE for link in self.links) >= len(self.links) / 4
 
 
 @dataclass(frozen=True)
