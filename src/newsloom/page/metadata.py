@@ -13,6 +13,7 @@ from turbohtml import Element, unescape
 
 from newsloom.page import json_ld
 from newsloom.page.json_ld import Json as Json
+from newsloom.page.keywords import read_tags
 from newsloom.urls import day_in, host_of, resolve
 
 
@@ -51,6 +52,10 @@ class Metadata:
     """The JSON-LD object that describes the article, or an empty one."""
     next_page: str | None
     feeds: tuple[str, ...]
+    description: str | None
+    tags: tuple[str, ...]
+    site_name: str | None
+    """Only as declared, and never guessed from the title or the host."""
 
     def values(self, topic: Topic) -> list[str]:
         """The topic's values, in the order in which they were found."""
@@ -75,17 +80,23 @@ _JSON_LD_TOPICS = {
     "headline": Topic.TITLE,
     "publisher": Topic.SITE,
     "author": Topic.AUTHOR,
+    "creator": Topic.AUTHOR,
     "datePublished": Topic.PUBLISHED,
     "dateCreated": Topic.PUBLISHED,
     "dateModified": Topic.MODIFIED,
     "@type": Topic.TYPE,
 }
+_MICRODATA = (
+    "[itemprop~=datePublished][content]:not(meta),[itemprop~=dateModified][content]:not(meta),"
+    "[itemprop~=author][content]:not(meta),[itemprop~=author] [itemprop~=name][content]"
+)
 _TOPICS = tuple(Topic)
 
 # Each fact becomes a node of the graph. These limits keep a page's metadata from outweighing what it shows.
 _MAX_FACTS_PER_TOPIC = 8
 _MAX_FACT_CHARS = 300
 _MAX_OTHER_TYPES = 4
+_MAX_DESCRIPTION_CHARS = 2000
 _MAX_META_NAME_CHARS = 60
 """No real name is this long, and the pattern for names takes quadratic time."""
 
@@ -100,11 +111,15 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
     related, feeds = _links(root, base)
     canonical = _url_of(related.get("canonical") or named.get("og:url"), base)
     objects = json_ld.read_objects(scripts)
-    article = json_ld.article_among(objects)
+    title_element = next(root.iter_elements("title"), None)
+    titles = {"head": _clean(title_element.text) if title_element else "", "og": _clean(named.get("og:title", ""))}
+    own_urls = [each for each in (url, canonical) if each]
+    article = json_ld.article_among(objects, own_urls, " ".join(titles.values()))
     claims = [
-        *_title_claims(root, named),
+        *_title_claims(titles),
         *_meta_claims(tags),
         *_json_ld_claims(article, objects),
+        *_microdata_claims(root),
         *_url_claims(url or canonical),
     ]
     return Metadata(
@@ -117,6 +132,9 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
         story=article,
         next_page=_url_of(related.get("next"), base),
         feeds=tuple(feeds),
+        description=_description(named, article),
+        tags=read_tags(root, tags, article),
+        site_name=_site_name(named, article, objects),
     )
 
 
@@ -152,6 +170,37 @@ def _section(named: dict[str, str], article: Json) -> str | None:
     return _clean(section) or None
 
 
+def _description(named: dict[str, str], article: Json) -> str | None:
+    """A plain `description` comes late, since many sites give every page the same one."""
+    texts = [
+        named.get("og:description"),
+        *json_ld.strings_in(article.get("description")),
+        named.get("description"),
+        named.get("twitter:description"),
+    ]
+    return _first_clean(texts, _MAX_DESCRIPTION_CHARS)
+
+
+def _site_name(named: dict[str, str], article: Json, objects: Sequence[Json]) -> str | None:
+    websites = [item for item in objects if item.get("@type") == "WebSite"]
+    names = [
+        named.get("og:site_name"),
+        *json_ld.names_in(websites),
+        *json_ld.names_in(article.get("publisher"), objects),
+        named.get("application-name"),
+        named.get("sitename"),
+    ]
+    return _first_clean(names, _MAX_FACT_CHARS)
+
+
+def _first_clean(texts: Sequence[str | None], max_chars: int) -> str | None:
+    for text in filter(None, texts):
+        value = _clean(text, max_chars)
+        if value and not value.startswith(("http:", "https:")):
+            return value
+    return None
+
+
 def _is_paywalled(named: dict[str, str], article: Json) -> bool:
     # The value may be a boolean, a string, or the URL https://schema.org/False.
     is_not_free = str(article.get("isAccessibleForFree")).lower().endswith("false")
@@ -162,10 +211,10 @@ def _url_of(href: str | None, base: str | None) -> str | None:
     return resolve(href, base) if href else None
 
 
-def _clean(value: str) -> str:
+def _clean(value: str, max_chars: int = _MAX_FACT_CHARS) -> str:
     """Publishers escape JSON-LD as if it were HTML, and meta tags twice."""
-    unescaped = unescape(value[: 2 * _MAX_FACT_CHARS].replace("\0", ""))
-    return " ".join(unescaped.split())[:_MAX_FACT_CHARS]
+    unescaped = unescape(value[: 2 * max_chars].replace("\0", ""))
+    return " ".join(unescaped.split())[:max_chars]
 
 
 def _facts(claims: list[_Claim]) -> tuple[Fact, ...]:
@@ -184,12 +233,9 @@ def _facts(claims: list[_Claim]) -> tuple[Fact, ...]:
     return tuple(Fact(topic, name, value) for topic in _TOPICS for value, name in names_by_topic[topic].items())
 
 
-def _title_claims(root: Element, named: dict[str, str]) -> Iterator[_Claim]:
+def _title_claims(titles: dict[str, str]) -> Iterator[_Claim]:
     """Each title as it is, and without the section and site names that usually come with it."""
-    element = next(root.iter_elements("title"), None)
-    titles = {"head": element.text if element else "", "og": named.get("og:title", "")}
-    for name, raw in titles.items():
-        title = _clean(raw)
+    for name, title in titles.items():
         yield Topic.TITLE, name, title
         pieces = _TITLE_SEPARATOR.split(title)
         if len(pieces) > 1:
@@ -220,10 +266,25 @@ def _json_ld_claims(article: Json, objects: Sequence[Json]) -> Iterator[_Claim]:
             for type_name in json_ld.names_in(item.get("@type")):
                 yield Topic.TYPE, "ld other", type_name
     for key, topic in _JSON_LD_TOPICS.items():
-        if key in article:
+        # Beside an author, the creator is the same person or the publisher.
+        if key in article and not (key == "creator" and article.get("author")):
             place = f"ld {key} {json_ld.type_of(article[key])}"
             for value in json_ld.names_in(article[key], objects):
                 yield topic, place, value
+
+
+def _microdata_claims(root: Element) -> Iterator[_Claim]:
+    """In microdata any element may have a `content`, and an author's name is a property within the author's."""
+    found: dict[Topic, _Claim] = {}
+    for element in root.select(_MICRODATA):
+        name = (element.attr("itemprop") or "").lower()
+        if name == "name":
+            name = "author"
+        topic = _topic_of(name[:_MAX_META_NAME_CHARS])
+        # Only the first is taken, since comments and teasers follow with their own.
+        if topic and topic not in found and not element.closest("aside,[itemprop~=comment],[itemtype$=Comment]"):
+            found[topic] = (topic, f"meta {name}", element.attr("content") or "")
+    return iter(found.values())
 
 
 def _url_claims(url: str | None) -> Iterator[_Claim]:
