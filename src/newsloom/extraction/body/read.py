@@ -22,6 +22,10 @@ class Body:
     """The selected lines, less the headline and any offer to subscribe."""
     image_atoms: tuple[int, ...]
     """The atom of each image that the page shows and the blocks have."""
+    summary: str | None = None
+    """The standfirst, which is then not among the blocks."""
+    other_blocks: tuple[Block, ...] = ()
+    """The captions, promotions, biographies and the like that were told apart from the text, each with its role."""
 
 
 def read_body(selection: Selection, language: str | None) -> Body:
