@@ -1,4 +1,4 @@
-# POSTGRES_PASSWORD must be set, as in a file named .env. See docs/watching.md.
+# POSTGRES_PASSWORD and NEWSLOOM_SECRET_KEY must be set, as in a file named .env. See docs/watching.md.
 services:
   db:
     image: postgres:17
@@ -17,6 +17,7 @@ services:
     environment:
       NEWSLOOM_DB: postgresql://newsloom@db/newsloom
       PGPASSWORD: ${POSTGRES_PASSWORD}
+      NEWSLOOM_SECRET_KEY: ${NEWSLOOM_SECRET_KEY:?choose a key for headers and cookies}
       NEWSLOOM_METRICS: 0.0.0.0:9100
     depends_on:
       db: {condition: service_healthy}

@@ -19,6 +19,7 @@ def clean_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or (name.startswith("NEWSLOOM_") and name != "NEWSLOOM_CHROMIUM"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.chdir(tmp_path)
 
 

@@ -1,6 +1,4 @@
-import re
 import shutil
-from pathlib import Path
 
 import pytest
 import turbohtml
@@ -131,10 +129,3 @@ def test_chinese_by_the_browsers_language_or_by_choice(open_console, server):
 
     page.get_by_role("button", name="English").click()
     expect(page.locator(".alert")).to_contain_text("courier.example answered 403")
-
-
-def test_every_label_is_translated():
-    folder = Path(views.__file__).parent
-    sources = "".join(path.read_text("utf-8") for path in [*folder.glob("pages/*.html"), folder / "views.py"])
-    used = {text for _, text in re.findall(r"""\b(?:_|label)\((["'])(.+?)\1""", sources)}
-    assert used == views.translations("zh")["labels"].keys()

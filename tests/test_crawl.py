@@ -8,6 +8,7 @@ from newsroom import JOB, frame, list_markup, list_page, paged_story, story, sto
 
 import newsloom
 from newsloom.maintenance import review
+from newsloom.maintenance.coverage import coverage
 from newsloom.models import Models
 from newsloom.store import Store
 from newsloom.store.url_records import State
@@ -133,13 +134,13 @@ def test_other_pages_are_dropped_with_the_reason_and_can_be_restored(proxy):
 
     assert titles(collect()) == titles(listed[3:])
     with Store(DB) as store:
-        reasons = {entry.url.removeprefix(HOME): entry.reason for entry in store.pages.all(state=State.DROPPED)}
+        reasons = {entry.url.removeprefix(HOME): str(entry.reason) for entry in store.pages.all(state=State.DROPPED)}
         assert reasons == {listed[0].path: "a job advert", listed[1].path: "this is a PDF file, not an HTML page"}
         assert [page.kind for page in review.dropped_articles(store, None, Models())] == ["recruitment"]
 
-        days = review.coverage(store.pages.all(site="courier.example"))
+        days = coverage(store.pages.all(site="courier.example"))
         assert [(day.named, day.stored) for day in days] == [(1, 1)] * 4 + [(3, 0)]
-        assert days[-1].gaps["failed: courier.example answered 404 Not Found"] == 1
+        assert days[-1].to_dict()["gaps"]["gone: courier.example answered 404 Not Found"] == 1
 
         review.restore(store, HOME + listed[0].path, Models())
         assert "Sales manager" in titles(store.articles())

@@ -161,7 +161,7 @@ def test_shells_are_rendered_lists_too_and_the_site_remembered(proxy):
     assert {article.body for article in found} == {"\n\n".join(each.paragraphs) for each in stories}
     assert not any(article.images for article in found)
     with Store("news.db") as store:
-        assert store.is_rendered("courier.example")
+        assert store.sites.get("courier.example").rendered
 
 
 def test_without_the_extra_only_a_shell_fails_and_says_what_to_install(server, monkeypatch):

@@ -82,7 +82,7 @@ def test_passages_show_the_match(db, find):
 
 def test_a_correction_is_found_by_its_new_words_only(db, find):
     with Store(db) as store:
-        entry, _ = store.story("courier.example/0")
+        entry, _ = store.article_at("courier.example/0")
         fixed = replace(article(0, "Tunnel closed", "The tunnel is shut."), published="2024-01-01")
         store.correct(entry, fixed, store.pages.documents(entry.key))
 

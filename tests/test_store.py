@@ -10,6 +10,7 @@ from alembic.migration import MigrationContext
 from newsloom import StoreError, search
 from newsloom.store import Store, database, schema
 from newsloom.store.copying import copy_store
+from newsloom.store.migrations import VERSION_TABLE
 from newsloom.store.url_records import State
 
 HOME = "http://courier.example/"
@@ -26,10 +27,9 @@ def is_described(name, kind, _):
 
 
 def test_the_migrations_make_todays_schema(db):
-    opened = database.Database(db, create=True)
-    with closing(opened), opened.reading() as connection:
+    with Store(db, create=True) as store, store.database.reading() as connection:
         context = MigrationContext.configure(
-            connection, opts={"version_table": database.VERSION_TABLE, "include_name": is_described}
+            connection, opts={"version_table": VERSION_TABLE, "include_name": is_described}
         )
         assert compare_metadata(context, schema.metadata) == []
 
@@ -56,7 +56,7 @@ def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump,
             assert [event.change for event in store.templates.events(entry.site)] == ["learned"]
         if dump.stem >= "0003":
             assert [(each.url, each.headers) for each in store.watched.all()] == [(HOME, {"Cookie": "edition=north"})]
-            assert [each.title for each in store.earlier_texts(entry.key)] == [article.title]
+            assert [each.article.title for each in store.revisions.of(article.id)] == [article.title]
         other = replace(article, url=f"{HOME}other", title="Another", blocks=article.blocks[:2])
         assert store.add_article(
             replace(entry, key="other"), other, [replace(store.pages.documents(entry.key)[0], url=other.url)]
@@ -88,7 +88,7 @@ def test_a_locked_database(monkeypatch):
     with Store("news.db", create=True) as store, closing(sqlite3.connect("news.db")) as other:
         other.execute("BEGIN EXCLUSIVE")
         with pytest.raises(StoreError, match="locked"):
-            store.mark_rendered("courier.example")
+            store.sites.change("courier.example", rendered=True)
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,8 @@ def wait(server, db):
 
 def texts(db, each):
     with Store(db) as store:
-        key = url_key(HOME + each.path)
-        return [article.body for article in [*store.earlier_texts(key), store.story(key)[1]]]
+        article = store.article_at(url_key(HOME + each.path)).article
+        return [*(each.article.body for each in store.revisions.of(article.id) if not each.is_notice), article.body]
 
 
 def test_a_correction_is_taken_some_hours_later_and_the_earlier_text_kept(server, db, wait, command):
@@ -78,7 +78,7 @@ FRESH = [story(number) for number in range(70, 76)]
 def test_a_site_that_falls_silent_is_flagged_with_the_cause_until_it_yields(server, wait, pages, hours, cause):
     assert wait(1).state == "ok"
     server.pages |= {HOME + path: page for path, page in pages.items()}
-    assert cause in wait(hours).problem
+    assert cause in str(wait(hours).problem)
 
     server.pages.pop(f"{HOME}/robots.txt", None)
     publish(server, HOST, range(40, 45))
@@ -88,7 +88,7 @@ def test_a_site_that_falls_silent_is_flagged_with_the_cause_until_it_yields(serv
 def test_a_long_retry_after_is_kept_across_runs(server, wait):
     server.pages[f"{HOME}/"] = (429, {"Retry-After": "7200"}, "")
     server.requests.clear()
-    assert "429" in wait(1.9).problem
+    assert "429" in str(wait(1.9).problem)
     assert server.paths.count("/") == 1
 
 

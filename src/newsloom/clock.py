@@ -1,7 +1,15 @@
-"""The time of day, in one place, so that a simulation can run a week in seconds."""
+"""The time of day, in one place, so that a simulation can run a month in seconds."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+
+MAX_SKEW = timedelta(minutes=10)
+"""Machines that share a store may differ by this much. A time further ahead was written while a clock was wrong."""
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def is_pending(moment: datetime | None, max_wait: timedelta) -> bool:
+    """Whether the moment is still to come. One beyond the longest wait was set by a wrong clock, and counts as past."""
+    return moment is not None and timedelta(0) < moment - now() <= max_wait + MAX_SKEW

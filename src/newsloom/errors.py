@@ -22,6 +22,10 @@ class InputError(NewsloomError, ValueError):
     """A page, URL, file or setting cannot be used."""
 
 
+class NotFoundError(InputError):
+    """The store has no such site, article or page."""
+
+
 class FetchError(NewsloomError):
     """A page could not be fetched."""
 
@@ -34,9 +38,18 @@ class FetchError(NewsloomError):
         self.lasting = lasting
         """Whether trying again at once is pointless, as after a 404."""
 
+    @property
+    def is_gone(self) -> bool:
+        """Whether the site says that there is no such page. No other answer speaks of the page itself."""
+        return self.status in (404, 410)
+
 
 class StoreError(NewsloomError):
     """The database, or the folder for pictures, cannot be opened, read or written."""
+
+
+class RejectedDataError(StoreError):
+    """The database works, and refuses just these values."""
 
 
 class CollectError(NewsloomError):

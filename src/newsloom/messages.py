@@ -33,7 +33,7 @@ class Message:
 
     @property
     def reason(self) -> Reason | None:
-        """Only a message that has a reason can be stored."""
+        """A message without one is stored in English, and cannot be translated afterwards."""
         return self.text if isinstance(self.text, Reason) else None
 
     def in_language(self, language: str) -> str:
@@ -45,8 +45,10 @@ class Message:
 
     def to_dict(self) -> dict[str, Any]:
         """The form in which it is stored."""
-        reason = Reason(self.text)
-        return {"code": reason.code, "parameters": {name: _stored(value) for name, value in self.parameters.items()}}
+        if self.reason is None:
+            return Message(Reason.VERBATIM, text=str(self)).to_dict()
+        parameters = {name: _stored(value) for name, value in self.parameters.items()}
+        return {"code": self.reason.code, "parameters": parameters}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Message:

@@ -1,8 +1,9 @@
-"""Collects sites and fetches single stories."""
+"""Collects sites, and fetches single articles."""
 
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -12,15 +13,20 @@ from newsloom.crawl.engine import Emit
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_site
 from newsloom.defaults import DB, DELAY_SECONDS
-from newsloom.errors import CollectError, InputError
+from newsloom.errors import CollectError, InputError, StoreError
 from newsloom.fetch.headers import SiteHeaders, checked_headers
-from newsloom.maintenance.template_check import ARTICLES, Check, check_site
-from newsloom.reader.reader import open_reader, open_shared
+from newsloom.maintenance.template_check import CHECKED_ARTICLES, Check, check_site
+from newsloom.messages import Message
+from newsloom.reader.reader import SharedResources, open_reader, open_shared
+from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.records.period import Period, as_day
 from newsloom.store import Store
 from newsloom.urls import host_of, parse_user_url, site_of
 
+log = logging.getLogger(__name__)
+
+# At the default delay, this many sites keep one core about a tenth busy, and their progress still fits on a screen.
 _SITES_AT_ONCE = 16
 
 
@@ -31,21 +37,19 @@ def fetch_article(
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
 ) -> Article:
-    """Fetches a story, renders it if it needs that, and merges its pages.
+    """Fetches an article, renders it if it needs that, and merges its pages.
 
-    With `pictures`, a folder, the story's pictures are fetched, measured and saved there. `headers` go to the
-    address's host alone.
+    With `pictures`, a folder, the article's pictures are fetched, measured and saved there. `headers` go to the
+    URL's host alone.
     """
-    address = parse_user_url(url)
-    own = SiteHeaders(address, checked_headers(headers or {}))
+    url = parse_user_url(url)
+    site_headers = SiteHeaders(url, checked_headers(headers or {}))
+    image_folder = Path(pictures) if pictures else None
 
     async def job(emit: Emit) -> None:
-        async with (
-            open_shared(models) as shared,
-            open_reader(shared, 0, Path(pictures) if pictures else None, own) as reader,
-        ):
-            reader.client.transport.guard.trust(host_of(address))
-            await emit(await reader.article_at(address))
+        async with open_shared(models) as shared, open_reader(shared, 0, image_folder, site_headers) as reader:
+            reader.client.transport.guard.trust(host_of(url))
+            await emit(await reader.article_at(url))
 
     [article] = results_of(job)
     return article
@@ -63,45 +67,46 @@ def collect(
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
 ) -> Generator[Article, None, None]:
-    """Collects a site into the database, and yields each new story once it is stored.
+    """Collects a site into the database, and yields each new article once it is stored.
 
     `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
-    cannot be reached, or has yielded no story at all.
+    cannot be reached, or has yielded no article at all.
     """
     summary = CrawlSummary(parse_user_url(url))
-    options = CrawlOptions(
-        delay, limit, Period(as_day(since), as_day(until)), Path(pictures) if pictures else None, models=models
-    )
+    period = Period(as_day(since), as_day(until))
+    options = CrawlOptions(delay, limit, period, Path(pictures) if pictures else None, models=models)
     yield from collect_sites([summary], db, options, checked_headers(headers or {}))
     if summary.error:
         raise CollectError("{url}: {cause}", url=summary.url, cause=summary.error)
+    if summary.blocked:
+        log.warning("%s: %s", summary.url, summary.blocked)
 
 
 def collect_sites(
     summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None = None
 ) -> Generator[Article, None, None]:
-    """Collects each summary's address, several sites at once, and keeps the summaries current."""
+    """Collects each summary's URL, several sites at once, and keeps the summaries current."""
     by_site: dict[str, list[CrawlSummary]] = {}
     for summary in summaries:
         by_site.setdefault(site_of(summary.url), []).append(summary)
     if headers and len(by_site) > 1:
         raise InputError("headers and cookies are for one site; collect that site by itself")
+    pending = iter(by_site.values())
 
-    async def job(emit: Emit) -> None:
-        pending = iter(by_site.values())
-
-        async def work() -> None:
-            for summary in (summary for site in pending for summary in site):
-                own = SiteHeaders(summary.url, headers or {})
-                async with open_reader(shared, options.delay_seconds, options.pictures, own) as reader:
+    async def collect_pending(shared: SharedResources, store: Store, emit: Emit) -> None:
+        for site_summaries in pending:
+            for summary in site_summaries:
+                site_headers = SiteHeaders(summary.url, headers or {})
+                async with open_reader(shared, options.delay_seconds, options.pictures, site_headers) as reader:
                     await crawl_site(reader, store, options, summary, emit)
 
+    async def job(emit: Emit) -> None:
         async with open_shared(options.models) as shared:
             with Store(db, create=True) as store:
                 try:
-                    async with asyncio.TaskGroup() as workers:
+                    async with asyncio.TaskGroup() as tasks:
                         for _ in range(_SITES_AT_ONCE):
-                            workers.create_task(work())
+                            tasks.create_task(collect_pending(shared, store, emit))
                 except ExceptionGroup as errors:
                     raise errors.exceptions[0] from None
 
@@ -115,14 +120,23 @@ def check_sites(
 
     async def job(emit: Callable[[Check], Awaitable[None]]) -> None:
         with Store(db) as store:
-            for name in [site] if site else [each.site for each in store.templates.versions(live=True)]:
-                watched = store.watched.all(name)
-                own = next((SiteHeaders(each.url, each.headers) for each in watched), None)
-                guarded = {each.key for each in watched if not each.may_be_private}
-                async with open_shared(models) as shared, open_reader(shared, delay_seconds, None, own) as reader:
-                    # A story from an archive has no start, and so no host that the user named.
-                    for start in {entry.start for entry, _ in store.recent_articles(name, ARTICLES)} - guarded - {""}:
-                        reader.client.transport.guard.trust(host_of(f"http://{start}/"))
-                    await emit(await check_site(reader, store, name))
+            names = [site] if site else [each.site for each in store.templates.versions(live=True)]
+            async with open_shared(models) as shared:
+                for name in names:
+                    await emit(await _check_with_own_settings(shared, store, name, delay_seconds))
 
     return results_of(job)
+
+
+async def _check_with_own_settings(shared: SharedResources, store: Store, site: str, delay_seconds: float) -> Check:
+    watched = store.watched.all(site)
+    if any(each.lacks_key for each in watched):
+        raise StoreError("{url}: {cause}", url=site, cause=Message(Reason.KEY_MISSING))
+    headers = SiteHeaders(watched[0].url, watched[0].headers) if watched else None
+    starts = {each.record.start for each in store.recent_articles(site, CHECKED_ARTICLES)}
+    # An article from an archive has no start, and so no host that the user named.
+    trusted_starts = starts - {each.key for each in watched if not each.may_be_private} - {""}
+    async with open_reader(shared, delay_seconds, None, headers) as reader:
+        for start in trusted_starts:
+            reader.client.transport.guard.trust(host_of(f"http://{start}/"))
+        return await check_site(reader, store, site)

@@ -17,6 +17,8 @@ from newsloom.bulk.pool import Pool
 from newsloom.bulk.reading import Read, read_saved
 from newsloom.bulk.warc import Damage, captures_in, fingerprint_of
 from newsloom.errors import NewsloomError, StoreError
+from newsloom.extraction.classify import Rejection
+from newsloom.messages import Message
 from newsloom.store import Store
 from newsloom.store.archives import Archive
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
@@ -90,13 +92,13 @@ def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: 
 def _store(store: Store, read: Read) -> str:
     url, fetched_at = read.article.url or "", read.article.fetched_at or clock.now()
     article = replace(read.article, fetched_at=fetched_at)
-    entry = UrlRecord(
+    record = UrlRecord(
         url_key(url), url, site_of(url), "", UrlKind.ARTICLE, NamedBy.ARCHIVE, day=article.day, checked_at=fetched_at
     )
     kept = [Document(url, read.content_type, fetched_at, read.html)]
-    if reason := article.kind.why_dropped:
+    if rejection := Rejection.of_kind(article.kind):
         # A crawl of the site may know the address as a section, and must go on doing so.
-        if not store.pages.find([entry.key]):
-            store.pages.record([replace(entry, state=State.DROPPED, reason=reason)], kept)
+        if store.pages.get(record.key) is None:
+            store.pages.record([replace(record, state=State.DROPPED, reason=Message(rejection.value))], kept)
         return "dropped"
-    return "new" if store.add_article(entry, article, kept)[1] else "known"
+    return "new" if store.add_article(record, article, kept).article else "known"

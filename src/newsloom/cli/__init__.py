@@ -25,6 +25,8 @@ COMMANDS = {
     "search": "finding.search",
     "export": "finding.export",
     "coverage": "stored.coverage",
+    "pages": "stored.pages",
+    "retry": "stored.retry",
     "dropped": "stored.dropped",
     "restore": "stored.restore",
     "drop": "stored.drop",

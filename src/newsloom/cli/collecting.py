@@ -62,7 +62,8 @@ def collect(
         delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models
     )
     summaries = [CrawlSummary(url) for url in dict.fromkeys(map(parse_user_url, urls))]
-    headers, interrupted = typed_headers(header or (), cookie or ()), False
+    headers = typed_headers(header or (), cookie or ())
+    interrupted = False
     stop_on_sigterm()
     try:
         with _progress(summaries), closing(collect_sites(summaries, db, options, headers)) as stories:
@@ -72,20 +73,30 @@ def collect(
         interrupted = True
     for summary in summaries:
         if as_json:
-            write_json({"url": summary.url, **summary.counts(), "error": summary.error, "events": summary.events})
-        for event in summary.events:
-            tell(f"{event.site}: {event}")
-        if summary.error:
-            complain(f"{summary.url}: {summary.error}")
-        else:
-            tell(_line(summary))
-    raise typer.Exit(130 if interrupted else int(any(summary.error for summary in summaries)))
+            write_json(summary.to_dict())
+        report(summary)
+    if interrupted:
+        raise typer.Exit(130)
+    raise typer.Exit(int(any(summary.error for summary in summaries)))
+
+
+def report(summary: CrawlSummary) -> None:
+    """Says how a run went, and what it left undone."""
+    for event in summary.events:
+        tell(f"{event.site}: {event}")
+    if summary.error:
+        complain(f"{summary.url}: {summary.error}")
+        return
+    tell(_line(summary))
+    if summary.blocked:
+        tell(f"{summary.url}: this run is not complete: {summary.blocked}")
 
 
 def _line(summary: CrawlSummary) -> str:
-    counts = f"{summary.new} new, {summary.known} known, {summary.dropped} dropped, {summary.failed} failed"
-    others = ((summary.out_of_range, "outside the dates"), (summary.waiting, "waiting"))
-    return f"{summary.url}: {counts}" + "".join(f", {count} {what}" for count, what in others if count)
+    counts = [f"{summary.new} new", f"{summary.known} known", f"{summary.dropped} dropped", f"{summary.failed} failed"]
+    rarer = {"put off": summary.skipped, "outside the dates": summary.out_of_range, "waiting": summary.waiting}
+    counts += [f"{count} {name}" for name, count in rarer.items() if count]
+    return f"{summary.url}: {', '.join(counts)}"
 
 
 @contextmanager

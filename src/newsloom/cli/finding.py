@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from gzip import GzipFile
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -15,7 +14,7 @@ import typer
 from newsloom.cli.terminal import AsJson, Db, ModelFolder, Site, printable, tell, write_json
 from newsloom.defaults import DB
 from newsloom.errors import InputError
-from newsloom.exports import Format, exported
+from newsloom.exports import Format, exported, format_of, is_binary
 
 if TYPE_CHECKING:
     from newsloom.store.search.hits import Hit
@@ -25,10 +24,6 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Published on th
 Author = Annotated[str | None, typer.Option(metavar="NAME", help="A writer's name, or a part of it.")]
 Source = Annotated[str | None, typer.Option(metavar="NAME", help="The credited outlet, or a part of its name.")]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or zh.")]
-
-_BINARY = {Format.PARQUET, Format.WARC}
-_BY_SUFFIX = {".csv": Format.CSV, ".parquet": Format.PARQUET, ".warc": Format.WARC, ".atom": Format.ATOM}
-_FOREIGN_SUFFIXES = {".xlsx", ".xls", ".ods", ".tsv", ".md", ".html", ".xml", ".rss", ".zip", ".xz", ".bz2", ".zst"}
 
 
 def search(
@@ -93,8 +88,8 @@ def export(
 
     filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
     query = Query.typed(" ".join(words or ()), **filters)
-    format = format or (_format_of(out) if out else Format.JSONL)
-    if format in _BINARY and out is None and sys.stdout.isatty():
+    format = format or (format_of(out) if out else Format.JSONL)
+    if is_binary(format) and out is None and sys.stdout.isatty():
         raise InputError("{format} is not for a terminal; name a file with --out", format=format)
     if cursor and dropped:
         raise InputError("--cursor does not go with --dropped")
@@ -118,21 +113,11 @@ def export(
             folder = out or Path("stories")
             tell(f"wrote {write_folder((hit.article for hit in hits), folder)} stories to {folder}")
         else:
-            is_packed = out is not None and out.suffix.lower() == ".gz" and format is not Format.WARC
-            with _written(out) as file, GzipFile("", "wb", 6, file) if is_packed else nullcontext(file) as stream:
-                stream.writelines(exported(hits, format, store))
+            with _written(out) as file:
+                file.writelines(exported(hits, format, store, out))
     if cursor:
         with _written(cursor) as file:
             file.write(json.dumps({"last_id": last_id}).encode())
-
-
-def _format_of(out: Path) -> Format:
-    suffix = Path(out.name.lower().removesuffix(".gz")).suffix
-    if suffix in _FOREIGN_SUFFIXES:
-        raise InputError(
-            "no format ends in {suffix}; name a .csv file for a spreadsheet, or choose with --format", suffix=suffix
-        )
-    return _BY_SUFFIX.get(suffix, Format.JSONL)
 
 
 def _read_cursor(path: Path, last_id: int) -> int:

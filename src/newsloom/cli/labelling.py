@@ -15,6 +15,8 @@ from newsloom.cli.label_report import Report
 from newsloom.cli.terminal import Db, Delay, complain, site_named, tell
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import FetchError, InputError
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 
 if TYPE_CHECKING:
     from newsloom.labelling.teachers import Labels
@@ -133,7 +135,7 @@ def _pin(store: Store, site: str | None, layout: Layout) -> None:
 
     if site is None:
         raise InputError("the pages are not of one known site, so nothing was pinned; give --url")
-    reason = "from the selectors of 'label', pinned"
+    reason = Message(Reason.IMPORTED_AND_PINNED, source="newsloom label")
     event = store.templates.add(site, Template((layout,), site), clock.now(), Change.IMPORTED, reason, pin=True)
     tell(f"{site}: {event}")
 

@@ -1,15 +1,18 @@
-"""The commands that read the store."""
+"""The commands that show and change what the store holds."""
 
 from __future__ import annotations
 
 import sys
-from typing import Annotated
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from newsloom import clock
 from newsloom.cli.terminal import (
     AsJson,
     Db,
+    Delay,
     ModelFolder,
     Site,
     SiteName,
@@ -19,30 +22,109 @@ from newsloom.cli.terminal import (
     write_listing,
     write_table,
 )
-from newsloom.defaults import DB
+from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import InputError
 
+if TYPE_CHECKING:
+    from newsloom.store.url_records import State, UrlRecord
 
-def coverage(
-    site: SiteName,
-    db: Db = DB,
-    as_json: AsJson = False,
-) -> None:
+_TABLE_COLUMNS = ("url", "state", "reason", "next_attempt")
+
+
+def coverage(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
     """Compare, day by day, the stories that a site names with those that are stored."""
-    from newsloom.maintenance import review
+    from newsloom.maintenance.coverage import coverage
     from newsloom.store import Store
 
     with Store(db) as store:
-        days = review.coverage(store.pages.all(site=site_named(site)))
+        days = coverage(store.pages.all(site=site_named(site)))
     if not days:
         raise InputError("no story of {site} has been met; collect the site first", site=site)
     if as_json or not sys.stdout.isatty():
         for day in days:
-            write_json(day)
-    else:
-        gaps = ("; ".join(f"{count} {reason}" for reason, count in day.gaps.items()) for day in days)
-        rows = ([day.day or "unknown", day.named, day.stored, gap] for day, gap in zip(days, gaps, strict=True))
-        write_table(["day", "named", "stored", "missing"], rows)
+            write_json(day.to_dict())
+        return
+    rows = []
+    for day in days:
+        gaps = "; ".join(f"{count} {reason}" for reason, count in day.gaps.items())
+        rows.append([day.day or "unknown", day.named, day.stored, gaps])
+    write_table(["day", "named", "stored", "missing"], rows)
+
+
+def pages(
+    db: Db = DB,
+    site: Site = None,
+    state: Annotated[str | None, typer.Option("--state", metavar="STATE", help="Only this state.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List every address that was met, with its state, the reason, and its next attempt."""
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        next_turns = {each.key: each.due_at for each in store.watched.all()}
+        records = store.pages.all(site=site and site_named(site), state=_state_named(state) if state else None)
+        rows = (_page_row(record, next_turns.get(record.start)) for record in records)
+        if sys.stdout.isatty() and not as_json:
+            rows = ({name: row[name] for name in _TABLE_COLUMNS} for row in rows)
+        write_listing(rows, as_json=as_json)
+
+
+def _state_named(name: str) -> State:
+    from newsloom.store.url_records import State
+
+    try:
+        return State(" ".join(name.lower().replace("-", " ").replace("_", " ").split()))
+    except ValueError:
+        raise InputError(
+            "{name!r} is not a state; the states are {states}", name=name, states=", ".join(State)
+        ) from None
+
+
+def _page_row(record: UrlRecord, next_turn: datetime | None) -> dict[str, object]:
+    from newsloom.store.url_records import State
+
+    next_attempt = record.due_at
+    if record.state is State.WAITING:
+        next_attempt = next_turn or clock.now()
+    stored_reason = record.reason.to_dict() if record.reason else {"code": None, "parameters": {}}
+    return {
+        "url": record.url,
+        "site": record.site,
+        "kind": record.kind,
+        "named_by": record.named_by,
+        "state": record.state,
+        "reason": record.reason and str(record.reason),
+        **stored_reason,
+        "attempts": record.attempts,
+        "fetched_at": record.checked_at,
+        "next_attempt": next_attempt,
+        "article_id": record.article_id,
+    }
+
+
+def retry(
+    names: Annotated[list[str], typer.Argument(metavar="SITE|URL", help="Addresses, or sites for all that they lack.")],
+    db: Db = DB,
+    delay: Delay = DELAY_SECONDS,
+    models: ModelFolder = None,
+) -> None:
+    """Ask again for addresses, or for all that a site lacks."""
+    from newsloom.api.retry import retry
+    from newsloom.cli.collecting import report
+    from newsloom.crawl.options import CrawlOptions
+    from newsloom.store import Store
+    from newsloom.urls import parse_user_url
+
+    with Store(db) as store:
+        results = list(retry(store, list(map(parse_user_url, names)), CrawlOptions(delay, models=models)))
+    for result in results:
+        if result.summary:
+            report(result.summary)
+        else:
+            tell(f"{result.site}: {result.count} due now; the site's worker fetches them")
+    if not results:
+        tell("nothing is lacking")
+    raise typer.Exit(int(any(result.summary and result.summary.error for result in results)))
 
 
 def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
@@ -51,50 +133,65 @@ def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
     from newsloom.store.url_records import State
 
     with Store(db) as store:
-        entries = store.pages.all(site=site and site_named(site), state=State.DROPPED)
-        rows = ({"url": e.url, "site": e.site, "reason": e.reason, "fetched_at": e.checked_at} for e in entries)
+        rows = (
+            {"url": record.url, "site": record.site, "reason": str(record.reason), "fetched_at": record.checked_at}
+            for record in store.pages.all(site=site and site_named(site), state=State.DROPPED)
+        )
         write_listing(rows, as_json=as_json)
 
 
 def restore(
     urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")],
     db: Db = DB,
+    force: Annotated[bool, typer.Option("--force", help="Also store what seems a wall or a duplicate.")] = False,
     models: ModelFolder = None,
 ) -> None:
-    """Store dropped pages as news after all."""
+    """Put dropped stories back, or store dropped pages as news after all."""
     from newsloom.maintenance import review
     from newsloom.models import Models
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
 
     with Store(db) as store:
-        for url in urls:
-            tell(f"restored {review.restore(store, parse_user_url(url), Models.found_in(models)).url}")
+        for url in map(parse_user_url, urls):
+            article = review.restore(store, url, Models.found_in(models), force=force)
+            tell(f"restored {article.url}")
 
 
-def drop(urls: Annotated[list[str], typer.Argument(metavar="URL", help="Stored stories.")], db: Db = DB) -> None:
-    """Drop stored stories as not news. They can be restored."""
+def drop(
+    urls: Annotated[list[str], typer.Argument(metavar="URL", help="Stored stories.")],
+    db: Db = DB,
+    purge: Annotated[bool, typer.Option("--purge", help="Erase them for good.")] = False,
+) -> None:
+    """Drop stored stories as not news. They can be restored, unless they are purged."""
     from newsloom.maintenance import review
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
 
     with Store(db) as store:
         for url in map(parse_user_url, urls):
-            review.drop(store, url)
-            tell(f"dropped {url}")
+            if purge:
+                review.purge(store, url)
+                tell(f"purged {url}")
+            else:
+                review.drop(store, url)
+                tell(f"dropped {url}")
 
 
 def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB) -> None:
-    """Write a story as it was before each correction, and last as it is now."""
+    """Write a story as it was before each correction, any notice that stood in its place, and last the story."""
+    from newsloom.maintenance.review import find_record
     from newsloom.store import Store
-    from newsloom.urls import parse_user_url, url_key
+    from newsloom.urls import parse_user_url
 
-    key = url_key(parse_user_url(url))
     with Store(db) as store:
-        if (story := store.story(key)) is None:
+        record = find_record(store, parse_user_url(url))
+        stored = store.article_at(record.key) if record else None
+        if stored is None:
             raise InputError("{url} is not a stored story", url=url)
-        for article in [*store.earlier_texts(key), story[1]]:
-            write_json(article.to_dict())
+        for revision in store.revisions.of(stored.article.id):
+            write_json(revision.article.to_dict() | {"is_notice": revision.is_notice})
+        write_json(stored.article.to_dict() | {"is_notice": False})
 
 
 def copy(

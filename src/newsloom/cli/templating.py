@@ -25,6 +25,8 @@ from newsloom.cli.terminal import (
 )
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import InputError, TemplateError
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 
 if TYPE_CHECKING:
     from newsloom.store.templates import Templates
@@ -64,7 +66,7 @@ def show(site: SiteName, version: Version = None, db: Db = DB, as_json: AsJson =
 def history(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
     """List each change and check of a site's template, with its reason."""
     with _templates(db) as templates:
-        write_listing(map(vars, templates.events(site_named(site))), as_json=as_json)
+        write_listing((event.to_dict() for event in templates.events(site_named(site))), as_json=as_json)
 
 
 @app.command()
@@ -78,14 +80,14 @@ def learn(site: SiteName, db: Db = DB, models: ModelFolder = None) -> None:
     with Store(db) as store:
         if not store.count_articles(name):
             raise TemplateError("{name} has no stored story; collect the site first", name=name)
-        healer = TemplateRepairer(store, name, Models.found_in(models), [])
-        if healer.live and healer.live.pinned:
+        repairer = TemplateRepairer(store, name, Models.found_in(models), [])
+        if repairer.live and repairer.live.pinned:
             raise TemplateError(
                 "template {version} of {name} is pinned; 'templates unpin' frees it",
-                version=healer.live.version,
+                version=repairer.live.version,
                 name=name,
             )
-        event = healer.learn_from_stored("it was asked for")
+        event = repairer.learn_from_stored(Message(Reason.ASKED_BY_USER))
     if event.version is None:
         raise TemplateError("{name}: {event}", name=name, event=event)
     tell(f"{name}: {event}")
@@ -103,7 +105,7 @@ def check(
     for done in check_sites(site and site_named(site), db, delay, models):
         outcomes.append(done.outcome)
         if as_json:
-            write_json(done)
+            write_json(done.to_dict())
         for event in done.events:
             tell(f"{done.site}: {event}")
     if not outcomes:
@@ -125,7 +127,9 @@ def rollback(
         if to is None and live.version == 1:
             raise TemplateError("{site} has no version before template 1", site=live.site)
         version = templates.find(live.site, live.version - 1 if to is None else to).version
-        event = Event(live.site, clock.now(), Change.ROLLED_BACK, version, f"asked for, in place of {live.version}")
+        event = Event(
+            live.site, clock.now(), Change.ROLLED_BACK, version, Message(Reason.ROLLED_BACK, version=live.version)
+        )
         tell(f"{live.site}: {templates.make_live(event, pin=False)}")
 
 
@@ -143,7 +147,8 @@ def import_(
     template = Template.load(file)
     if not (named := site or template.site):
         raise InputError("{file} names no site; give one with --site", file=file)
-    name, reason = site_named(named), f"from {file.name}{', pinned' * pin}"
+    name = site_named(named)
+    reason = Message(Reason.IMPORTED_AND_PINNED if pin else Reason.IMPORTED, source=file.name)
     with _templates(db, create=True) as templates:
         event = templates.add(name, replace(template, site=name), clock.now(), Change.IMPORTED, reason, pin=pin)
     tell(f"{name}: {event}")
@@ -166,5 +171,11 @@ def _set_pin(site: str, db: str, *, pinned: bool) -> None:
 
     with _templates(db) as templates:
         live = templates.find(site_named(site))
-        event = Event(live.site, clock.now(), Change.PINNED if pinned else Change.UNPINNED, live.version, "asked for")
+        event = Event(
+            live.site,
+            clock.now(),
+            Change.PINNED if pinned else Change.UNPINNED,
+            live.version,
+            Message(Reason.ASKED_BY_USER),
+        )
         tell(f"{live.site}: {templates.make_live(event, pin=pinned)}")

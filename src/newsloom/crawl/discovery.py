@@ -1,30 +1,34 @@
-"""Turns what lists, feeds and sitemaps name into entries for the frontier."""
+"""Turns what lists, feeds and sitemaps name into records for the frontier."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date
 
 from newsloom.crawl.feeds import Listing
 from newsloom.crawl.scope import Scope
 from newsloom.extraction.links import Link, group_links
 from newsloom.store.url_records import NamedBy, UrlKind, UrlRecord
-from newsloom.urls import day_in, host_of, is_home, origin_of, resolve, site_of, url_key, without_tracking
+from newsloom.urls import day_in, origin_of, resolve, site_of, url_key
 
 MAX_DEPTH = 4
-_MIN_PROBABILITY = 0.03
-"""A link that the network gives less is not worth even a trial."""
-_USUAL_FEEDS = ("/feed", "/rss.xml")
+"""Home page, channel, section, subsection, and one more. Beyond that lie only facets and calendars."""
+
+# A link that the network gives less is not worth even a trial.
+_MIN_TRIAL_PROBABILITY = 0.03
+_USUAL_FEED_PATHS = ("/feed", "/rss.xml")
+_USUAL_SITEMAP_PATH = "/sitemap.xml"
 
 
 @dataclass(frozen=True)
-class Found:
-    stories: list[UrlRecord]
+class FoundLinks:
+    """The links of one list page."""
+
+    articles: list[UrlRecord]
     sections: list[UrlRecord]
     next_page: UrlRecord | None
     passed_over: list[UrlRecord]
-    """The likeliest first."""
+    """Those that the network did not take for articles, but may be. The likeliest are first."""
 
 
 @dataclass(frozen=True)
@@ -32,75 +36,89 @@ class Discovery:
     scope: Scope
     start: str
 
-    def entry(
-        self, url: str, role: UrlKind, named_by: NamedBy, depth: int = 0, page_number: int = 1, day: date | None = None
-    ) -> UrlRecord:
-        day = day or (day_in(url) if role is UrlKind.ARTICLE else None)
-        return UrlRecord(
-            url_key(url), without_tracking(url), self.scope.site, self.start, role, named_by, depth, page_number, day
-        )
+    def record(self, url: str, kind: UrlKind, named_by: NamedBy, depth: int = 0, page_number: int = 1) -> UrlRecord:
+        day = day_in(url) if kind is UrlKind.ARTICLE else None
+        return UrlRecord(url_key(url), url, self.scope.site, self.start, kind, named_by, depth, page_number, day)
 
-    def on_list(self, page: UrlRecord, url: str, links: list[Link]) -> Found:
-        scope, sorted_links = self.scope, group_links(url, links)
-        own, taken = scope.own_articles(sorted_links.articles), {*sorted_links.articles, *sorted_links.sections}
-        doubtful = sorted((link for link in links if link.article >= _MIN_PROBABILITY), key=lambda link: -link.article)
-        next_page = sorted_links.next_page
+    def on_list(self, page: UrlRecord, url: str, links: list[Link]) -> FoundLinks:
+        """`url` is where the request for the page arrived."""
+        scope = self.scope
+        grouped = group_links(url, links)
+        articles = [
+            self.record(each, UrlKind.ARTICLE, NamedBy.LIST, page.depth, page.page_number)
+            for each in scope.own_articles(grouped.articles)
+            if scope.has_article(each)
+        ]
+        sections = [
+            self.record(each, UrlKind.LIST, NamedBy.LIST, page.depth + 1)
+            for each in grouped.sections
+            if page.depth < MAX_DEPTH and scope.has_list(each)
+        ]
+        next_page = None
+        if grouped.next_page and scope.has_page(grouped.next_page):
+            next_page = self.record(grouped.next_page, UrlKind.LIST, NamedBy.LIST, page.depth, page.page_number + 1)
 
-        def stories(urls: Iterable[str], named_by: NamedBy) -> list[UrlRecord]:
-            return [
-                self.entry(url, UrlKind.ARTICLE, named_by, page.depth, page.page_number)
-                for url in urls
-                if scope.has_page(url)
-            ]
+        taken = {*grouped.articles, *grouped.sections, grouped.next_page}
+        doubtful = [link for link in links if link.article >= _MIN_TRIAL_PROBABILITY and link.url not in taken]
+        passed_over = [
+            self.record(link.url, UrlKind.ARTICLE, NamedBy.GUESS, page.depth, page.page_number)
+            for link in sorted(doubtful, key=lambda link: -link.article)
+            if scope.is_in_section(link.url) and scope.has_page(link.url)
+        ]
+        return FoundLinks(articles, sections, next_page, passed_over)
 
-        return Found(
-            stories((url for url in sorted_links.articles if url in own), NamedBy.LIST),
-            [
-                self.entry(url, UrlKind.LIST, NamedBy.LIST, page.depth + 1)
-                for url in sorted_links.sections
-                if scope.has_list(url) and page.depth < MAX_DEPTH
-            ],
-            self.entry(next_page, UrlKind.LIST, NamedBy.LIST, page.depth, page.page_number + 1)
-            if next_page and scope.has_page(next_page)
-            else None,
-            stories(
-                (
-                    link.url
-                    for link in doubtful
-                    if link.url not in taken | {next_page} and scope.is_in_section(link.url)
-                ),
-                NamedBy.GUESS,
-            ),
-        )
-
-    def in_listing(self, page: UrlRecord, listing: Listing) -> Iterator[UrlRecord]:
-        for item in listing.sitemaps:
-            if site_of(item.url) == self.scope.site and page.depth < MAX_DEPTH:
-                yield self.entry(item.url, UrlKind.SITEMAP, NamedBy.SITEMAP, page.depth + 1, day=item.changed)
-        named_by = NamedBy.FEED if listing.is_feed else NamedBy.SITEMAP
-        for item in listing.stories:
-            if self.scope.has_page(item.url) and not is_home(item.url):
-                # An Atom entry may have only its time of change, which a story cannot be younger than.
-                day = item.published or day_in(item.url) or item.changed
-                exact = item.published or not item.changed
-                yield self.entry(item.url, UrlKind.ARTICLE, named_by if exact else NamedBy.SITEMAP, day=day)
-
-    def feeds(self, declared: Iterable[str]) -> list[UrlRecord]:
-        """Blogs also declare a feed of their comments, and sections the whole site's."""
-        urls = [url for url in declared if site_of(url) == self.scope.site and "comments" not in url]
-        return [self.entry(url, UrlKind.FEED, NamedBy.LIST) for url in urls if self.scope.is_in_section(url)]
-
-    def site_listings(self, home: str, feeds: Iterable[str], in_robots: Iterable[str]) -> list[UrlRecord]:
-        """The feeds and sitemaps that the site declares or, where it declares none, their usual addresses."""
-        if self.scope.section:
-            return self.feeds(feeds)
-        origin = origin_of(home)
-        named = [url for each in in_robots if (url := resolve(each, home)) and site_of(url) == site_of(home)]
-        sitemaps = [self.entry(url, UrlKind.SITEMAP, NamedBy.LIST) for url in named if self._is_own_host(url)]
+    def sitemaps_in(self, index: UrlRecord, listing: Listing) -> list[UrlRecord]:
+        site = self.scope.site
+        depth = index.depth + 1
         return [
-            *(self.feeds(feeds) or [self.entry(origin + path, UrlKind.FEED, NamedBy.GUESS) for path in _USUAL_FEEDS]),
-            *(sitemaps or [self.entry(f"{origin}/sitemap.xml", UrlKind.SITEMAP, NamedBy.GUESS)]),
+            UrlRecord(
+                url_key(item.url), item.url, site, self.start, UrlKind.SITEMAP, NamedBy.SITEMAP, depth, day=item.changed
+            )
+            for item in listing.sitemaps
+            if depth <= MAX_DEPTH and site_of(item.url) == site
         ]
 
-    def _is_own_host(self, url: str) -> bool:
-        return self.scope.host.removeprefix("www.") in {self.scope.site, host_of(url).removeprefix("www.")}
+    def articles_in(self, listing: Listing) -> Iterator[UrlRecord]:
+        named_by = NamedBy.FEED if listing.is_feed else NamedBy.SITEMAP
+        for item in listing.articles:
+            key = url_key(item.url)
+            is_home_page = "/" not in key and "?" not in key
+            if is_home_page or not self.scope.has_article(item.url):
+                continue
+            # A sitemap's or an Atom entry's day of change only says that the article is no younger.
+            exact_day = item.published or day_in(item.url)
+            yield UrlRecord(
+                key,
+                item.url,
+                self.scope.site,
+                self.start,
+                UrlKind.ARTICLE,
+                named_by,
+                day=exact_day or item.changed,
+                day_is_exact=exact_day is not None or item.changed is None,
+            )
+
+    def site_listings(self, home: str, declared_feeds: Iterable[str], in_robots: Iterable[str]) -> list[UrlRecord]:
+        """The feeds and sitemaps that the site declares or, where it declares none, their usual URLs."""
+        feeds = self._declared_feeds(declared_feeds)
+        if self.scope.section:
+            return feeds
+        origin = origin_of(home)
+        if not feeds:
+            feeds = [self.record(origin + path, UrlKind.FEED, NamedBy.GUESS) for path in _USUAL_FEED_PATHS]
+        sitemaps = [
+            self.record(url, UrlKind.SITEMAP, NamedBy.LIST)
+            for url in (resolve(each, home) for each in in_robots)
+            if url and site_of(url) == self.scope.site and self.scope.has_host_of(url)
+        ]
+        if not sitemaps:
+            sitemaps = [self.record(origin + _USUAL_SITEMAP_PATH, UrlKind.SITEMAP, NamedBy.GUESS)]
+        return feeds + sitemaps
+
+    def _declared_feeds(self, urls: Iterable[str]) -> list[UrlRecord]:
+        """Blogs also declare a feed of their comments, and sections the whole site's."""
+        return [
+            self.record(url, UrlKind.FEED, NamedBy.LIST)
+            for url in urls
+            if site_of(url) == self.scope.site and "comments" not in url and self.scope.is_in_section(url)
+        ]

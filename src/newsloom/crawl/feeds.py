@@ -55,10 +55,6 @@ class Listing:
     """A sitemap's are read as they are asked for, and anew on each pass."""
     sitemaps: tuple[Item, ...] = ()
 
-    @property
-    def stories(self) -> Iterable[Item]:
-        return self.articles
-
 
 @dataclass(frozen=True)
 class _LazyItems:

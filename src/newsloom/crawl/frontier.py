@@ -1,4 +1,4 @@
-"""What one crawl has yet to fetch, newest first. The store has a copy, from which the next run goes on."""
+"""What one crawl has yet to fetch, newest first. The store has every URL too, and the next run goes on from there."""
 
 from __future__ import annotations
 
@@ -9,160 +9,226 @@ from itertools import count
 
 from newsloom import clock
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
-from newsloom.crawl.schedule import MAX_ATTEMPTS, WEEK, is_due
+from newsloom.crawl.priority import Rank, rank_of
+from newsloom.crawl.revisits import is_outside_period, should_fetch
+from newsloom.crawl.schedule import MAX_EARLINESS, MAX_WAIT
 from newsloom.store.pages import Pages
-from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlKind, UrlRecord
 
-_FRESH_DAYS = 2
-_UNDATED_ARCHIVE_ROUND = 1000
-_BACKLOG = 2000
-"""How much of what waits a worker takes up in one turn. A sitemap may have named a million stories."""
-_HAS_ARTICLE = {State.STORED, State.INCOMPLETE, State.DUPLICATE}
-_CARRIED = ("attempts", "quiet_since", "etag", "last_modified")
-
-Rank = tuple[int, ...]
+# A sitemap may name a million articles. They wait in the store, and come into memory this many at a time.
+_BACKLOG_BATCH = 2000
+_LISTINGS = (UrlKind.LIST, UrlKind.FEED, UrlKind.SITEMAP)
+_RETRIED = (State.FAILED, State.INCOMPLETE, State.GONE)
 
 
 class Frontier:
-    def __init__(self, pages: Pages, options: CrawlOptions, summary: CrawlSummary) -> None:
-        self._pages, self._options, self._summary = pages, options, summary
-        self._period, self._now = options.period, clock.now()
+    """A queued record keeps the state that the store has for it until its visit is recorded."""
+
+    def __init__(self, pages: Pages, site: str, start: str, options: CrawlOptions, summary: CrawlSummary) -> None:
+        self._pages = pages
+        self._site = site
+        self._start = start
+        self._options = options
+        self._summary = summary
+        self._now = clock.now()
         self._earlier: dict[str, UrlRecord | None] = {}
         self._met: dict[str, UrlRecord] = {}
         self._queued: set[str] = set()
-        self._heap: list[tuple[Rank, int, str]] = []
+        self._articles: list[tuple[Rank, int, str]] = []
+        self._lists: list[tuple[Rank, int, str]] = []
         self._order = count()
-        self._has_more = False
+        self._backlog_batch: set[str] = set()
+        self._backlog_in_store = 0
 
     def __contains__(self, key: str) -> bool:
+        """Whether this run has met the URL."""
         return key in self._met
 
-    def __getitem__(self, key: str) -> UrlRecord:
-        return self._met[key]
+    def get(self, key: str) -> UrlRecord | None:
+        """What this run has made of the URL."""
+        return self._met.get(key)
 
     def earlier(self, keys: Sequence[str]) -> list[UrlRecord | None]:
-        """What earlier runs made of these addresses. Only those that come up are read, however large the site."""
-        unknown = [key for key in keys if key not in self._earlier]
-        self._earlier |= dict.fromkeys(unknown) | self._pages.find(unknown)
+        """What earlier runs made of these URLs. Only those that come up are read, however large the site."""
+        unread = [key for key in keys if key not in self._earlier]
+        self._earlier |= dict.fromkeys(unread) | self._pages.find(unread)
         return [self._earlier[key] for key in keys]
 
-    def unknown(self, keys: Sequence[str]) -> list[str]:
+    def unknown(self, records: Sequence[UrlRecord]) -> list[UrlRecord]:
         """Those that no run has met, this one included."""
-        return [key for key, was in zip(keys, self.earlier(keys), strict=True) if was is None and key not in self._met]
+        unmet = [record for record in records if record.key not in self._met]
+        earlier = self.earlier([record.key for record in unmet])
+        return [record for record, was in zip(unmet, earlier, strict=True) if was is None]
 
-    def with_past(self, entry: UrlRecord) -> UrlRecord:
-        [earlier] = self.earlier([entry.key])
-        return replace(entry, **{name: getattr(earlier, name) for name in _CARRIED}) if earlier else entry
+    def with_history(self, linked: UrlRecord) -> UrlRecord:
+        """The URL as it is linked now, with what earlier runs know of it."""
+        [earlier] = self.earlier([linked.key])
+        return _merged(earlier, linked) if earlier else linked
 
-    def offer(self, entries: Iterable[UrlRecord]) -> None:
-        """Queues what this run has not met and no earlier run has settled."""
-        offered, unsaved = list(entries), []
-        for entry, earlier in zip(offered, self.earlier([entry.key for entry in offered]), strict=True):
-            if met := self._met.get(entry.key):
-                if entry.named_by is NamedBy.FEED and met.role is UrlKind.ARTICLE and met.key in self._queued:
-                    self._queue(replace(met, named_by=NamedBy.FEED, day=entry.day or met.day))
-                continue
-            if earlier and self._is_settled(earlier, entry):
-                self._met[entry.key] = earlier
-                self._summary.known += earlier.state in {State.STORED, State.INCOMPLETE}
-                continue
-            entry = replace(self.with_past(entry), state=State.WAITING, checked_at=None, due_at=None)
-            if self._is_out_of_range(entry):
-                self._met[entry.key] = entry = replace(entry, state=State.OUT_OF_RANGE)
-                self._summary.out_of_range += entry.role is UrlKind.ARTICLE
+    def offer(self, linked: Iterable[UrlRecord]) -> None:
+        """Queues the URLs that a page names, unless this run has met them or an earlier run has settled them."""
+        records = list(linked)
+        self.earlier([record.key for record in records if record.key not in self._met])
+        new: list[UrlRecord] = []
+        changed: list[UrlRecord] = []
+        for record in records:
+            if record.key in self._met:
+                self._note_feed(record)
+            elif earlier := self._earlier[record.key]:
+                changed += self._admit_again(earlier, record)
             else:
-                self._queue(entry)
-            # A later page that is due again must be due to the next run too, should this one be stopped.
-            is_later_page = earlier is not None and earlier.state is State.READ and entry.page_number > 1
-            if (
-                earlier is None
-                or is_later_page
-                or (earlier.state is State.WAITING and entry.state is not State.WAITING)
-            ):
-                unsaved.append(entry)
-        self._pages.record(unsaved)
+                new.append(self._admit(record))
+        self._pages.add_unfetched(new)
+        self._pages.record(changed)
 
-    def resume(self, site: str, start: str) -> None:
-        """Queues what earlier runs from this start left undone, and the sections and feeds that they knew."""
-        pages, options = self._pages, self._options
-        found = pages.in_states(site, start, [State.WAITING], _BACKLOG if options.is_watched else None)
-        self._has_more = options.is_watched and len(found) == _BACKLOG
-        if options.only_due:
-            found += (each for each in pages.due_by(start, self._now, self._now + WEEK / 4) if is_due(each, self._now))
+    def offer_backlog(self, linked: Sequence[UrlRecord]) -> list[UrlRecord]:
+        """Like `offer`, for a sitemap's articles: new ones only go to the store. Gives those that are new."""
+        found = self._pages.find([record.key for record in linked])
+        new = []
+        unsettled = []
+        for record in linked:
+            earlier = found.get(record.key)
+            if earlier is None:
+                if is_outside_period(record, self._options.period):
+                    record = replace(record, state=State.OUT_OF_RANGE)
+                    self._summary.out_of_range += 1
+                new.append(record)
+            elif earlier.state in HOLDS_ARTICLE and record.key not in self._met:
+                self._summary.known += 1
+            elif earlier.start != self._start or earlier.state in (State.GONE, State.GIVEN_UP, State.FORBIDDEN):
+                unsettled.append(record)
+        self._pages.add_unfetched(new)
+        self.offer(unsettled)
+        return new
+
+    def resume(self) -> None:
+        """Queues what earlier runs from this start left undone or made due, and the lists that they knew."""
+        pages = self._pages
+        pages.reopen_period(self._site, self._start, self._options.period)
+        found = pages.in_states(self._start, [State.WAITING], _LISTINGS)
+        found += pages.due_by(self._start, self._now, self._now + MAX_WAIT * MAX_EARLINESS)
+        if not self._options.only_due:
+            read = pages.in_states(self._start, [State.READ], [UrlKind.LIST, UrlKind.FEED])
+            found += (record for record in read if record.page_number == 1)
+        if not self._options.is_watched:
+            found += (record for record in pages.in_states(self._start, _RETRIED) if record.due_at)
+            found += pages.in_states(self._start, [State.OUT_OF_RANGE], _LISTINGS)
+        self._take_up(record for record in found if record.state is not State.STORED)
+        self.load_backlog()
+
+    def load_backlog(self) -> None:
+        """Queues the newest of the articles that wait in the store."""
+        while True:
+            records, total = self._pages.waiting_articles(self._start, _BACKLOG_BATCH)
+            unmet = [record for record in records if record.key not in self._met]
+            self._take_up(unmet)
+            self._backlog_batch = {record.key for record in records} & self._queued
+            self._backlog_in_store = total - len(records)
+            # A whole batch may have been outside the period.
+            if self._backlog_batch or not unmet:
+                return self._count_waiting()
+
+    def requeue(self, record: UrlRecord) -> None:
+        """Queues a URL whatever became of it before."""
+        self._met[record.key] = record
+        self._queued.add(record.key)
+        heap = self._articles if record.is_article else self._lists
+        heapq.heappush(heap, (rank_of(record, self._now), next(self._order), record.key))
+        self._count_waiting()
+
+    def peek(self, *, articles: bool = True, lists: bool = True) -> UrlRecord | None:
+        """The URL of these kinds that is to be fetched next."""
+        if articles and self._backlog_in_store and not self._backlog_batch:
+            self.load_backlog()
+        firsts = []
+        if articles:
+            firsts += self._first_of(self._articles)
+        if lists:
+            firsts += self._first_of(self._lists)
+        return self._met[min(firsts)[2]] if firsts else None
+
+    def queued(self, *, articles: bool) -> list[UrlRecord]:
+        """The queued articles, or the queued lists, in their order."""
+        keys = dict.fromkeys(key for _, _, key in sorted(self._articles if articles else self._lists))
+        return [self._met[key] for key in keys if key in self._queued]
+
+    def settle(self, record: UrlRecord) -> None:
+        """Takes the URL off the queue, and keeps the record as this run's word on it."""
+        self._earlier.setdefault(record.key, None)
+        self._met[record.key] = record
+        self._queued.discard(record.key)
+        self._backlog_batch.discard(record.key)
+        self._count_waiting()
+
+    def _take_up(self, stored: Iterable[UrlRecord]) -> None:
+        changed: list[UrlRecord] = []
+        for record in stored:
+            if record.key not in self._met:
+                self._earlier[record.key] = record
+                if should_fetch(record, None, self._options, self._now):
+                    changed += self._admit_known(record, record)
+        self._pages.record(changed)
+
+    def _admit(self, record: UrlRecord) -> UrlRecord:
+        if is_outside_period(record, self._options.period):
+            record = replace(record, state=State.OUT_OF_RANGE, reason=None, checked_at=None, due_at=None)
+            self._met[record.key] = record
+            self._summary.out_of_range += record.is_article
         else:
-            undone = [State.FAILED, State.INCOMPLETE, State.READ, *([] if options.is_watched else [State.OUT_OF_RANGE])]
-            found += (each for each in pages.in_states(site, start, undone) if _is_resumed(each))
-        self._earlier = {entry.key: entry for entry in found} | self._earlier
-        self.offer(self._earlier[entry.key] or entry for entry in found if entry.state is not State.STORED)
-        self._count()
+            self.requeue(record)
+        return record
 
-    def peek(self) -> UrlRecord | None:
-        while self._heap:
-            rank, _, key = self._heap[0]
-            if key in self._queued and rank == self._rank(self._met[key]):
-                return self._met[key]
-            heapq.heappop(self._heap)
-        return None
+    def _admit_again(self, earlier: UrlRecord, linked: UrlRecord) -> list[UrlRecord]:
+        """Gives the record if the store must learn of a change."""
+        if should_fetch(earlier, linked, self._options, self._now):
+            return self._admit_known(earlier, _merged(earlier, linked))
+        self._met[earlier.key] = earlier
+        self._summary.known += earlier.state in HOLDS_ARTICLE
+        self._summary.out_of_range += earlier.state is State.OUT_OF_RANGE and earlier.is_article
+        return []
 
-    def settle(self, entry: UrlRecord) -> None:
-        """Takes the entry off the queue, and keeps it as this run's word on its address."""
-        self._earlier.setdefault(entry.key, None)
-        self._met[entry.key] = entry
-        self._queued.discard(entry.key)
-        self._count()
+    def _admit_known(self, earlier: UrlRecord, record: UrlRecord) -> list[UrlRecord]:
+        # A later page that is due again must be due to the next run too, should this one be stopped.
+        if earlier.state is State.READ and record.page_number > 1:
+            record = replace(record, state=State.WAITING)
+        record = self._admit(record)
+        is_read_list_left_out = earlier.state is State.READ and record.state is State.OUT_OF_RANGE
+        return [record] if record.state is not earlier.state and not is_read_list_left_out else []
 
-    def _queue(self, entry: UrlRecord) -> None:
-        self._met[entry.key] = entry
-        self._queued.add(entry.key)
-        self._count()
-        heapq.heappush(self._heap, (self._rank(entry), next(self._order), entry.key))
+    def _note_feed(self, linked: UrlRecord) -> None:
+        """That a feed names an article, and its date there, speak for the page."""
+        met = self._met[linked.key]
+        if linked.named_by is NamedBy.FEED and met.is_article and met.key in self._queued:
+            dated = linked if linked.day else met
+            self.requeue(replace(met, named_by=NamedBy.FEED, day=dated.day, day_is_exact=dated.day_is_exact))
 
-    def _count(self) -> None:
-        self._summary.waiting = len(self._queued) + self._has_more
+    def _first_of(self, heap: list[tuple[Rank, int, str]]) -> list[tuple[Rank, int, str]]:
+        """The heap's first entry, if it has one. Entries of URLs that were settled or ranked anew are dropped."""
+        while heap:
+            rank, _, key = heap[0]
+            if key in self._queued and rank == rank_of(self._met[key], self._now):
+                break
+            heapq.heappop(heap)
+        return heap[:1]
 
-    def _is_settled(self, earlier: UrlRecord, offered: UrlRecord) -> bool:
-        if earlier.state is State.READ and offered.role is UrlKind.SITEMAP and offered.day and earlier.checked_at:
-            if (earlier.checked_at.date() - offered.day).days > 1:
-                return offered is not earlier
-            if offered.day != earlier.day:
-                return False
-        is_paced = earlier.state in {State.FAILED, State.INCOMPLETE} or (
-            earlier.state is State.READ and offered.page_number == 1
-        )
-        if self._options.only_due and is_paced and earlier.start == offered.start and not is_due(earlier, self._now):
-            return True
-        if earlier.state in {State.FAILED, State.INCOMPLETE}:
-            # Sections and feeds that a page still links to are always tried: without them a site falls silent.
-            return earlier.attempts >= MAX_ATTEMPTS and (offered.role is UrlKind.ARTICLE or offered is earlier)
-        if earlier.state is State.OUT_OF_RANGE and earlier.checked_at:
-            outside = self._period.is_before(earlier.day) or self._period.is_after(earlier.day)
-            self._summary.out_of_range += outside
-            return outside
-        if earlier.state is State.DROPPED and offered.role is UrlKind.ARTICLE:
-            # What was dropped may have been an error page or a consent wall, so a page still listed gets further looks.
-            is_recent = earlier.checked_at is None or (self._now.date() - earlier.checked_at.date()).days < 2
-            return is_recent or earlier.attempts >= MAX_ATTEMPTS
-        return earlier.state in _HAS_ARTICLE
-
-    def _is_out_of_range(self, entry: UrlRecord) -> bool:
-        """A day from a feed or an address may be in another zone than the page's, hence the margin."""
-        exact = entry.role is UrlKind.ARTICLE and entry.named_by is not NamedBy.SITEMAP
-        return self._period.is_before(entry.day, 1) or (exact and self._period.is_after(entry.day, 1))
-
-    def _rank(self, entry: UrlRecord) -> Rank:
-        """Round by round: the first pages of all lists, then the second. In a round, stories go before more lists."""
-        age = max(0, (self._now.date() - entry.day).days) if entry.day else None
-        if entry.role is UrlKind.SITEMAP or entry.named_by is NamedBy.SITEMAP:
-            is_main = entry.depth == 0 or "news" in entry.key.partition("/")[2]
-            if entry.role is UrlKind.SITEMAP and age is None and is_main:
-                return (0,)
-            # A sitemap holds the whole archive, which takes its turn among the lists' pages by its age.
-            weeks = _UNDATED_ARCHIVE_ROUND if age is None else 0 if age <= _FRESH_DAYS else 1 + age // 7
-            return (1 + weeks, 0, entry.role is UrlKind.ARTICLE, age or 0)
-        if entry.role is UrlKind.FEED:
-            return (0,)
-        return (entry.page_number, entry.depth, entry.role is UrlKind.ARTICLE, age or 0)
+    def _count_waiting(self) -> None:
+        self._summary.waiting = len(self._queued) + self._backlog_in_store
 
 
-def _is_resumed(entry: UrlRecord) -> bool:
-    return entry.state is not State.READ or (entry.role is not UrlKind.SITEMAP and entry.page_number == 1)
+def _merged(earlier: UrlRecord, linked: UrlRecord) -> UrlRecord:
+    """Where the URL stands in the site is taken from the link, and all else from its history."""
+    record = replace(
+        earlier,
+        url=linked.url,
+        site=linked.site,
+        start=linked.start,
+        kind=linked.kind,
+        depth=linked.depth,
+        page_number=linked.page_number,
+    )
+    # A feed's word for an article outlasts the feed's window.
+    if earlier.is_article and linked.is_article and earlier.named_by is NamedBy.FEED:
+        return record
+    if linked.day is None and earlier.is_article:
+        return replace(record, named_by=linked.named_by)
+    return replace(record, named_by=linked.named_by, day=linked.day, day_is_exact=linked.day_is_exact)

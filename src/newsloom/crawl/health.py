@@ -1,4 +1,4 @@
-"""Whether a watched site has fallen silent, and the likely cause."""
+"""Says why a site yields nothing."""
 
 from __future__ import annotations
 
@@ -7,40 +7,81 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
+from newsloom.crawl.blocking import MIN_REFUSALS_TO_FLAG, recent_refusals
 from newsloom.crawl.options import CrawlSummary
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.url_records import NamedBy, State, UrlRecord
 
-NO_ARTICLE_LINKS = "it links to no story"
-NO_MORE_ARTICLE_LINKS = "it no longer links to any story"
-_MIN_LOST = 5
-_ARTICLES = 50
+# A few job adverts in a row are usual.
+_MIN_LOST_ARTICLES = 5
+# Some weeks of a small site, so that its usual pauses are among them.
+_RECALLED_ARTICLES = 50
+_MIN_SILENCE = timedelta(days=1)
+# A silence is unusual if it is half as long again as the longest recent one.
+_UNUSUAL_SILENCE_FACTOR = 1.5
+_WEEKEND = timedelta(days=2)
+_ASSUMED_GAP = timedelta(weeks=2)
+_SHOWN_CAUSES = 3
 
 
-def commonest_reasons(entries: Iterable[UrlRecord]) -> str:
-    reasons = Counter(entry.reason for entry in entries if entry.reason and entry.named_by is not NamedBy.GUESS)
-    return "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common(3))
+def why_blocked(store: Store, site: str, *, was_stopped: bool) -> Message | None:
+    """None unless the site refuses us. `was_stopped` says that the run has left URLs unfetched for that."""
+    refusals = recent_refusals(store, site)
+    if len(refusals) >= MIN_REFUSALS_TO_FLAG:
+        return Message(Reason.BLOCKED, causes=_commonest_reasons(refusals))
+    if was_stopped:
+        failed = store.pages.recent(site, _RECALLED_ARTICLES, State.FAILED)
+        return Message(Reason.BLOCKED, causes=_commonest_reasons(failed))
+    return None
 
 
-def problem_of(store: Store, summary: CrawlSummary, last_story_at: datetime, now: datetime) -> str | None:
-    """For a site that was reached, in a run that stored nothing."""
-    if summary.start and summary.start.reason == NO_MORE_ARTICLE_LINKS:
-        return "the start page no longer links to any story; it may be a consent wall, a block or a notice"
-    site = summary.start.site if summary.start else ""
-    latest = store.pages.latest(site, [State.FAILED, State.DROPPED, State.SKIPPED], _ARTICLES)
-    lost = [e for e in latest if e.quiet_since and e.quiet_since > last_story_at and e.named_by is not NamedBy.GUESS]
-    if len(lost) >= _MIN_LOST:
-        return f"none of its newest {len(lost)} stories was stored: {commonest_reasons(lost)}"
-    if now - last_story_at < timedelta(days=1) or now - last_story_at < 1.5 * _longest_gap(store, site):
+def why_no_articles(store: Store, site: str) -> Message | None:
+    """For a site of which nothing is stored. None if that is because of the period that the user chose."""
+    if store.pages.recent(site, 1, State.OUT_OF_RANGE):
         return None
-    cause = commonest_reasons(lost) or "its lists name nothing new, so it may have stopped publishing or moved"
-    return f"no story since {last_story_at:%Y-%m-%d}, which is long for this site: {cause}"
+    causes = _commonest_reasons(record for record in store.pages.all(site=site) if record.state is not State.READ)
+    return Message(Reason.NO_ARTICLE_FOUND, causes=causes) if causes else Message(Reason.NO_LINK_FOUND)
+
+
+def why_silent(store: Store, summary: CrawlSummary, last_article_at: datetime, now: datetime) -> Message | None:
+    """For a watched site that was reached in a turn that stored nothing. None if that is nothing unusual."""
+    if summary.start is None:
+        return None
+    if summary.start.has_reason(Reason.NO_MORE_ARTICLE_LINKS):
+        return Message(Reason.START_PAGE_EMPTY)
+    site = summary.start.site
+    lost = _lost_since(store, site, last_article_at)
+    causes = _commonest_reasons(lost)
+    if len(lost) >= _MIN_LOST_ARTICLES:
+        return Message(Reason.NEWEST_NOT_STORED, count=len(lost), causes=causes)
+    silence = now - last_article_at
+    if silence < _MIN_SILENCE or silence < _UNUSUAL_SILENCE_FACTOR * _longest_gap(store, site):
+        return None
+    return Message(Reason.SILENT, day=str(last_article_at.date()), causes=causes or [Message(Reason.NOTHING_NEW)])
+
+
+def _lost_since(store: Store, site: str, moment: datetime) -> list[UrlRecord]:
+    """The article URLs that were first tried after the moment, and not stored."""
+    states = [State.FAILED, State.GONE, State.FORBIDDEN, State.DROPPED, State.SKIPPED]
+    return [
+        record
+        for record in store.pages.latest_articles(site, states, _RECALLED_ARTICLES)
+        if record.quiet_since and record.quiet_since > moment and record.named_by is not NamedBy.GUESS
+    ]
+
+
+def _commonest_reasons(records: Iterable[UrlRecord]) -> list[Message]:
+    reasons = Counter(record.reason for record in records if record.reason and record.named_by is not NamedBy.GUESS)
+    return [Message(Reason.COUNTED, cause=reason, count=count) for reason, count in reasons.most_common(_SHOWN_CAUSES)]
 
 
 def _longest_gap(store: Store, site: str) -> timedelta:
-    """Among its latest stories. Two days at the least if they span under a week, which shows no weekend."""
-    days = [date.fromisoformat(stamp[:10]) for stamp in store.publication_times(site, _ARTICLES)]
+    """Between the days of the site's latest articles."""
+    days = [date.fromisoformat(published[:10]) for published in store.publication_times(site, _RECALLED_ARTICLES)]
     if len(days) < 2:
-        return timedelta(weeks=2)
+        return _ASSUMED_GAP
     longest = max(newer - older for newer, older in pairwise(days))
-    return longest if days[0] - days[-1] >= timedelta(weeks=1) else max(longest, timedelta(days=2))
+    has_seen_a_weekend = days[0] - days[-1] >= timedelta(weeks=1)
+    return longest if has_seen_a_weekend else max(longest, _WEEKEND)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from newsloom.defaults import CHECK_DAYS
 from newsloom.errors import InputError
+from newsloom.fetch.client import check_delay
+from newsloom.messages import Message
 from newsloom.records.period import Period
 from newsloom.store.templates import Event
 from newsloom.store.url_records import UrlRecord
@@ -17,19 +19,20 @@ from newsloom.store.url_records import UrlRecord
 class CrawlOptions:
     delay_seconds: float
     limit: int | None = None
-    """The most new stories for each start address."""
+    """The most new articles for each start URL."""
     period: Period = field(default_factory=Period)
     pictures: Path | None = None
+    """The folder for the articles' pictures, if they are to be saved."""
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
     models: str | Path | None = None
     max_seconds: float | None = None
     may_be_private: bool = True
-    """Whether the start address may be on a private host."""
+    """Whether the start URL may be on a private host."""
     is_watched: bool = False
-    """For a worker's turn: requests are conditional, and recent stories are looked at again."""
+    """For a worker's turn: lists are asked for conditionally, and recent articles are checked for corrections."""
     only_due: bool = False
-    """Lists and failed pages wait for their own time."""
+    """Whether each list waits for its own time."""
 
     def __post_init__(self) -> None:
         check_delay(self.delay_seconds)
@@ -39,28 +42,37 @@ class CrawlOptions:
 
 @dataclass
 class CrawlSummary:
-    """One start address's counts. The crawl keeps them current, so they also show its progress."""
+    """One start URL's counts. The crawl keeps them current, so they also show its progress."""
 
     url: str
     new: int = 0
     known: int = 0
     corrected: int = 0
+    removed: int = 0
     dropped: int = 0
     failed: int = 0
+    skipped: int = 0
+    """Article URLs that were put off to a later run."""
     out_of_range: int = 0
     waiting: int = 0
-    error: str | None = None
-    """Why the site could not be collected, or has no story at all."""
+    error: Message | None = None
+    """Why the site could not be collected, or has no article at all."""
+    blocked: Message | None = None
+    """Set if the site refuses us, so that the run is not complete."""
     events: list[Event] = field(default_factory=list)
     """What happened to the site's template."""
     start: UrlRecord | None = None
-    """What became of the start address."""
+    """What became of the start URL."""
 
     def counts(self) -> dict[str, int]:
-        names = ("new", "known", "corrected", "dropped", "failed", "out_of_range", "waiting")
+        names = ("new", "known", "corrected", "removed", "dropped", "failed", "skipped", "out_of_range", "waiting")
         return {name: getattr(self, name) for name in names}
 
-
-def check_delay(seconds: float) -> None:
-    if not 0 <= seconds < float("inf"):
-        raise InputError("the delay must be 0 seconds or more, not {seconds}", seconds=seconds)
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "url": self.url,
+            **self.counts(),
+            "error": self.error and str(self.error),
+            "blocked": self.blocked and str(self.blocked),
+            "events": [event.to_dict() for event in self.events],
+        }

@@ -10,53 +10,59 @@ from newsloom.crawl.frontier import Frontier
 from newsloom.records.period import Period
 from newsloom.store.url_records import State, UrlRecord
 
-_BARREN_PAGES = 2
+# One page may repeat the home page's articles. Two in a row are a calendar, or the pages behind a list's end.
+_MAX_PAGES_WITHOUT_ARTICLES = 2
 
 
 @dataclass(frozen=True)
-class Trail:
+class _Progress:
     """What the pages of one list have named so far."""
 
     seen: frozenset[str] = frozenset()
-    """A sidebar names the same stories on every page, and those say nothing about the list."""
-    fresh: tuple[str, ...] = ()
-    """The latest page's own stories."""
-    fresh_before: tuple[str, ...] = ()
-    barren_pages: int = 0
+    """A sidebar names the same articles on every page, and those say nothing about the list."""
+    own: tuple[str, ...] = ()
+    """The keys of the latest page's own articles."""
+    own_before: tuple[str, ...] = ()
+    pages_without_articles: int = 0
 
-    def after(self, stories: Sequence[str]) -> Trail:
-        fresh = tuple(key for key in stories if key not in self.seen)
-        return Trail(self.seen | set(fresh), fresh, self.fresh, 0 if fresh else self.barren_pages + 1)
+    def after(self, keys: Sequence[str]) -> _Progress:
+        own = tuple(key for key in keys if key not in self.seen)
+        pages_without_articles = 0 if own else self.pages_without_articles + 1
+        return _Progress(self.seen | set(own), own, self.own, pages_without_articles)
 
 
 class Paginator:
     def __init__(self, frontier: Frontier, period: Period) -> None:
-        self._frontier, self._period = frontier, period
-        self._trails: dict[str, Trail] = {}
+        self._frontier = frontier
+        self._period = period
+        self._progress: dict[str, _Progress] = {}
 
-    def follow(self, page: UrlRecord, stories: Sequence[str], next_page: UrlRecord | None) -> None:
-        """Queues the page after one that named these stories, unless it cannot have any that are new."""
-        frontier, trail = self._frontier, self._trails.pop(page.key, Trail()).after(stories)
-        if next_page is None or trail.barren_pages >= _BARREN_PAGES:
+    def follow(self, page: UrlRecord, article_keys: Sequence[str], next_page: UrlRecord | None) -> None:
+        """Queues the page after one that named these articles, unless it cannot have any that are new."""
+        progress = self._progress.pop(page.key, _Progress()).after(article_keys)
+        if next_page is None or progress.pages_without_articles >= _MAX_PAGES_WITHOUT_ARTICLES:
             return
         # If a page names nothing new since the last run, nothing has moved on to the pages behind it.
-        earlier, *articles_before = frontier.earlier([next_page.key, *trail.fresh])
-        if earlier and earlier.state is State.READ and trail.fresh and all(articles_before):
+        earlier_page, *earlier_articles = self._frontier.earlier([next_page.key, *progress.own])
+        was_read = earlier_page is not None and earlier_page.state is State.READ
+        if was_read and earlier_articles and all(earlier_articles):
             return
-        self._trails[next_page.key] = trail
-        frontier.offer([next_page])
+        self._progress[next_page.key] = progress
+        self._frontier.offer([next_page])
 
-    def past(self, page: UrlRecord) -> UrlRecord | None:
-        """The page as it is to be recorded, if the stories of the one before have left the period behind."""
-        trail = self._trails.get(page.key, Trail())
-        days = self._days(trail.fresh)
-        if not is_past(self._period, days, self._days(trail.fresh_before)):
+    def past_period(self, page: UrlRecord) -> UrlRecord | None:
+        """The page as it is to be recorded, if the articles of the one before have left the period behind."""
+        progress = self._progress.get(page.key, _Progress())
+        days = self._days(progress.own)
+        if not is_past(self._period, days, self._days(progress.own_before)):
             return None
         # With a day, a later run that reaches further back takes the page up again.
-        return replace(page, state=State.OUT_OF_RANGE, day=max(days) if self._period.is_before(max(days)) else None)
+        day = max(days) if self._period.is_before(max(days)) else None
+        return replace(page, state=State.OUT_OF_RANGE, reason=None, day=day, checked_at=None)
 
     def _days(self, keys: Sequence[str]) -> list[date]:
-        return [day for key in keys if (day := self._frontier[key].day)]
+        records = map(self._frontier.get, keys)
+        return [record.day for record in records if record and record.day]
 
 
 def is_past(period: Period, days: Sequence[date], days_before: Sequence[date]) -> bool:
@@ -66,5 +72,7 @@ def is_past(period: Period, days: Sequence[date], days_before: Sequence[date]) -
     """
     if not days:
         return False
-    rising = min(days) >= max(days_before) > min(days_before) if days_before else days[0] < days[-1]
-    return all(map(period.is_after if rising else period.is_before, days))
+    runs_old_to_new = days[0] < days[-1]
+    if days_before:
+        runs_old_to_new = min(days) >= max(days_before) > min(days_before)
+    return all(map(period.is_after if runs_old_to_new else period.is_before, days))

@@ -7,9 +7,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsloom.urls import host_of, is_home, site_of, url_key
+from newsloom.urls import host_of, is_home, site_of
+from newsloom.urls.keys import loose_key
 
-_MAX_SEGMENTS, _MAX_REPEATS, _MAX_PARAMETERS = 14, 2, 8
+# Broken relative links make paths that grow for ever, and facets make queries that do. Real lists stay below these.
+_MAX_SEGMENTS = 14
+_MAX_REPEATS = 2
+_MAX_PARAMETERS = 8
+# Fewer than this below a section's URL may be chance, unless they are a quarter of the page's articles.
+_MIN_OWN_ARTICLES = 3
 _FILE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|ico|pdf|docx?|xlsx?|pptx?|zip|rar|7z|gz|exe|apk|dmg|mp[34]|m4a|mov|flv|swf|css|js|ics)$",
     re.IGNORECASE,
@@ -27,33 +33,46 @@ class Scope:
     @classmethod
     def starting_at(cls, given: str, reached: str) -> Scope:
         """A home page stays one when it redirects to an edition, such as /en/."""
-        section = None if is_home(given) or is_home(reached) else _PAGE_SUFFIX.sub("", url_key(reached))
+        is_whole_site = any(is_home(f"http://{loose_key(url)}") for url in (given, reached))
+        section = None if is_whole_site else _PAGE_SUFFIX.sub("", loose_key(reached))
         return cls(site_of(reached), host_of(reached), section)
 
+    @classmethod
+    def whole_site(cls, site: str) -> Scope:
+        return cls(site, site, None)
+
+    def has_article(self, url: str) -> bool:
+        """An article's links are not followed, so however odd its URL is, it leads into no trap."""
+        return site_of(url) == self.site and not _FILE.search(url.partition("?")[0])
+
     def has_page(self, url: str) -> bool:
-        return site_of(url) == self.site and not _FILE.search(url.partition("?")[0]) and not _is_trap(url)
+        return self.has_article(url) and not _is_trap(url)
 
     def has_list(self, url: str) -> bool:
-        if self.section:
-            return self.is_in_section(url) and self.has_page(url)
-        return self.host.removeprefix("www.") in {self.site, host_of(url).removeprefix("www.")} and self.has_page(url)
+        is_inside = self.is_in_section(url) if self.section else self.has_host_of(url)
+        return is_inside and self.has_page(url)
+
+    def has_host_of(self, url: str) -> bool:
+        """A crawl from the main domain has every subdomain, and one from a subdomain only its own."""
+        return self.host.removeprefix("www.") in {self.site, host_of(url).removeprefix("www.")}
 
     def is_in_section(self, url: str) -> bool:
-        return self.section is None or url_key(url).startswith(
-            (f"{self.section}/", f"{self.section}?", f"{self.section}&")
-        )
+        if self.section is None:
+            return True
+        return loose_key(url).startswith((f"{self.section}/", f"{self.section}?", f"{self.section}&"))
 
-    def own_articles(self, urls: Sequence[str]) -> set[str]:
-        """Where a section's stories lie below its address, those elsewhere are from its sidebars."""
-        inside = set(filter(self.is_in_section, urls))
-        return inside if len(inside) >= min(3, len(urls) / 4) and inside else set(urls)
+    def own_articles(self, urls: Sequence[str]) -> list[str]:
+        """Where a section's articles lie below its URL, those elsewhere are from its sidebars."""
+        inside = [url for url in urls if self.is_in_section(url)]
+        if inside and len(inside) >= min(_MIN_OWN_ARTICLES, len(urls) / 4):
+            return inside
+        return list(urls)
 
 
 def _is_trap(url: str) -> bool:
-    """Broken relative links make paths that grow for ever, and facets make queries that do."""
     path, _, query = url.split("/", 3)[3].partition("?")
     segments = [segment for segment in path.split("/") if segment]
-    repeats = Counter(segment for segment in segments if not segment.isdecimal())
-    names = Counter(pair.partition("=")[0] for pair in query.split("&"))
-    max_repeats = max([*repeats.values(), *names.values()])
-    return len(segments) > _MAX_SEGMENTS or max_repeats > _MAX_REPEATS or names.total() > _MAX_PARAMETERS
+    folders = Counter(segment for segment in segments if not segment.isdecimal())
+    parameters = Counter(pair.partition("=")[0] for pair in query.split("&"))
+    repeats = max([*folders.values(), *parameters.values()])
+    return len(segments) > _MAX_SEGMENTS or repeats > _MAX_REPEATS or parameters.total() > _MAX_PARAMETERS

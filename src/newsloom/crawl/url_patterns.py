@@ -1,4 +1,4 @@
-"""What a site's links turned out to be, as evidence about other links of their shape."""
+"""What a site's URLs turned out to be, as evidence about other URLs with the same pattern."""
 
 from __future__ import annotations
 
@@ -7,89 +7,123 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import NamedBy, State, UrlRecord
 from newsloom.urls import url_pattern
 
-_GIVE_UP_AFTER = 15
-_RECHECK_EVERY = 25
-_PROVEN_ARTICLES, _PROVEN_SHARE = 2, 0.8
-_TRIALS_A_SHAPE, _TRIALS_A_RUN = 2, 12
-_BARREN_LISTS_A_SHAPE, _BARREN_LISTS = 12, 60
-_NEWS = {State.STORED, State.INCOMPLETE, State.OUT_OF_RANGE}
+# If a fifth of a pattern's pages were news, 15 in a row would be none only 4 times in 100.
+_MIN_NOISE_TO_PUT_OFF = 15
+# Keeps a pattern that was put off under watch, at 4% of its cost.
+_SAMPLE_EVERY = 25
+# One article may be an accident of the classifier.
+_MIN_ARTICLES_TO_PROVE = 2
+_MIN_SHARE_TO_PROVE = 0.8
+# Trials are mostly wasted requests, so a run has only enough to prove a few patterns.
+_MAX_TRIALS_A_PATTERN = _MIN_ARTICLES_TO_PROVE
+_MAX_TRIALS_A_RUN = 12
+# A year of monthly archives, and five kinds of such lists.
+_MAX_UNFRUITFUL_LISTS_A_PATTERN = 12
+_MAX_UNFRUITFUL_LISTS = 60
+
+_NEWS = (State.STORED, State.INCOMPLETE, State.OUT_OF_RANGE)
+
+Recall = Callable[[Sequence[State]], Iterable[UrlRecord]]
+"""Gives the site's latest article URLs in these states."""
 
 
 @dataclass
-class _Shape:
+class _Pattern:
     news: int = 0
-    noise: int = 0
-    refused: int = 0
+    noise: set[str] = field(default_factory=set)
+    """The keys of the pages that were not news by what they held. A refusal or a wall says nothing."""
     trials: int = 0
+    put_off: int = 0
     held: list[UrlRecord] = field(default_factory=list)
-    """Links that the network passed over, until their shape proves itself."""
+    """Links that the network passed over, until their pattern proves itself."""
 
-    def count(self, entry: UrlRecord) -> None:
-        """A duplicate is no noise: the site may have moved its stories to this shape."""
-        if entry.checked_at:
-            self.news += entry.state in _NEWS
-            self.noise += entry.state is State.DROPPED
-            self.trials += entry.named_by is NamedBy.GUESS
+    def count(self, record: UrlRecord) -> None:
+        """A duplicate is no noise: the site may have moved its articles to this pattern."""
+        if record.checked_at is None:
+            return
+        if record.state in _NEWS:
+            self.news += 1
+        if record.state is State.DROPPED:
+            self.noise.add(record.key)
+        else:
+            self.noise.discard(record.key)
+        if record.named_by is NamedBy.GUESS:
+            self.trials += 1
+
+    @property
+    def is_proven(self) -> bool:
+        judged = self.news + len(self.noise)
+        return self.news >= _MIN_ARTICLES_TO_PROVE and self.news >= _MIN_SHARE_TO_PROVE * judged
+
+    @property
+    def is_unfruitful(self) -> bool:
+        return not self.news and len(self.noise) >= _MIN_NOISE_TO_PUT_OFF
 
 
 class UrlPatternStats:
-    def __init__(self, recall: Callable[[Sequence[State]], Iterable[UrlRecord]]) -> None:
-        """`recall` gives the site's latest links in these states. A run that meets no new link never asks."""
+    def __init__(self, recall: Recall) -> None:
+        """A run that meets no new link never calls `recall`."""
         self._recall = recall
         self._trials = 0
-        self._barren: Counter[str | None] = Counter()
+        self._unfruitful_lists: Counter[str] = Counter()
+        self._unfruitful_lists_in_a_row = 0
 
     @cached_property
-    def _shapes(self) -> dict[str, _Shape]:
-        shapes: dict[str, _Shape] = defaultdict(_Shape)
-        for entry in self._recall([*_NEWS, State.DROPPED, State.FAILED]):
-            shapes[url_pattern(entry.url)].count(entry)
-        return shapes
+    def _patterns(self) -> dict[str, _Pattern]:
+        patterns: dict[str, _Pattern] = defaultdict(_Pattern)
+        for record in self._recall([*_NEWS, State.DROPPED, State.GONE, State.FAILED]):
+            patterns[url_pattern(record.url)].count(record)
+        return patterns
 
-    def learn(self, entry: UrlRecord) -> list[UrlRecord]:
-        """Takes note of what a link was. Gives the held links that this has made worth fetching."""
-        if entry.role is not UrlKind.ARTICLE or not entry.checked_at or entry.state is State.WAITING:
+    def learn(self, record: UrlRecord) -> list[UrlRecord]:
+        """Takes note of what a URL was. Gives the held links that this has made worth fetching."""
+        if not record.is_article or record.checked_at is None or record.state is State.SKIPPED:
             return []
-        shape = self._shapes[url_pattern(entry.url)]
-        shape.count(entry)
-        released, shape.held = (shape.held, []) if self._is_proven(shape) else ([], shape.held)
+        pattern = self._patterns[url_pattern(record.url)]
+        pattern.count(record)
+        if not pattern.is_proven:
+            return []
+        released = pattern.held
+        pattern.held = []
         return released
 
-    def is_hopeless(self, url: str) -> bool:
-        shape = self._shapes[url_pattern(url)]
-        return shape.noise >= _GIVE_UP_AFTER and not shape.news
+    def is_unfruitful(self, url: str) -> bool:
+        return self._patterns[url_pattern(url)].is_unfruitful
 
-    def refuses(self, url: str) -> bool:
-        """Whether to leave a story link unfetched. Now and then one goes through, so that a shape can recover."""
-        if not self.is_hopeless(url):
+    def should_put_off(self, url: str) -> bool:
+        """Whether an article URL is left for later. Now and then one goes through, so that a pattern can recover."""
+        pattern = self._patterns[url_pattern(url)]
+        if not pattern.is_unfruitful:
             return False
-        shape = self._shapes[url_pattern(url)]
-        shape.refused += 1
-        return shape.refused % _RECHECK_EVERY != 0
+        pattern.put_off += 1
+        return pattern.put_off % _SAMPLE_EVERY != 0
 
-    def worth_trying(self, entry: UrlRecord) -> bool:
-        """For a link that the network passed over: yes if its shape is proven, or to find out."""
-        shape = self._shapes[url_pattern(entry.url)]
-        if self._is_proven(shape):
+    def is_worth_trying(self, record: UrlRecord) -> bool:
+        """For a link that the network passed over: yes if its pattern is proven, or to find out."""
+        pattern = self._patterns[url_pattern(record.url)]
+        if pattern.is_proven:
             return True
-        if shape.trials < _TRIALS_A_SHAPE and self._trials < _TRIALS_A_RUN and not shape.noise:
-            shape.trials += 1
+        has_trials_left = pattern.trials < _MAX_TRIALS_A_PATTERN and self._trials < _MAX_TRIALS_A_RUN
+        if has_trials_left and not pattern.noise:
+            pattern.trials += 1
             self._trials += 1
             return True
-        shape.held.append(entry)
+        pattern.held.append(record)
         return False
 
-    def learn_list(self, url: str, *, fruitful: bool) -> None:
-        for counted in (url_pattern(url), None):
-            self._barren[counted] = 0 if fruitful else self._barren[counted] + 1
+    def learn_list(self, url: str, *, named_new_articles: bool) -> None:
+        if named_new_articles:
+            self._unfruitful_lists[url_pattern(url)] = 0
+            self._unfruitful_lists_in_a_row = 0
+        else:
+            self._unfruitful_lists[url_pattern(url)] += 1
+            self._unfruitful_lists_in_a_row += 1
 
-    def is_barren(self, url: str) -> bool:
+    def is_unfruitful_list(self, url: str) -> bool:
         """Calendars, tags and facets are endless lists that name nothing which other lists have not."""
-        return self._barren[url_pattern(url)] >= _BARREN_LISTS_A_SHAPE or self._barren[None] >= _BARREN_LISTS
-
-    @staticmethod
-    def _is_proven(shape: _Shape) -> bool:
-        return shape.news >= _PROVEN_ARTICLES and shape.news >= _PROVEN_SHARE * (shape.news + shape.noise)
+        if self._unfruitful_lists_in_a_row >= _MAX_UNFRUITFUL_LISTS:
+            return True
+        return self._unfruitful_lists[url_pattern(url)] >= _MAX_UNFRUITFUL_LISTS_A_PATTERN

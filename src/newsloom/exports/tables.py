@@ -19,6 +19,8 @@ _COLUMNS = (
     *("url", "site", "title", "published", "modified", "authors", "source", "section", "language", "body", "images"),
     *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind", "day"),
 )
+# New columns go last, for spreadsheets that refer to the others by their place.
+_LATER_COLUMNS = ("id", "removed_at")
 _MAX_CELL_UNITS = 32_000
 """Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer one into further rows."""
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
@@ -28,12 +30,18 @@ _ROWS_PER_GROUP = 2000
 
 def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
     """With the byte order mark by which Excel knows UTF-8."""
-    yield "\ufeff".encode() + _csv_line([*_COLUMNS, "body_is_cut"])
+    yield "\ufeff".encode() + _csv_line([*_COLUMNS, "body_is_cut", *_LATER_COLUMNS])
     for article in articles:
         row = article.to_dict() | {"authors": "; ".join(article.authors), "day": article.day}
         row["images"] = " ".join(image.url for image in article.images)
         body_is_cut = _fitted(article.body) != article.body
-        yield _csv_line([*(_cell(row[name]) for name in _COLUMNS), _cell(body_is_cut)])
+        yield _csv_line(
+            [
+                *(_cell(row[name]) for name in _COLUMNS),
+                _cell(body_is_cut),
+                *(_cell(row[name]) for name in _LATER_COLUMNS),
+            ]
+        )
 
 
 def _cell(value: object) -> str:
@@ -79,6 +87,8 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
         "paywalled": flag,
         "incomplete": flag,
         "fetched_at": pa.timestamp("us", "UTC"),
+        "removed_at": pa.timestamp("us", "UTC"),
+        "id": pa.int64(),
         "day": pa.date32(),
     }
     schema = pa.schema(dict.fromkeys(Article().to_dict(), texts) | typed)
@@ -92,7 +102,11 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
 
 def _parquet_row(article: Article) -> dict[str, Any]:
     row = article.to_dict() | {"day": article.day}
-    return row | {"fetched_at": article.fetched_at, "evidence": orjson.dumps(row["evidence"]).decode()}
+    return row | {
+        "fetched_at": article.fetched_at,
+        "removed_at": article.removed_at,
+        "evidence": orjson.dumps(row["evidence"]).decode(),
+    }
 
 
 class _Sink(io.BytesIO):

@@ -12,11 +12,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum
 
 from newsloom.extraction.links import MIN_ARTICLE_PROBABILITY, Link
 from newsloom.models import Models
 from newsloom.models.noise import KINDS, kind_probabilities, own_logit
+from newsloom.reasons import Reason
 from newsloom.records import Article, Evidence, Kind, Supplier, Verdict
 from newsloom.urls import is_home, url_pattern
 
@@ -60,11 +61,16 @@ class Referral:
 class Rejection(Enum):
     """Why a fetched page is not stored as news."""
 
-    HOME_PAGE = auto()
-    RECRUITMENT = auto()
-    ADVERT = auto()
-    ABOUT = auto()
-    OTHER = auto()
+    HOME_PAGE = Reason.REDIRECTED_HOME
+    RECRUITMENT = Reason.JOB_ADVERT
+    ADVERT = Reason.ADVERT
+    ABOUT = Reason.ABOUT_PAGE
+    OTHER = Reason.NOT_AN_ARTICLE
+
+    @classmethod
+    def of_kind(cls, kind: Kind) -> Rejection | None:
+        """None for news."""
+        return None if kind is Kind.NEWS else cls[kind.name]
 
 
 def classify_text(text: str, title: str | None, models: Models) -> Verdict:
@@ -134,9 +140,9 @@ def why_not_news(url: str, article: Article, referral: Referral, score_links: Li
     """
     if is_home(url):
         return Rejection.HOME_PAGE
-    if article.kind is Kind.NEWS:
+    rejection = Rejection.of_kind(article.kind)
+    if rejection is None:
         return None
-    rejection = Rejection[article.kind.name]
     is_dated = bool(article.published) or referral.is_dated_by_feed
     is_vouched_for = referral.is_named_as_article and is_dated and bool(article.body)
     if not is_vouched_for or article.evidence["kind"].confidence >= _CERTAIN_NOISE_CONFIDENCE:

@@ -15,6 +15,7 @@ from newsloom.fetch.client import follow_redirects
 from newsloom.fetch.response import Response
 from newsloom.fetch.transport import USER_AGENT, Transport
 from newsloom.messages import Message
+from newsloom.reasons import Reason
 from newsloom.text.encoding import decode
 
 if TYPE_CHECKING:
@@ -69,15 +70,14 @@ class Renderer:
         try:
             from playwright.async_api import Error
         except ImportError as error:
-            raise MissingExtraError.for_extra(
-                "render", Message("the page is an empty shell that scripts fill in")
-            ) from error
+            raise MissingExtraError.for_extra("render", Message(Reason.NEEDS_RENDERING)) from error
         try:
             async with self._tabs, asyncio.timeout(_LONGEST_SECONDS):
                 html = await self._html_of(response, transport)
-        except (Error, TimeoutError) as error:
-            cause = str(error).partition("\n")[0] or "its scripts did not finish"
-            raise FetchError("the page could not be rendered: {cause}", cause=cause) from error
+        except TimeoutError as error:
+            raise FetchError(Reason.RENDER_TIMEOUT) from error
+        except Error as error:
+            raise FetchError(Reason.RENDER_FAILED, cause=str(error).partition("\n")[0]) from error
         return replace(response, headers={"Content-Type": _HTML}, body=html.encode())
 
     async def _html_of(self, response: Response, transport: Transport) -> str:
@@ -106,10 +106,7 @@ class Renderer:
                 try:
                     self._browser = await playwright.chromium.launch(executable_path=program, args=_FLAGS)
                 except Error as error:
-                    raise FetchError(
-                        "the page needs a browser, and Chromium did not start: install it, run "
-                        "'playwright install chromium', or set NEWSLOOM_CHROMIUM to its path"
-                    ) from error
+                    raise FetchError(Reason.NO_BROWSER) from error
                 self._open.push_async_callback(self._browser.close)
             return self._browser
 

@@ -9,6 +9,7 @@ from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 
 from newsloom.errors import FetchError
+from newsloom.reasons import Reason
 
 _CARRY_IPV4 = [IPv6Network(prefix) for prefix in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")]
 
@@ -33,7 +34,7 @@ class AddressGuard(ThreadedResolver):
         """Without an address, judges only what the host's own spelling shows."""
         private = is_private_spelling(address or host) or (address is None and host in self.proxies)
         if private and host not in self._trusted:
-            raise FetchError("{host} is a private address, and you did not name it", host=host, lasting=True)
+            raise FetchError(Reason.PRIVATE_ADDRESS, host=host, lasting=True)
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,12 +14,22 @@ from protego import Protego
 
 from newsloom import clock
 from newsloom.errors import FetchError
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 
-LONGEST_WAIT_SECONDS = 120
+MAX_WAIT_SECONDS = 120
 """A host that asks for a longer pause is left for a later run."""
-_LONGEST_PAUSE = timedelta(days=1)
-_FAILURES_IN_A_ROW = 8
+MAX_PAUSE = timedelta(days=1)
+"""A longer `Retry-After` is more likely a mistake than a wish."""
+ROBOTS_LIFETIME = timedelta(hours=24)
+"""As RFC 9309 has it."""
+
+# A host that keeps failing is left alone for a while, so that a run on a dead site ends soon.
+_MAX_FAILURES_IN_A_ROW = 8
 _REST = timedelta(minutes=1)
+# Longer than any delay between two requests.
+_IDLE_AFTER_SECONDS = 3600
+_HOSTS_BETWEEN_SWEEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -26,33 +37,49 @@ class Robots:
     rules: Protego | FetchError
     expires_at: datetime
 
+    @property
+    def is_current(self) -> bool:
+        return clock.is_pending(self.expires_at, ROBOTS_LIFETIME)
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A time in which a host gets no request at all."""
+
+    until: datetime
+    why: Message
+
 
 @dataclass
 class Host:
     name: str
     crawl_delay_seconds: float = 0.0
-    closed_until: datetime | None = None
     robots: dict[str, Robots] = field(default_factory=dict)
     """By origin."""
     reading_robots: asyncio.Lock = field(default_factory=asyncio.Lock)
-    _why_closed: str = ""
+    _pause: Pause | None = None
     _failures: int = 0
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    _answered_at: float = float("-inf")
-    _paused_until: float = 0.0
+    _answered_at: float = -math.inf
+    _waits_until: float = 0.0
+
+    @property
+    def pause(self) -> Pause | None:
+        """The pause that is under way."""
+        return self._pause if self._pause and clock.is_pending(self._pause.until, MAX_PAUSE) else None
 
     def wait_seconds(self, delay_seconds: float) -> float:
-        free_at = max(self._paused_until, self._answered_at + max(delay_seconds, self.crawl_delay_seconds))
+        free_at = max(self._waits_until, self._answered_at + max(delay_seconds, self.crawl_delay_seconds))
         return max(0.0, free_at - time.monotonic())
 
     @asynccontextmanager
     async def turn(self, delay_seconds: float) -> AsyncIterator[None]:
-        """With a delay, a host has one request at a time and the delay counts from the end of the last."""
+        """With a delay, a host has one request at a time, and the delay counts from the end of the last."""
         async with self._turn:
-            while not self._is_closed() and (wait := self.wait_seconds(delay_seconds)):
+            while self.pause is None and (wait := self.wait_seconds(delay_seconds)):
                 await asyncio.sleep(wait)
-            if self._is_closed():
-                raise FetchError(self._why_closed)
+            if pause := self.pause:
+                raise FetchError(pause.why)
             if delay_seconds or self.crawl_delay_seconds:
                 try:
                     yield
@@ -62,37 +89,37 @@ class Host:
         yield
         self._answered_at = time.monotonic()
 
-    def pause(self, seconds: float, why: str) -> None:
-        if seconds > LONGEST_WAIT_SECONDS:
-            pause = timedelta(seconds=min(seconds, _LONGEST_PAUSE.total_seconds()))
-            self._close(pause, f"{why} and asked for a pause; raise this site's delay if it recurs")
+    def back_off(self, seconds: float, cause: Message) -> None:
+        """For a host that has asked us to wait."""
+        if seconds <= MAX_WAIT_SECONDS:
+            self._waits_until = max(self._waits_until, time.monotonic() + seconds)
         else:
-            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+            span = timedelta(seconds=min(seconds, MAX_PAUSE.total_seconds()))
+            self._begin_pause(span, Message(Reason.ASKED_FOR_PAUSE, cause=cause))
 
-    def note(self, error: FetchError | None) -> None:
-        """A host that keeps failing is left alone for a while, so that a run on a dead site ends soon."""
-        self._failures = self._failures + 1 if error else 0
-        if self._failures >= _FAILURES_IN_A_ROW:
+    def note_success(self) -> None:
+        self._failures = 0
+
+    def note_failure(self, error: FetchError) -> None:
+        self._failures += 1
+        if self._failures >= _MAX_FAILURES_IN_A_ROW:
             self._failures = 0
-            self._close(_REST, str(error))
-
-    def _close(self, span: timedelta, why: str) -> None:
-        if not self._is_closed():
-            self.closed_until, self._why_closed = clock.now() + span, why
-
-    def _is_closed(self) -> bool:
-        return self.closed_until is not None and clock.now() < self.closed_until
+            self._begin_pause(_REST, error.message)
 
     def is_idle(self) -> bool:
-        is_asked = self._turn.locked() or time.monotonic() - self._answered_at < _LONGEST_PAUSE.total_seconds() / 24
-        return not (
-            is_asked or self._is_closed() or any(each.expires_at > clock.now() for each in self.robots.values())
-        )
+        """Whether nothing is owed to the host, so that it may be forgotten."""
+        is_in_use = self._turn.locked() or time.monotonic() - self._answered_at < _IDLE_AFTER_SECONDS
+        return not (is_in_use or self.pause or any(each.is_current for each in self.robots.values()))
+
+    def _begin_pause(self, span: timedelta, why: Message) -> None:
+        until = clock.now() + span
+        if self.pause is None or self.pause.until < until:
+            self._pause = Pause(until, why)
 
 
 class Hosts(dict[str, Host]):
     def __missing__(self, name: str) -> Host:
-        if len(self) % 1000 == 999:
+        if (len(self) + 1) % _HOSTS_BETWEEN_SWEEPS == 0:
             for idle in [each for each, host in self.items() if host.is_idle()]:
                 del self[idle]
         return self.setdefault(name, Host(name))

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 from w3lib.html import get_meta_refresh
 
+from newsloom import clock
 from newsloom.errors import FetchError
+from newsloom.reasons import Reason
 from newsloom.text.encoding import decode
 from newsloom.urls import host_of, resolve
 
@@ -58,6 +61,26 @@ class Response:
         return target if target != self.url else None
 
     @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def asks_to_slow_down(self) -> bool:
+        return self.status in {429, 503}
+
+    @property
+    def retry_after_seconds(self) -> float:
+        """The wait that the Retry-After header asks for, in either of its forms; 0 if there is none."""
+        value = self.headers.get("Retry-After", "").strip()
+        try:
+            if value.isdecimal():
+                return float(value)
+            moment = parsedate_to_datetime(value)
+        except (ValueError, OverflowError):
+            return 0
+        return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds())
+
+    @property
     def is_unchanged(self) -> bool:
         return self.status == 304
 
@@ -76,7 +99,7 @@ class Response:
     def error(self) -> FetchError:
         answer = f"{self.status} {_PHRASES.get(self.status, '')}".strip()
         return FetchError(
-            "{host} answered {answer}",
+            Reason.HTTP_STATUS,
             host=host_of(self.url),
             answer=answer,
             lasting=not self.may_pass,

@@ -13,7 +13,9 @@ from newsloom.errors import FetchError
 from newsloom.fetch.guard import AddressGuard
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.response import Response
+from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.reasons import Reason
 from newsloom.urls import host_of
 
 AGENT_NAME = "newsloom"
@@ -70,13 +72,11 @@ class Transport:
                     if not (chunk := await answer.content.readany()):
                         return Response(url, answer.status, answer.headers, bytes(body), clock.now())
                     body += chunk
-                raise FetchError(
-                    "the answer is larger than the limit of {value} MB", value=max_bytes // 10**6, lasting=True
-                )
+                raise FetchError(Reason.RESPONSE_TOO_LARGE, megabytes=max_bytes // 10**6, lasting=True)
         except aiohttp.ConnectionTimeoutError:
-            raise UnreachableError("cannot connect to {host} in time", host=host) from None
+            raise UnreachableError(Reason.CONNECT_TIMEOUT, host=host) from None
         except TimeoutError as error:
-            raise FetchError("{host} did not answer in time", host=host) from error
+            raise FetchError(Reason.READ_TIMEOUT, host=host) from error
         except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError) as error:
             raise UnreachableError(_explain(error, host)) from None
         except (aiohttp.ClientError, ValueError) as error:
@@ -87,27 +87,27 @@ class Transport:
         if not proxy or proxy_bypass(url.split("/", 3)[2]):
             return None
         if not proxy.startswith(("http://", "https://")):
-            raise FetchError("the proxy variables name a proxy that is not an HTTP one", lasting=True)
+            raise FetchError(Reason.PROXY_NOT_HTTP, lasting=True)
         try:
             self.guard.proxies.add(URL(proxy).raw_host or "")
         except ValueError:
-            raise FetchError("the proxy variables hold an address that is not valid", lasting=True) from None
+            raise FetchError(Reason.PROXY_INVALID, lasting=True) from None
         return proxy
 
 
-def _explain(error: Exception, host: str) -> str:
+def _explain(error: Exception, host: str) -> Message:
     """The proxy's address stays out of these, since it may hold a password."""
     match error:
         case aiohttp.ClientProxyConnectionError():
-            return "cannot connect to the proxy; check the proxy variables"
+            return Message(Reason.PROXY_UNREACHABLE)
         case aiohttp.ClientHttpProxyError():
-            return f"the proxy refused to connect to {host} with status {error.status}"
+            return Message(Reason.PROXY_REFUSED, host=host, answer=error.status)
         case aiohttp.ClientConnectorDNSError():
-            return f"cannot find the host {error.host}"
+            return Message(Reason.HOST_NOT_FOUND, host=error.host)
         case aiohttp.ClientSSLError():
-            return f"no secure connection to {host}: it has no valid certificate, or speaks only http://"
+            return Message(Reason.TLS_FAILED, host=host)
         case aiohttp.ClientConnectorError():
-            return f"cannot connect to {host}"
+            return Message(Reason.CANNOT_CONNECT, host=host)
         case aiohttp.ClientPayloadError():
-            return f"{host} sent a cut or damaged answer"
-    return f"the exchange with {host} broke off ({type(error).__name__})"
+            return Message(Reason.DAMAGED_RESPONSE, host=host)
+    return Message(Reason.EXCHANGE_BROKE, host=host, error=type(error).__name__)

@@ -24,11 +24,11 @@ def stored_pages(
 ) -> Iterator[tuple[Document, bool]]:
     """The first page of each, with whether it is stored as news."""
     for state in [State.STORED, State.DROPPED][: 1 + (with_dropped or reviewed)]:
-        for entry in store.pages.all(site=site, state=state):
-            if not reviewed or entry.named_by is NamedBy.REVIEW:
-                yield from ((page, state is State.STORED) for page in store.pages.documents(entry.key)[:1])
+        for record in store.pages.all(site=site, state=state):
+            if not reviewed or record.named_by is NamedBy.REVIEW:
+                yield from ((page, state is State.STORED) for page in store.pages.documents(record.key)[:1])
 
 
 def list_urls(store: Store, site: str) -> list[str]:
     """Lists are not kept, so they must be fetched again."""
-    return [entry.url for entry in store.pages.all(site=site, state=State.READ) if entry.role is UrlKind.LIST]
+    return [record.url for record in store.pages.all(site=site, state=State.READ) if record.kind is UrlKind.LIST]

@@ -1,81 +1,87 @@
-"""What a crawl left out: the dropped pages, and a site's coverage."""
+"""A user's word on what is news: dropping, restoring and purging."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from newsloom.crawl.schedule import MAX_ATTEMPTS
 from newsloom.errors import InputError
-from newsloom.extraction.by_network import read_article
+from newsloom.extraction.classify import accept_as_news
 from newsloom.extraction.merge import merge
-from newsloom.maintenance.reread import page_of
+from newsloom.messages import Message
 from newsloom.models import Models
+from newsloom.reader.fetched_page import FetchedPage
+from newsloom.reader.walls import why_walled
+from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import HOLDS_ARTICLE, Document, NamedBy, State, UrlRecord
+from newsloom.templates.verifier import TemplateVerifier
 from newsloom.urls import url_key
-
-_GAPS = {State.WAITING: "not fetched yet", State.OUT_OF_RANGE: "outside the dates asked for"}
-_HELD = {State.STORED, State.INCOMPLETE}
+from newsloom.urls.keys import loose_key
 
 
-@dataclass(frozen=True)
-class DayCoverage:
-    day: date | None
-    named: int
-    """Stories that the site's lists, feeds and sitemaps name, each counted once."""
-    stored: int
-    gaps: dict[str, int]
-    """How many are missing, for each reason."""
-
-
-def coverage(entries: Iterable[UrlRecord]) -> list[DayCoverage]:
-    """The newest day first, and last the stories whose day is unknown."""
-    days: dict[date | None, Counter[str | None]] = {}
-    for entry in entries:
-        is_named = entry.named_by is not NamedBy.GUESS or entry.state in _HELD
-        if entry.role is UrlKind.ARTICLE and entry.state is not State.DUPLICATE and is_named:
-            gap = None if entry.state in _HELD else _GAPS.get(entry.state) or f"{entry.state}: {entry.reason}"
-            days.setdefault(entry.day, Counter())[gap] += 1
-    return [
-        DayCoverage(day, counts.total(), counts[None], {gap: count for gap, count in counts.most_common() if gap})
-        for day, counts in sorted(days.items(), key=lambda pair: pair[0] or date.min, reverse=True)
-    ]
-
-
-def total_coverage(days: Sequence[DayCoverage]) -> DayCoverage:
-    gaps = sum((Counter(day.gaps) for day in days), Counter[str]())
-    return DayCoverage(None, sum(day.named for day in days), sum(day.stored for day in days), dict(gaps.most_common()))
-
-
-def dropped_articles(store: Store, site: str | None, models: Models) -> Iterator[Article]:
-    for entry in store.pages.all(site=site, state=State.DROPPED):
-        yield from (_read(each, models) for each in store.pages.documents(entry.key)[:1])
-
-
-def restore(store: Store, url: str, models: Models) -> Article:
-    """Stores a dropped page as news after all, from the HTML that was kept."""
-    entry, kept = store.pages.find([url_key(url)]).get(url_key(url)), store.pages.documents(url_key(url))
-    if not entry or entry.state is not State.DROPPED or not kept:
-        raise InputError(
-            "{url} is not among the dropped pages that can be restored; 'newsloom dropped' lists them", url=url
-        )
-    pages = [_read(each, models) for each in kept]
-    article = merge(pages, incomplete=pages[-1].incomplete).as_news()
-    store.add_article(replace(entry, named_by=NamedBy.REVIEW, day=article.day or entry.day), article, kept)
-    return article
+def find_record(store: Store, url: str) -> UrlRecord | None:
+    """A URL that was copied from a browser may have a parameter that the site's own links lack."""
+    return store.pages.get(url_key(url)) or store.pages.get(loose_key(url))
 
 
 def drop(store: Store, url: str) -> None:
-    """For good: no crawl reads the page again, unless it is restored."""
-    if (story := store.story(url_key(url))) is None:
+    """Takes an article out of the collection. No crawl stores its text again, unless it is restored."""
+    record = find_record(store, url)
+    if record is None or record.article_id is None:
         raise InputError("{url} is not a stored story", url=url)
-    entry = replace(story[0], state=State.DROPPED, named_by=NamedBy.REVIEW, reason="dropped by a user")
-    store.drop_article(replace(entry, attempts=MAX_ATTEMPTS, due_at=None, quiet_since=None))
+    store.dropped.drop(record)
 
 
-def _read(document: Document, models: Models) -> Article:
-    return read_article(page_of(document), models, document.fetched_at)
+def purge(store: Store, url: str) -> None:
+    """Erases a stored or dropped page, with its earlier texts, its HTML and its saved pictures."""
+    record = find_record(store, url)
+    if record is None or record.state not in (*HOLDS_ARTICLE, State.DUPLICATE, State.DROPPED):
+        raise InputError("{url} is neither a stored story nor a dropped page", url=url)
+    for file in store.dropped.purge(record):
+        Path(file).unlink(missing_ok=True)
+
+
+def restore(store: Store, url: str, models: Models, *, force: bool = False) -> Article:
+    """Puts a dropped article back as it was, or stores a page that a crawl dropped as news after all.
+
+    `force` also stores a page that was taken for a wall or for a duplicate.
+    """
+    record = find_record(store, url)
+    if record and (restored := store.dropped.restore(record)):
+        return restored
+    kept = store.pages.documents(record.key) if record else []
+    if record is None or not kept or record.state in HOLDS_ARTICLE:
+        raise InputError(
+            "{url} is not among the dropped pages that can be restored; 'newsloom dropped' lists them", url=url
+        )
+    pages = _read(store, record, kept, models)
+    doubt = why_walled(record.url, pages[0]) if record.state is State.DROPPED else record.reason
+    if not force and (doubt or record.state is not State.DROPPED):
+        raise InputError(
+            "{url} was not dropped for what it holds: {cause}; 'newsloom retry' asks for it again, and "
+            "'restore --force' stores the page as it is",
+            url=url,
+            cause=doubt or Message(Reason.NOT_FETCHED_YET),
+        )
+    article = accept_as_news(merge([page.article for page in pages], incomplete=pages[-1].article.incomplete))
+    due_at = record.checked_at if article.incomplete else None
+    record = replace(record, named_by=NamedBy.REVIEW, day=article.day or record.day, due_at=due_at, failing_since=None)
+    return store.add_article(record, article, kept).article or article
+
+
+def dropped_articles(store: Store, site: str | None, models: Models) -> Iterator[Article]:
+    """What each dropped page holds."""
+    for record in store.pages.all(site=site, state=State.DROPPED):
+        kept = store.pages.documents(record.key)[:1]
+        if record.has_reason(Reason.DROPPED_BY_USER) and (article := store.dropped.find(record.key)):
+            yield article
+        elif kept:
+            yield _read(store, record, kept, models)[0].article
+
+
+def _read(store: Store, record: UrlRecord, kept: list[Document], models: Models) -> list[FetchedPage]:
+    verifier = TemplateVerifier(store.templates.live_template(record.site))
+    return [FetchedPage(document, models, verifier) for document in kept]

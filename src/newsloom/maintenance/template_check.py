@@ -1,49 +1,61 @@
-"""The periodic check: stored stories are fetched again, to see whether the site's template still reads them."""
+"""The periodic check: stored articles are fetched again, to see whether the site's template still reads them."""
 
 from __future__ import annotations
 
-import logging
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from enum import StrEnum
+from enum import Enum, StrEnum
 from functools import partial
+from typing import Any
 
 from newsloom import clock
 from newsloom.errors import FetchError, InputError, MissingExtraError
 from newsloom.extraction.by_network import read_article
 from newsloom.extraction.fields.bylines import plain
+from newsloom.extraction.selection import FIELDS
 from newsloom.maintenance.template_repair import TemplateRepairer
-from newsloom.reader.reader import FetchedPage, Reader
+from newsloom.messages import Message
+from newsloom.reader.fetched_page import FetchedPage
+from newsloom.reader.reader import Reader
+from newsloom.reader.walls import why_walled
+from newsloom.reasons import Reason
 from newsloom.records import Article, Supplier
-from newsloom.store import Store
+from newsloom.store import Store, StoredArticle
 from newsloom.store.templates import Change, Event, Version
-from newsloom.store.url_records import Document, UrlRecord
+from newsloom.store.url_records import Document
 from newsloom.templates.learn import MAX_PAGES, MIN_PAGES
 from newsloom.templates.learn.fields import agrees
-from newsloom.templates.schema import FIELDS
 from newsloom.templates.verify import Fit
 from newsloom.text.similarity import containment, similarity
-from newsloom.urls import is_home
 
-log = logging.getLogger(__name__)
+CHECKED_ARTICLES = 200
+"""Enough to meet each layout that a site uses for one article in fifty."""
 
-ARTICLES = 200
-_ON_A_DORMANT_SITE = 20
-"""Enough if they all fit. The whole check would be most of such a site's requests."""
-_MONTH = timedelta(days=31)
-_AFTER_FAILURE = timedelta(days=1)
-_GIVE_UP_AFTER = 8
-_SAME = 0.95
-_REDESIGN_SHARE = 0.3
+# Enough if they all fit. The whole check would be most of such a site's requests.
+_CHECKED_ON_DORMANT_SITE = 20
+# The articles that were fetched soon after a template was learned are surest to have been read rightly.
+_TRUSTED_SPAN = timedelta(days=31)
+_WAIT_AFTER_FAILURE = timedelta(days=1)
+_MAX_UNREACHABLE_AT_START = 8
+# A corrected word or a new related link leaves a text this similar.
+_MIN_SAME_SIMILARITY = 0.95
+# The network must read the page this much more like the stored text before the template is blamed.
+_MIN_NETWORK_LEAD = 0.1
+# A redesign may begin with one section. Three pages are more than an accident.
+_MIN_REDESIGNED_SHARE = 0.3
+_MIN_REDESIGNED_PAGES = 3
+# No site takes down nine in ten of its recent articles.
+_REMOVED_FOR_EACH_READ_WHEN_DOWN = 9
 
 
-class Finding(StrEnum):
-    SAME = "as stored"
-    EDITED = "edited"
-    REMOVED = "removed"
-    UNREACHABLE = "unreachable"
-    CHANGED = "no longer fit"
+class Finding(Enum):
+    SAME = Reason.FOUND_SAME
+    EDITED = Reason.FOUND_EDITED
+    REMOVED = Reason.FOUND_REMOVED
+    UNREACHABLE = Reason.FOUND_UNREACHABLE
+    CHANGED = Reason.FOUND_CHANGED
+    """The template no longer reads it."""
 
 
 class Outcome(StrEnum):
@@ -59,90 +71,111 @@ class Check:
     findings: dict[str, int]
     events: list[Event]
 
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"events": [event.to_dict() for event in self.events]}
 
-async def check_if_due(reader: Reader, store: Store, site: str, every: timedelta) -> list[Event]:
-    if not every or not store.templates.live(site):
+
+async def check_if_due(reader: Reader, store: Store, every: timedelta) -> list[Event]:
+    """For the reader's site."""
+    site = reader.site
+    if not every or site is None or reader.verifier.template is None:
         return []
-    events, now = store.templates.events(site), clock.now()
-    settled = max(each.at for each in events if each.change in {Change.LEARNED, Change.IMPORTED, Change.CHECKED})
-    if now - settled < every or now - events[-1].at < min(every, _AFTER_FAILURE):
+    events = await store.call(store.templates.events, site)
+    settled_at = [each.at for each in events if each.change in (Change.LEARNED, Change.IMPORTED, Change.CHECKED)][-1]
+    retry_wait = min(every, _WAIT_AFTER_FAILURE)
+    if clock.is_pending(settled_at + every, every) or clock.is_pending(events[-1].at + retry_wait, retry_wait):
         return []
-    is_dormant = not any(
-        article.fetched_at and article.fetched_at > settled for _, article in store.recent_articles(site, 5)
-    )
+    last_read_at = (await store.call(store.sites.get, site)).last_read_at
+    is_dormant = last_read_at is None or last_read_at <= settled_at
     return (await check_site(reader, store, site, is_dormant=is_dormant)).events
 
 
 async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: bool = False) -> Check:
-    """No stored story is changed by it. On a redesign, the pages just fetched teach a new template."""
-    live, events = store.templates.find(site), list[Event]()
-    healer = TemplateRepairer(store, site, reader.models, events)
-    reader.watches[site] = healer.watch
+    """No stored article is changed by it. On a redesign, the pages just fetched teach a new template."""
+    live = await store.call(store.templates.find, site)
+    events: list[Event] = []
+    repairer = await store.call(TemplateRepairer, store, site, reader.models, events)
+    reader = replace(reader, site=site, verifier=repairer.verifier)
+    trusted = (live.created_at, live.created_at + _TRUSTED_SPAN)
+
     findings: Counter[Finding] = Counter()
     changed: list[Document] = []
-    for entry, stored in store.recent_articles(site, ARTICLES, (live.created_at, live.created_at + _MONTH)):
-        finding, opened = await _fetch_again(reader, entry, stored)
+    for stored in await store.call(store.recent_articles, site, CHECKED_ARTICLES, trusted):
+        finding, document = await _fetch_again(reader, stored)
         findings[finding] += 1
-        if finding is Finding.CHANGED and opened and len(changed) < MAX_PAGES:
-            changed.append(opened.document)
-        if findings[Finding.UNREACHABLE] == findings.total() >= _GIVE_UP_AFTER:
+        if finding is Finding.CHANGED and document and len(changed) < MAX_PAGES:
+            changed.append(document)
+        if findings[Finding.UNREACHABLE] == findings.total() >= _MAX_UNREACHABLE_AT_START:
             break
-        if is_dormant and findings.total() >= _ON_A_DORMANT_SITE and not findings[Finding.CHANGED]:
+        if is_dormant and findings.total() >= _CHECKED_ON_DORMANT_SITE and not findings[Finding.CHANGED]:
             break
+
     outcome = _outcome(findings)
-    counts = ", ".join(f"{findings[each]} {each}" for each in Finding if findings[each]) or "there are no stories"
     change = Change.NOT_CHECKED if outcome is Outcome.DOWN else Change.CHECKED
-    events.append(store.templates.note(Event(site, clock.now(), change, live.version, _told(outcome, counts, live))))
+    event = Event(site, clock.now(), change, live.version, _reason(outcome, findings, live))
+    events.append(await store.call(store.templates.note, event))
     if outcome is Outcome.REDESIGNED and not live.pinned:
-        await reader.aside(partial(healer.learn, changed, "the check found a redesign", keep_layouts=True))
+        await reader.run_long_work(partial(repairer.learn, changed, Message(Reason.REDESIGN_FOUND), keep_layouts=True))
     return Check(site, outcome, {each.name.lower(): findings[each] for each in Finding}, events)
 
 
 def _outcome(findings: Counter[Finding]) -> Outcome:
     read = findings[Finding.SAME] + findings[Finding.EDITED] + findings[Finding.CHANGED]
-    if findings[Finding.CHANGED] >= min(MIN_PAGES, max(3, _REDESIGN_SHARE * read)):
+    if findings[Finding.CHANGED] >= min(MIN_PAGES, max(_MIN_REDESIGNED_PAGES, _MIN_REDESIGNED_SHARE * read)):
         return Outcome.REDESIGNED
-    # A site under maintenance may answer every address with 404, or with one notice.
-    is_down = findings[Finding.UNREACHABLE] > read or findings[Finding.REMOVED] > 9 * read
-    return Outcome.DOWN if is_down else Outcome.UNCHANGED
+    # A site under maintenance may answer every URL with 404, or with one notice.
+    if findings[Finding.UNREACHABLE] > read or findings[Finding.REMOVED] > _REMOVED_FOR_EACH_READ_WHEN_DOWN * read:
+        return Outcome.DOWN
+    return Outcome.UNCHANGED
 
 
-def _told(outcome: Outcome, counts: str, live: Version) -> str:
-    if outcome is Outcome.REDESIGNED:
-        return f"the site was redesigned ({counts}){'; the template is pinned, so mend or unpin it' * live.pinned}"
-    return f"{'the site is down, or its stories have moved' if outcome is Outcome.DOWN else 'it holds'} ({counts})"
+def _reason(outcome: Outcome, findings: Counter[Finding], live: Version) -> Message:
+    counts = [Message(each.value, count=findings[each]) for each in Finding if findings[each]]
+    reason = Reason.CHECK_PASSED
+    if outcome is Outcome.DOWN:
+        reason = Reason.CHECK_FOUND_SITE_DOWN
+    elif outcome is Outcome.REDESIGNED:
+        reason = Reason.CHECK_FOUND_REDESIGN_PINNED if live.pinned else Reason.CHECK_FOUND_REDESIGN
+    return Message(reason, findings=counts or [Message(Reason.FOUND_NOTHING)])
 
 
-async def _fetch_again(reader: Reader, entry: UrlRecord, stored: Article) -> tuple[Finding, FetchedPage | None]:
+async def _fetch_again(reader: Reader, stored: StoredArticle) -> tuple[Finding, Document | None]:
+    url = stored.article.url or stored.record.url
     try:
-        opened = await reader.open(await reader.client.get(stored.url or entry.url, site=entry.site))
-        return (Finding.REMOVED if is_home(opened.document.url) else _compare(opened, stored)), opened
+        fetched = await reader.open(await reader.client.get(url, site=stored.record.site))
+        if wall := why_walled(url, fetched):
+            return (Finding.REMOVED if wall.reason is Reason.REDIRECTED_HOME else Finding.UNREACHABLE), None
+        return _compare(fetched, stored.article), fetched.document
     except FetchError as error:
-        return (Finding.REMOVED if error.status in {404, 410} else Finding.UNREACHABLE), None
-    except InputError:
-        return Finding.REMOVED, None
-    except MissingExtraError:
+        return (Finding.REMOVED if error.is_gone else Finding.UNREACHABLE), None
+    except (InputError, MissingExtraError):
         return Finding.UNREACHABLE, None
 
 
-def _compare(opened: FetchedPage, stored: Article) -> Finding:
+def _compare(fetched: FetchedPage, stored: Article) -> Finding:
     """An edit changes what both the template and the network read. A redesign changes only the template's reading."""
 
-    def like(article: Article) -> float:
-        return containment(article.body, stored.body) if article.next_page else similarity(article.body, stored.body)
+    def likeness(article: Article) -> float:
+        is_first_of_several = article.next_page is not None
+        return (containment if is_first_of_several else similarity)(article.body, stored.body)
 
-    def has(article: Article, name: str) -> bool:
+    def has_stored_value(article: Article, name: str) -> bool:
         return agrees(name, getattr(article, name), getattr(stored, name))
 
-    by_template = [name for name, evidence in stored.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
-    fresh, fits = opened.article, opened.reading.fit in {Fit.FITS, Fit.CONFIRMED}
-    lost = [name for name in FIELDS if name in by_template and not has(fresh, name)]
-    if fits and like(fresh) >= _SAME and not lost:
+    fresh = fetched.article
+    fits = fetched.reading.fit in (Fit.FITS, Fit.CONFIRMED)
+    from_template = [name for name, evidence in stored.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
+    lost = [name for name in FIELDS if name in from_template and not has_stored_value(fresh, name)]
+    if fits and likeness(fresh) >= _MIN_SAME_SIMILARITY and not lost:
         return Finding.SAME
-    network = read_article(opened.page, opened.models, opened.document.fetched_at) if fits else fresh
-    if plain(network.title or "") != plain(stored.title or "") and containment(network.body, stored.body) < 0.5:
+
+    by_network = read_article(fetched.page, fetched.models, fetched.document.fetched_at) if fits else fresh
+    has_other_title = plain(by_network.title or "") != plain(stored.title or "")
+    if has_other_title and containment(by_network.body, stored.body) < 0.5:
         return Finding.REMOVED
-    if not by_template:
-        return Finding.SAME if like(network) >= _SAME or like(fresh) >= _SAME else Finding.EDITED
-    is_misread = not fits or like(network) > like(fresh) + 0.1 or any(has(network, name) for name in lost)
-    return Finding.CHANGED if is_misread else Finding.EDITED
+    if not from_template:
+        return Finding.SAME if max(likeness(by_network), likeness(fresh)) >= _MIN_SAME_SIMILARITY else Finding.EDITED
+    network_reads_better = likeness(by_network) > likeness(fresh) + _MIN_NETWORK_LEAD
+    if not fits or network_reads_better or any(has_stored_value(by_network, name) for name in lost):
+        return Finding.CHANGED
+    return Finding.EDITED

@@ -1,180 +1,47 @@
-"""From an address to a whole story or a list's links: fetching, rendering where needed, and further pages."""
+"""From a URL to a whole article or a list's links: fetching, rendering where needed, and further pages."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from newsloom.crawl.options import check_delay
-from newsloom.errors import FetchError, InputError
-from newsloom.extraction.links import ARTICLE, Link, find_first_page, score_links
+from newsloom.errors import FetchError, InputError, MissingExtraError
+from newsloom.extraction.classify import accept_as_news, is_likely_article, links_to_articles
+from newsloom.extraction.links import find_first_page
 from newsloom.extraction.merge import continues, merge, new_blocks
 from newsloom.fetch.browser import Renderer
-from newsloom.fetch.client import Client, Conditions
+from newsloom.fetch.client import Client, check_delay
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.hosts import Hosts
 from newsloom.fetch.images import MAX_BYTES, with_measured_images
 from newsloom.fetch.response import Response
 from newsloom.fetch.transport import Transport
 from newsloom.models import Models
-from newsloom.page import Page
+from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.shells import has_scripts, is_shell
+from newsloom.reader.walls import why_redirected, why_walled
+from newsloom.reasons import Reason
 from newsloom.records import Article, Kind
-from newsloom.store.url_records import Document, UrlRecord
+from newsloom.store.url_records import Document
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.templates.verify import TemplateReading
-from newsloom.urls import site_of, url_key
+from newsloom.urls import site_of, url_key, without_tracking
 
-MAX_PAGES = 50
-_NO_PAGES = ("image/", "audio/", "video/", "font/", "application/json", "application/javascript", "text/css")
-_MIN_ARTICLE_LINKS = 3
+MAX_MERGED_PAGES = 50
+"""Ends a pager that never ends. Galleries, which have the most pages, seldom pass this."""
+
+# A shell's request to enable JavaScript is shorter than this.
 _MIN_BODY_CHARS = 300
 
 
 @dataclass(frozen=True)
-class FetchedPage:
-    """A fetched page, read only as far as it is asked."""
-
-    document: Document
-    models: Models
-    watch: TemplateVerifier
-    response: Response | None
-    """None for a rendered page, whose shell may stay the same while what fills it changes."""
-
-    @property
-    def rendered(self) -> bool:
-        return self.response is None
-
-    def with_validators(self, entry: UrlRecord) -> UrlRecord:
-        return with_validators(entry, self.response)
-
-    @cached_property
-    def page(self) -> Page:
-        document = self.document
-        if document.content_type and document.content_type.lower().startswith(_NO_PAGES):
-            raise InputError("this is {value}, not an HTML page", value=document.content_type.partition(";")[0][:40])
-        return Page.parse(document.html, document.url, document.content_type)
-
-    @cached_property
-    def reading(self) -> TemplateReading:
-        return self.watch.read(self.page, self.models, self.document.fetched_at)
-
-    @property
-    def article(self) -> Article:
-        return self.reading.article
-
-    @cached_property
-    def links(self) -> list[Link]:
-        return score_links(self.page, self.document.url, self.models)
-
-    @property
-    def links_to_articles(self) -> bool:
-        return sum(link.article >= ARTICLE for link in self.links) >= _MIN_ARTICLE_LINKS
-
-    @property
-    def is_mostly_article_links(self) -> bool:
-        return self.links_to_articles and sum(link.article >= ARTICLE for link in self.links) >= len(self.links) / 4
-
-
-@dataclass(frozen=True)
-class Story:
+class WholeArticle:
     article: Article
     documents: tuple[Document, ...]
-    is_cut_for_good: bool
+    is_cut_for_good: bool = False
     """Whether a missing page is gone, and did not just fail this time."""
-
-
-@dataclass(frozen=True)
-class Reader:
-    client: Client
-    shared: SharedResources
-    models: Models
-    rendered_sites: set[str]
-    """On these, any page that yields nothing is rendered, even one that does not look like a shell."""
-    pictures: Path | None = None
-    watches: dict[str, TemplateVerifier] = field(default_factory=dict)
-    """By site. A site that has none is read by the network."""
-    in_thread: bool = False
-    """Whether pages are read outside the event loop, as where that also answers requests."""
-
-    async def open(self, response: Response, *, as_list: bool = False) -> FetchedPage:
-        opened = self._opened(response)
-        if await self._compute(self._is_shell, opened, as_list):
-            opened = self._opened(await self.shared.renderer.render(response, self.client.transport), rendered=True)
-            await self._compute(self._is_shell, opened, as_list)
-        return opened
-
-    async def aside(self, work: Callable[[], object]) -> None:
-        """For work that takes seconds. In the event loop, it would stall other sites and a worker's heartbeat."""
-        async with self.shared.long_work:
-            await asyncio.to_thread(work)
-
-    async def _compute(self, read: Callable[[FetchedPage, bool], bool], opened: FetchedPage, as_list: bool) -> bool:
-        return await asyncio.to_thread(read, opened, as_list) if self.in_thread else read(opened, as_list)
-
-    def _is_shell(self, opened: FetchedPage, as_list: bool) -> bool:
-        """Reads the page to find out, and the page keeps what was read."""
-        if as_list and opened.links_to_articles:
-            return False
-        article = opened.article
-        is_article = article.kind is Kind.NEWS and article.evidence["body"].confidence > 0.5
-        if is_article or len(article.body) >= _MIN_BODY_CHARS:
-            return False
-        is_rendered_site = site_of(opened.document.url) in self.rendered_sites
-        return is_shell(opened.page) or (is_rendered_site and has_scripts(opened.page))
-
-    async def article_at(self, url: str) -> Article:
-        opened = await self.open(await self.client.get(url))
-        return (await self.whole_article(opened)).article if opened.article.kind is Kind.NEWS else opened.article
-
-    async def whole_article(self, opened: FetchedPage) -> Story:
-        """For a page that is taken for news."""
-        failures: list[Exception] = []
-        first_url = find_first_page(opened.page)
-        first = await self._page_of(opened, first_url, failures) if first_url else None
-        pages, incomplete = [first or opened], bool(first_url) and first is None
-        seen = {url_key(pages[0].document.url)}
-        while (url := pages[-1].article.next_page) and url_key(url) not in seen:
-            seen.add(url_key(url))
-            page = await self._page_of(opened, url, failures) if len(pages) < MAX_PAGES else None
-            if page is None:
-                incomplete = True
-                break
-            earlier = [each.article for each in pages]
-            # Under a comments pager, each page has the same story again.
-            if not continues(earlier[0], page.article) or not new_blocks(earlier, page.article):
-                break
-            pages.append(page)
-        article = merge([page.article for page in pages], incomplete=incomplete).as_news()
-        if self.pictures:
-            article = await with_measured_images(article, self.picture, self.pictures)
-        may_pass = any(isinstance(error, FetchError) and not error.lasting for error in failures)
-        return Story(article, tuple(page.document for page in pages), incomplete and not may_pass)
-
-    async def _page_of(self, story: FetchedPage, url: str, failures: list[Exception]) -> FetchedPage | None:
-        if url_key(url) == url_key(story.document.url):
-            return story
-        try:
-            return await self.open(await self.client.get(url, site=site_of(story.document.url)))
-        except (FetchError, InputError) as error:
-            failures.append(error)
-            return None
-
-    async def picture(self, url: str) -> bytes:
-        return (await self.client.get(url, max_bytes=MAX_BYTES)).body
-
-    def _opened(self, response: Response, *, rendered: bool = False) -> FetchedPage:
-        document = Document(response.url, response.content_type, response.fetched_at, response.body)
-        return FetchedPage(
-            document,
-            self.models,
-            self.watches.get(site_of(response.url)) or TemplateVerifier(),
-            None if rendered else response,
-        )
 
 
 @dataclass(frozen=True)
@@ -185,6 +52,118 @@ class SharedResources:
     hosts: Hosts
     renderer: Renderer
     long_work: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """It never changes: a caller that knows more of a site makes its own copy, with `dataclasses.replace`."""
+
+    client: Client
+    shared: SharedResources
+    image_folder: Path | None = None
+    verifier: TemplateVerifier = field(default_factory=TemplateVerifier)
+    """Reads with the site's template, if it has one, and else with the network."""
+    site: str | None = None
+    """The site that `verifier` and `is_rendered_site` speak of."""
+    is_rendered_site: bool = False
+    """If so, any page that yields nothing is rendered, even one that does not look like a shell."""
+    keeps_tracking: bool = True
+    """Whether an article's URL keeps the tracking parameters that it was fetched with."""
+    in_thread: bool = False
+    """Whether pages are read outside the event loop, as where that also answers requests."""
+
+    @property
+    def models(self) -> Models:
+        return self.shared.models
+
+    async def open(self, response: Response, *, as_list: bool = False) -> FetchedPage:
+        """Reads the page of a response, and renders it if it is a shell."""
+        fetched = self._page_of(response, is_rendered=False)
+        if await self._compute(lambda: self._needs_rendering(fetched, as_list)):
+            rendered = await self.shared.renderer.render(response, self.client.transport)
+            fetched = self._page_of(rendered, is_rendered=True)
+            # The page keeps what is read of it here, outside the event loop.
+            await self._compute(lambda: self._needs_rendering(fetched, as_list))
+        return fetched
+
+    async def run_long_work(self, work: Callable[[], object]) -> None:
+        """For work that takes seconds. In the event loop, it would stall other sites and a worker's heartbeat."""
+        async with self.shared.long_work:
+            await asyncio.to_thread(work)
+
+    async def article_at(self, url: str) -> Article:
+        fetched = await self.open(await self.client.get(url))
+        if fetched.article.kind is not Kind.NEWS:
+            return fetched.article
+        return (await self.whole_article(fetched)).article
+
+    async def whole_article(self, fetched: FetchedPage) -> WholeArticle:
+        """Fetches and merges the other pages of one that is taken for news."""
+        pages = [fetched]
+        failure: Exception | None = None
+        if first_url := find_first_page(fetched.page):
+            try:
+                pages = [await self._further_page(fetched, first_url)]
+            except (FetchError, InputError, MissingExtraError) as error:
+                failure = error
+        try:
+            is_whole = await self._follow_pager(fetched, pages)
+        except (FetchError, InputError, MissingExtraError) as error:
+            failure = error
+            is_whole = False
+        incomplete = failure is not None or not is_whole
+        article = accept_as_news(merge([page.article for page in pages], incomplete=incomplete))
+        if self.image_folder:
+            article = await with_measured_images(article, self.fetch_image, self.image_folder)
+        may_pass = failure is not None and not (isinstance(failure, FetchError) and failure.is_gone)
+        return WholeArticle(article, tuple(page.document for page in pages), incomplete and not may_pass)
+
+    async def fetch_image(self, url: str) -> bytes:
+        return (await self.client.get(url, max_bytes=MAX_BYTES)).body
+
+    async def _follow_pager(self, fetched: FetchedPage, pages: list[FetchedPage]) -> bool:
+        """Adds the further pages to `pages`. False if there are more than the limit."""
+        seen = {url_key(pages[0].url)}
+        while (url := pages[-1].article.next_page) and url_key(url) not in seen:
+            if len(pages) >= MAX_MERGED_PAGES:
+                return False
+            seen.add(url_key(url))
+            page = await self._further_page(fetched, url)
+            earlier = [each.article for each in pages]
+            is_same_article = continues(earlier[0], page.article)
+            if not is_same_article and page.article.kind is not Kind.NEWS:
+                raise FetchError(why_redirected(url, page) or Reason.WALL)
+            # Under a comments pager, each page has the same article again.
+            if not is_same_article or not new_blocks(earlier, page.article):
+                break
+            pages.append(page)
+        return True
+
+    async def _further_page(self, fetched: FetchedPage, url: str) -> FetchedPage:
+        if url_key(url) == url_key(fetched.url):
+            return fetched
+        page = await self.open(await self.client.get(url, site=site_of(fetched.url)))
+        if wall := why_walled(url, page):
+            raise FetchError(wall)
+        return page
+
+    async def _compute(self, read: Callable[[], bool]) -> bool:
+        return await asyncio.to_thread(read) if self.in_thread else read()
+
+    def _needs_rendering(self, fetched: FetchedPage, as_list: bool) -> bool:
+        if as_list and links_to_articles(fetched.links):
+            return False
+        if is_likely_article(fetched.article) or len(fetched.article.body) >= _MIN_BODY_CHARS:
+            return False
+        if self.is_rendered_site and site_of(fetched.url) == self.site:
+            return has_scripts(fetched.page)
+        return is_shell(fetched.page)
+
+    def _page_of(self, response: Response, *, is_rendered: bool) -> FetchedPage:
+        url = response.url if self.keeps_tracking else without_tracking(response.url)
+        document = Document(url, response.content_type, response.fetched_at, response.body)
+        verifier = self.verifier if site_of(url) == self.site else TemplateVerifier()
+        return FetchedPage(document, self.models, verifier, None if is_rendered else response)
 
 
 @asynccontextmanager
@@ -198,27 +177,11 @@ async def open_shared(models: str | Path | None = None) -> AsyncIterator[SharedR
 
 @asynccontextmanager
 async def open_reader(
-    shared: SharedResources, delay_seconds: float, pictures: Path | None = None, headers: SiteHeaders | None = None
+    shared: SharedResources, delay_seconds: float, image_folder: Path | None = None, headers: SiteHeaders | None = None
 ) -> AsyncIterator[Reader]:
     check_delay(delay_seconds)
     transport = Transport(headers)
     try:
-        yield Reader(Client(transport, delay_seconds, shared.hosts), shared, shared.models, set(), pictures)
+        yield Reader(Client(transport, delay_seconds, shared.hosts), shared, image_folder)
     finally:
         await transport.close()
-
-
-def with_validators(entry: UrlRecord, response: Response | None) -> UrlRecord:
-    """The entry with what the next request needs to ask whether the page has changed."""
-    if response is None:
-        return replace(entry, etag=None, last_modified=None)
-    return replace(entry, etag=response.header("ETag"), last_modified=response.header("Last-Modified"))
-
-
-def conditions_of(entry_at: Callable[[str], UrlRecord | None]) -> Conditions:
-    def conditions(url: str) -> dict[str, str]:
-        entry = entry_at(url)
-        asked = {"If-None-Match": entry.etag, "If-Modified-Since": entry.last_modified} if entry else {}
-        return {name: value for name, value in asked.items() if value}
-
-    return conditions

@@ -1,10 +1,11 @@
-"""Reads stories one after another, for a caller that is not asynchronous, with the pauses that each host is owed."""
+"""Reads articles one after another, for a caller that is not asynchronous, with the pauses that each host is owed."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -45,7 +46,7 @@ class Session:
 
         async def read() -> Article:
             async with self._reader(SiteHeaders(address, self._headers)) as reader:
-                reader.watches[site_of(address)] = TemplateVerifier(template)
+                reader = replace(reader, site=site_of(address), verifier=TemplateVerifier(template))
                 reader.client.transport.guard.trust(host_of(address))
                 return await reader.article_at(address)
 
@@ -69,7 +70,7 @@ class Session:
                 return file.read_bytes()
             if resolve(url) is None:
                 raise FetchError("the picture's address is relative, and the page's is unknown")
-            return await reader.picture(url)
+            return await reader.fetch_image(url)
 
         async def measure(folder: Path) -> Article:
             async with self._reader(None) as reader:

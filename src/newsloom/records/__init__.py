@@ -21,19 +21,6 @@ class Kind(StrEnum):
     ABOUT = "about"
     OTHER = "other"
 
-    @property
-    def why_dropped(self) -> str | None:
-        """None for news."""
-        return _DROPPED_AS.get(self)
-
-
-_DROPPED_AS = {
-    Kind.RECRUITMENT: "a job advert",
-    Kind.ADVERT: "an advert",
-    Kind.ABOUT: "a page about the site or a company",
-    Kind.OTHER: "not a story",
-}
-
 
 class Supplier(StrEnum):
     TEMPLATE = "template"
@@ -94,6 +81,10 @@ class Article:
     """The version of the model or the template, such as "model 3fa2c1d0" or "template 2"."""
     kind: Kind = Kind.OTHER
     evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False, hash=False)
+    id: int | None = None
+    """For a stored article: its number in the store, which never changes and is never given again."""
+    removed_at: datetime | None = None
+    """For a stored article: when its site was found to have taken it down."""
 
     @property
     def body(self) -> str:
@@ -122,14 +113,6 @@ class Article:
             marked.append(block)
         return replace(self, blocks=tuple(marked))
 
-    def as_news(self) -> Article:
-        """A copy that is news whatever the classifier said, and so without the classifier's evidence against it."""
-        if self.kind is Kind.NEWS:
-            return self
-        return replace(
-            self, kind=Kind.NEWS, evidence={name: each for name, each in self.evidence.items() if name != "kind"}
-        )
-
     def to_markdown(self) -> str:
         """The headline and the body, with the pictures in place."""
         return as_markdown(self._with_headline())
@@ -140,6 +123,7 @@ class Article:
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "id": self.id,
             "url": self.url,
             "canonical_url": self.canonical_url,
             "title": self.title,
@@ -156,6 +140,7 @@ class Article:
             "incomplete": self.incomplete,
             "site": self.site,
             "fetched_at": self.fetched_at and self.fetched_at.isoformat(timespec="seconds"),
+            "removed_at": self.removed_at and self.removed_at.isoformat(timespec="seconds"),
             "content_hash": self.content_hash,
             "near_duplicate_of": self.near_duplicate_of,
             "read_by": self.read_by,

@@ -19,6 +19,10 @@ class Period:
         if self.since and self.until and self.since > self.until:
             raise InputError("the first day, {since}, is after the last, {until}", since=self.since, until=self.until)
 
+    def excludes(self, day: date | None) -> bool:
+        """An unknown day is in every period."""
+        return self.is_before(day) or self.is_after(day)
+
     def is_before(self, day: date | None, margin_days: int = 0) -> bool:
         return bool(day and self.since and self.since - day > timedelta(margin_days))
 

@@ -18,8 +18,18 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from newsloom import __version__
-from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomError, StoreError, TemplateError
+from newsloom.errors import (
+    FetchError,
+    InputError,
+    MissingExtraError,
+    NewsloomError,
+    NotFoundError,
+    StoreError,
+    TemplateError,
+)
+from newsloom.messages import Message
 from newsloom.reader.reader import open_shared
+from newsloom.reasons import Reason
 from newsloom.server import api, console
 from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.json_bodies import explain_invalid
@@ -28,7 +38,15 @@ from newsloom.server.views import error_page
 
 log = logging.getLogger(__name__)
 
-_STATUSES = {InputError: 400, TemplateError: 404, MissingExtraError: 501, FetchError: 502, StoreError: 503}
+_STATUSES = {
+    NotFoundError: 404,
+    InputError: 400,
+    TemplateError: 404,
+    MissingExtraError: 501,
+    FetchError: 502,
+    StoreError: 503,
+}
+_HTTP_MESSAGES = {404: Message("Not Found"), 405: Message("Method Not Allowed")}
 # Open requests get this long to finish. Docker kills a container ten seconds after it asks it to stop.
 _STOP_SECONDS = 5
 
@@ -56,12 +74,14 @@ def create_app(service: Service) -> FastAPI:
 
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
+        status = error.status_code
+        message = _HTTP_MESSAGES.get(status) or Message(Reason.VERBATIM, text=error.detail)
     else:
+        assert isinstance(error, NewsloomError)
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-        message = str(error)
+        message = error.message
     if request.url.path.startswith("/api/"):
-        return JSONResponse({"detail": message}, status)
+        return JSONResponse({"detail": str(message)}, status)
     return error_page(request, message, status)
 
 

@@ -156,7 +156,8 @@ def remove_site(name: SiteName, service: Served) -> None:
 @router.get("/runs")
 def runs(service: Served, site: str = "", limit: Limit = 20) -> Response:
     """The latest runs. Each site's last 100 are kept."""
-    return _json({"runs": service.store.overview.runs(site_of(parse_user_url(site)) if site else None, limit)})
+    latest = service.store.overview.runs(site_of(parse_user_url(site)) if site else None, limit)
+    return _json({"runs": [run.to_dict() for run in latest]})
 
 
 @router.get("/templates")
@@ -170,7 +171,7 @@ def site_templates(name: SiteName, service: Served) -> Response:
     """Every version of a site's template, and its events."""
     stored = service.store.templates
     versions = [each.to_dict() | {"template": each.template.to_dict()} for each in stored.versions(name)]
-    return _json({"versions": versions, "events": stored.events(name)})
+    return _json({"versions": versions, "events": [event.to_dict() for event in stored.events(name)]})
 
 
 @router.get("/health")

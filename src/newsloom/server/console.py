@@ -6,14 +6,16 @@ from datetime import date
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, HTTPException, Query, Request
+from fastapi import APIRouter, Form, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from markupsafe import Markup
 
 from newsloom import clock
-from newsloom.errors import FetchError, InputError, MissingExtraError
+from newsloom.errors import FetchError, InputError, MissingExtraError, NotFoundError
 from newsloom.maintenance import review
+from newsloom.maintenance.coverage import coverage, total_coverage
+from newsloom.messages import Message
 from newsloom.page import Page
 from newsloom.records.blocks import as_html
 from newsloom.server.gate import MAX_BODY_BYTES
@@ -45,7 +47,9 @@ def sites(request: Request, service: Served, page: Annotated[int, Query(ge=1)] =
     return _sites_page(request, service, page)
 
 
-def _sites_page(request: Request, service: Service, page: int, error: str | None = None, url: str = "") -> HTMLResponse:
+def _sites_page(
+    request: Request, service: Service, page: int, error: Message | None = None, url: str = ""
+) -> HTMLResponse:
     every = service.sites()
     shown = [(each, _chart(service, each.site)) for each in every[(page - 1) * _SITES_A_PAGE : page * _SITES_A_PAGE]]
     has_more = len(every) > page * _SITES_A_PAGE
@@ -59,19 +63,19 @@ def add_site(request: Request, service: Served, url: Typed = "") -> Response:
     try:
         return _see(f"/sites/{service.watch(url)}")
     except InputError as error:
-        return _sites_page(request, service, 1, str(error), url)
+        return _sites_page(request, service, 1, error.message, url)
 
 
 @router.get("/sites/{site}")
 def site(request: Request, service: Served, name: SiteName) -> HTMLResponse:
     store, state = service.store, service.site(name)
-    days = review.coverage(store.pages.recent(name, _COVERED_URLS))
+    days = coverage(store.pages.recent(name, _COVERED_URLS))
     return render(
         request,
         "site",
         site=state,
         chart=_chart(service, name),
-        coverage=review.total_coverage(days),
+        coverage=total_coverage(days),
         hits=store.finder.page(Search(site=name), 8).hits,
         runs=store.overview.runs(name, 6),
         template=store.templates.live(name),
@@ -93,14 +97,14 @@ def stories(request: Request, service: Served, next: str = "") -> HTMLResponse:
     try:
         found = service.store.finder.page(asked_in(request), _ARTICLES_A_PAGE, next)
     except InputError as error:
-        return render(request, "stories", 400, found=None, error=str(error))
+        return render(request, "stories", 400, found=None, error=error.message)
     return render(request, "stories", found=found, error=None)
 
 
 @router.get("/stories/{article_id}")
 def story(request: Request, service: Served, article_id: int) -> HTMLResponse:
     hit = service.story(article_id)
-    earlier = service.store.earlier_texts(url_key(hit.article.url or ""))
+    earlier = service.store.revisions.of(article_id)
     return render(request, "story", hit=hit, content=Markup(as_html(hit.article.blocks)), earlier=earlier)
 
 
@@ -121,8 +125,8 @@ def dropped(request: Request, service: Served, site: str = "", before: str = "")
 
 @router.post("/dropped/restore")
 def restore(service: Served, url: Typed) -> Response:
-    review.restore(service.store, address := parse_user_url(url), service.shared.models)
-    return _see(f"/stories/{service.store.pages.article_id_at(url_key(address))}")
+    article = review.restore(service.store, parse_user_url(url), service.shared.models)
+    return _see(f"/stories/{article.id}")
 
 
 @router.get("/inspect")
@@ -132,8 +136,8 @@ def inspector(request: Request, service: Served, stored: str = "") -> HTMLRespon
         return render(request, "inspector", inspection=None, error=None, url="")
     key = url_key(parse_user_url(stored))
     if not (kept := service.store.pages.article_documents(key) or service.store.pages.documents(key)):
-        raise HTTPException(404, f"no page is stored for {stored}")
-    page = Page.parse(kept[0].html, kept[0].url, kept[0].content_type)
+        raise NotFoundError("no page is stored for {url}", url=stored)
+    page = kept[0].parse()
     inspection = inspect_page(page, service.template_for(kept[0].url), service.shared.models, kept[0].fetched_at)
     return render(request, "inspector", inspection=inspection, error=None, url=kept[0].url)
 
@@ -153,7 +157,7 @@ async def inspect_given(request: Request, service: Served) -> HTMLResponse:
         else:
             raise InputError("give an address, or paste a page")
     except (InputError, FetchError, MissingExtraError) as error:
-        return render(request, "inspector", 400, inspection=None, error=str(error), url=typed)
+        return render(request, "inspector", 400, inspection=None, error=error.message, url=typed)
 
     def show() -> HTMLResponse:
         inspection = inspect_page(page, service.template_for(url), service.shared.models, fetched_at)

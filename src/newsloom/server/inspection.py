@@ -10,6 +10,8 @@ from turbohtml import Element, Text
 
 from newsloom.extraction.assemble import Draft
 from newsloom.extraction.by_network import draft_by_network
+from newsloom.extraction.classify import Rejection
+from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.page.graph import Graph
@@ -44,6 +46,12 @@ class Inspection:
     """For each field: a CSS selector, or the name of the metadata."""
     document: str
     """For a sandboxed frame. It has no script, style or URL of the page's."""
+
+    @property
+    def verdict(self) -> Message:
+        """Whether the page is news, or what else it is."""
+        rejection = Rejection.of_kind(self.article.kind)
+        return Message(rejection.value) if rejection else Message("news")
 
 
 def inspect_page(page: Page, template: Template | None, models: Models, fetched_at: datetime | None) -> Inspection:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from newsloom import clock
-from newsloom.errors import InputError
+from newsloom.errors import InputError, NotFoundError
 from newsloom.fetch.guard import is_private_spelling
+from newsloom.messages import Message
 from newsloom.reader.reader import Reader, SharedResources, open_reader
 from newsloom.store import Store
 from newsloom.store.search.hits import Hit
@@ -40,12 +41,22 @@ class SiteState:
         return min((each.state for each in self.addresses), key=_STATES.index, default="not watched")
 
     @property
-    def problem(self) -> str | None:
-        return next((each.problem for each in self.addresses if each.problem and not each.paused), None)
+    def problem(self) -> Message | None:
+        return next((each.shown_problem for each in self.addresses if each.shown_problem and not each.paused), None)
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(each.is_blocked and not each.paused for each in self.addresses)
 
     def to_dict(self) -> dict[str, Any]:
-        told = {name: getattr(self, name) for name in ("site", "state", "stories", "problem")}
-        return told | {"addresses": [each.to_dict() for each in self.addresses]}
+        return {
+            "site": self.site,
+            "state": self.state,
+            "blocked": self.is_blocked,
+            "stories": self.stories,
+            "problem": self.problem and str(self.problem),
+            "addresses": [each.to_dict() for each in self.addresses],
+        }
 
 
 @dataclass
@@ -69,12 +80,12 @@ class Service:
 
     def site(self, name: str) -> SiteState:
         if not (found := self.sites(name)):
-            raise HTTPException(404, f"{name} is not watched and has no stories")
+            raise NotFoundError("{site} is not watched and has no stories", site=name)
         return found[0]
 
     def story(self, article_id: int) -> Hit:
         if (hit := self.store.finder.one(article_id)) is None:
-            raise HTTPException(404, f"there is no story {article_id}")
+            raise NotFoundError("there is no story {number}", number=article_id)
         return hit
 
     def watch(self, url: str, delay_seconds: float | None = None, every_seconds: float | None = None) -> str:
@@ -93,15 +104,14 @@ class Service:
 
     def keys_of(self, site: str) -> list[str]:
         if not (keys := [each.key for each in self.store.watched.all(site)]):
-            raise HTTPException(404, f"{site} is not watched")
+            raise NotFoundError("{site} is not watched", site=site)
         return keys
 
     def set_paused(self, site: str, *, paused: bool) -> None:
         self.store.watched.change(self.keys_of(site), paused=paused, due_at=clock.now())
 
     def template_for(self, url: str | None) -> Template | None:
-        live = self.store.templates.live(site_of(url)) if url else None
-        return live.template if live else None
+        return self.store.templates.live_template(site_of(url)) if url else None
 
     @asynccontextmanager
     async def reader_for(self, url: str) -> AsyncIterator[Reader]:
@@ -109,14 +119,17 @@ class Service:
         async with open_reader(self.shared, 0) as reader:
             if self.allows_private:
                 reader.client.transport.guard.trust(host_of(url))
-            reader.watches[site_of(url)] = TemplateVerifier(await run_in_threadpool(self.template_for, url))
-            yield replace(reader, in_thread=True)
+            verifier = TemplateVerifier(await run_in_threadpool(self.template_for, url))
+            yield replace(reader, site=site_of(url), verifier=verifier, in_thread=True)
 
     def _check(self, url: str) -> None:
         """A name that only resolves to a private address is refused later, when it is connected to."""
         if not self.allows_private and is_private_spelling(host_of(url)):
-            advice = "use 'newsloom sites add' or 'newsloom extract', or start the server with --allow-private"
-            raise InputError("{host} is a private address; {advice}", host=host_of(url), advice=advice)
+            raise InputError(
+                "{host} is a private address; use 'newsloom sites add' or 'newsloom extract', "
+                "or start the server with --allow-private",
+                host=host_of(url),
+            )
 
 
 async def _service(request: Request) -> Service:

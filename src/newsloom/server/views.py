@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import re
-import tomllib
 from datetime import datetime
-from functools import cache
-from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -17,6 +13,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsloom import clock
+from newsloom.messages import Message, translate
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 LANGUAGE_COOKIE = "newsloom_language"
@@ -30,26 +27,16 @@ _PAGES = Environment(
 )
 
 
-@cache
-def translations(language: str) -> dict[str, dict[str, str]]:
-    """`labels` are keyed by their English. `phrases` are patterns within the messages that the store holds."""
-    if language == "en":
-        return {"labels": {}, "phrases": {}}
-    return tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text("utf-8"))
-
-
 def render(request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
     accepted = (each.split(";")[0].strip()[:2] for each in request.headers.get("accept-language", "").split(","))
     language = negotiate_locale([request.cookies.get(LANGUAGE_COOKIE, "").lower(), *accepted], LANGUAGES) or "en"
-    words = translations(language := language.lower())
+    language = language.lower()
 
     def label(text: str, **parts: object) -> str:
-        return words["labels"].get(text, text).format(**parts)
+        return translate(text, language).format(**parts)
 
-    def told(message: str) -> str:
-        for pattern, translated in words["phrases"].items():
-            message = re.sub(pattern, translated, message)
-        return message
+    def told(message: Message) -> str:
+        return message.in_language(language)
 
     def ago(moment: datetime) -> str:
         span = moment - clock.now()
@@ -69,5 +56,5 @@ def render(request: Request, name: str, status: int = 200, **values: Any) -> HTM
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
 
-def error_page(request: Request, message: str, status: int) -> HTMLResponse:
+def error_page(request: Request, message: Message, status: int) -> HTMLResponse:
     return render(request, "error", status, message=message)

@@ -1,164 +1,152 @@
-"""The store: stories, their HTML, and what became of every address. All SQL is in this package."""
+"""The store: articles, their HTML, and what became of every URL. All SQL is in this package."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Executable, Select, bindparam, case, func, select, update
+from sqlalchemy import Select, bindparam, case, select
 
 from newsloom.records import Article
-from newsloom.store import articles, schema
+from newsloom.store import articles, indexing, pages, schema
+from newsloom.store.adding import Added, add_article
 from newsloom.store.archives import Archives
-from newsloom.store.database import Database
+from newsloom.store.article_rows import article_of
+from newsloom.store.database import MAX_CONNECTIONS, Database
+from newsloom.store.dropping import DroppedArticles
+from newsloom.store.migrations import migrate
 from newsloom.store.overview import Overview
-from newsloom.store.pages import ENTRY_FIELDS, HELD, PAGE, Pages, entry_of, keep
-from newsloom.store.schema import documents, sites
+from newsloom.store.revisions import Revisions
 from newsloom.store.search.finder import Finder
 from newsloom.store.search.query import Query
+from newsloom.store.sites import Sites
 from newsloom.store.templates import Templates
-from newsloom.store.url_records import Document, State, UrlRecord
+from newsloom.store.url_records import HOLDS_ARTICLE, Document, UrlRecord
 from newsloom.store.watched import WatchList
-from newsloom.urls import url_key
 
-_ARTICLE, _PAGE = schema.articles.c, schema.pages.c
-_ARTICLES = (
-    select(schema.articles, *(_PAGE[name].label(f"page_{name}") for name in ENTRY_FIELDS))
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+_ARTICLE = schema.articles.c
+_PAGE = schema.pages.c
+_WITH_RECORDS = (
+    select(*(column.label(f"page_{column.key}") for column in pages.COLUMNS), schema.articles)
     .join_from(schema.articles, schema.pages)
-    .where(_PAGE.state.in_(HELD))
+    .where(_PAGE.state.in_(HOLDS_ARTICLE))
 )
-_ARTICLE_AT = _ARTICLES.where(
+_AT_KEY = _WITH_RECORDS.where(
     _PAGE.article_id == select(_PAGE.article_id).where(_PAGE.key == bindparam("key")).scalar_subquery()
 )
+_URLS_AT_ONCE = 2000
+
+
+class StoredArticle(NamedTuple):
+    record: UrlRecord
+    article: Article
 
 
 class Store:
+    """Its methods block. Asynchronous code runs them through `call`."""
+
     def __init__(self, db: str | Path, *, create: bool = False) -> None:
         self.database = database = Database(db, create=create)
-        self.pages, self.templates = Pages(database), Templates(database)
-        self.watched, self.archives = WatchList(database), Archives(database)
-        self.finder, self.overview = Finder(database), Overview(database)
+        self.pages = pages.Pages(database)
+        self.sites = Sites(database)
+        self.revisions = Revisions(database)
+        self.dropped = DroppedArticles(database)
+        self.templates = Templates(database)
+        self.watched = WatchList(database)
+        self.archives = Archives(database)
+        self.finder = Finder(database)
+        self.overview = Overview(database)
+        # The event loop's own few threads also look up host names, which must go on while the database is locked.
+        self._threads = ThreadPoolExecutor(MAX_CONNECTIONS, thread_name_prefix="store")
+        try:
+            migrate(database, create=create)
+            indexing.bring_up_to_date(database)
+        except BaseException:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._threads.shutdown()
         self.database.close()
 
+    async def call(
+        self, function: Callable[Parameters, Result], *arguments: Parameters.args, **keywords: Parameters.kwargs
+    ) -> Result:
+        """Runs a function that uses the store in a thread, so that a slow or locked database stalls only its caller."""
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, partial(function, *arguments, **keywords)
+        )
+
     def articles(self, site: str | None = None) -> Iterator[Article]:
+        """In the order in which they were stored."""
         return (hit.article for hit in self.finder.stream(Query(site=site)))
 
     def count_articles(self, site: str) -> int:
-        with self.database.reading() as connection:
-            return connection.scalar(select(sites.c.stories).where(sites.c.site == site)) or 0
+        return self.sites.get(site).article_count
 
     def article_urls(self, site: str | None) -> Iterator[str]:
-        """In batches, so that the caller may write between them."""
-        query, last = select(_ARTICLE.id, _ARTICLE.url).where(*([_ARTICLE.site == site] if site else [])), 0
+        """Read in batches, so that the caller may write between them."""
+        query = select(_ARTICLE.id, _ARTICLE.url).order_by(_ARTICLE.id).limit(_URLS_AT_ONCE)
+        if site:
+            query = query.where(_ARTICLE.site == site)
+        last_id = 0
         while True:
             with self.database.reading() as connection:
-                rows = connection.execute(query.where(_ARTICLE.id > last).order_by(_ARTICLE.id).limit(2000)).all()
+                rows = connection.execute(query.where(_ARTICLE.id > last_id)).all()
             if not rows:
                 return
             yield from (row.url for row in rows)
-            last = rows[-1].id
+            last_id = rows[-1].id
 
-    def publication_times(self, site: str, most: int) -> list[str]:
+    def publication_times(self, site: str, limit: int) -> list[str]:
         """The newest first."""
         query = select(_ARTICLE.published).where(_ARTICLE.site == site, _ARTICLE.published.is_not(None))
         with self.database.reading() as connection:
-            return list(connection.scalars(query.order_by(_ARTICLE.published.desc()).limit(most)))
+            return list(connection.scalars(query.order_by(_ARTICLE.published.desc()).limit(limit)))
 
-    def story(self, key: str) -> tuple[UrlRecord, Article] | None:
-        """The story that this address holds or is a variant of, with its own entry."""
-        return next(iter(self._articles_of(_ARTICLE_AT, key=key)), None)
+    def article_at(self, key: str) -> StoredArticle | None:
+        """The article that this URL holds or is a variant of, with the record of its own URL."""
+        return next(iter(self._with_records(_AT_KEY, key=key)), None)
 
     def recent_articles(
-        self, site: str, most: int, first: tuple[datetime, datetime] | None = None
-    ) -> list[tuple[UrlRecord, Article]]:
-        """The newest first, or before them those that were fetched in the span `first`."""
-        order = [case((_ARTICLE.fetched_at.between(*first), 0), else_=1)] if first else []
-        newest = [*order, _ARTICLE.published.desc().nulls_last(), _ARTICLE.id.desc()]
-        ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(*newest).limit(most)
-        return self._articles_of(_ARTICLES.where(_PAGE.article_id.in_(ids)).order_by(*newest))
+        self, site: str, limit: int, preferred: tuple[datetime, datetime] | None = None
+    ) -> list[StoredArticle]:
+        """The newest first, and before all others those that were fetched in the `preferred` span."""
+        order: list[Any] = [_ARTICLE.published.desc().nulls_last(), _ARTICLE.id.desc()]
+        if preferred:
+            order.insert(0, case((_ARTICLE.fetched_at.between(*preferred), 0), else_=1))
+        ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(*order).limit(limit)
+        return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(*order))
 
-    def earlier_texts(self, key: str) -> list[Article]:
-        """The story at this address as it was before each correction, the oldest first."""
-        article_id = self.pages.article_id_at(key)
-        with self.database.reading() as connection:
-            return articles.earlier(connection, article_id)
+    def add_article(self, record: UrlRecord, article: Article, kept: Sequence[Document]) -> Added:
+        """Stores the article, its HTML and the marks on its URLs in one transaction."""
+        with self.database.writing(record.site) as connection:
+            added = add_article(connection, self.pages, record, article, kept)
+            self.sites.note_article(connection, record.site, article.fetched_at, is_new=added.article is not None)
+        return added
 
-    def add_article(
-        self, entry: UrlRecord, article: Article, kept: Sequence[Document]
-    ) -> tuple[UrlRecord, Article | None]:
-        """Stores the story and marks its addresses, in one transaction. The article is None unless it is new."""
-        state = State.INCOMPLETE if article.incomplete else State.STORED
-        entry = replace(entry, state=state, reason="a page of the story is missing" if article.incomplete else None)
-        with self.database.writing(entry.site) as connection:
-            page = connection.execute(PAGE, {"key": entry.key}).first()
+    def replace_reading(self, record: UrlRecord, article: Article) -> None:
+        """Replaces an article with a better reading of the same pages."""
+        with self.database.writing(record.site) as connection:
+            page = pages.find_row(connection, record.key)
             if page and page.article_id:
-                article_id, new = page.article_id, None
-                had = connection.execute(select(func.count()).where(documents.c.page_id == page.id)).scalar_one()
-                if page.state != State.INCOMPLETE or len(kept) < had:
-                    return replace(entry, state=State(page.state)), None
-                articles.rewrite(connection, article_id, article)
-            else:
-                article_id, new = articles.add(connection, article)
-                if new is None:
-                    reason = "the story is stored under another address"
-                    entry = replace(entry, state=State.DUPLICATE, reason=reason, due_at=None)
-                else:
-                    connection.execute(self._count_article, {"site": article.site, "rendered": False, "stories": 1})
-            others = {url_key(each.url): each.url for each in kept}
-            alias = replace(entry, state=State.DUPLICATE, reason="it is a page or an address of a stored story")
-            aliases = [replace(alias, key=key, url=url, due_at=None) for key, url in others.items() if key != entry.key]
-            self.pages.write(connection, [entry, *aliases], article_id)
-            if entry.state is not State.DUPLICATE:
-                keep(connection, connection.execute(PAGE, {"key": entry.key}).one().id, kept)
-        return entry, new
+                articles.rewrite(connection, page.article_id, article)
 
-    def read_again(self, entry: UrlRecord, article: Article) -> None:
-        """Replaces a story with a better reading of the same pages."""
-        with self.database.writing(entry.site) as connection:
-            articles.rewrite(connection, connection.execute(PAGE, {"key": entry.key}).one().article_id, article)
-
-    def correct(self, entry: UrlRecord, article: Article, kept: Sequence[Document]) -> None:
-        """Replaces a story that its site has changed, and keeps the earlier text."""
-        with self.database.writing(entry.site) as connection:
-            page = connection.execute(PAGE, {"key": entry.key}).one()
-            articles.keep_as_earlier(connection, page.article_id)
-            articles.rewrite(connection, page.article_id, article)
-            keep(connection, page.id, kept)
-
-    def drop_article(self, entry: UrlRecord) -> None:
-        """Leaves the story's entry as given, with its HTML, from which it can be restored."""
-        with self.database.writing(entry.site) as connection:
-            if (article_id := connection.execute(PAGE, {"key": entry.key}).one().article_id) is not None:
-                connection.execute(update(schema.pages).where(_PAGE.article_id == article_id).values(article_id=None))
-                site = articles.remove(connection, article_id)
-                connection.execute(update(sites).where(sites.c.site == site).values(stories=sites.c.stories - 1))
-                self.pages.write(connection, [entry])
-
-    def is_rendered(self, site: str) -> bool:
+    def _with_records(self, query: Select[Any], **values: object) -> list[StoredArticle]:
         with self.database.reading() as connection:
-            return bool(connection.scalar(select(sites.c.rendered).where(sites.c.site == site)))
-
-    def mark_rendered(self, site: str) -> None:
-        row = self.database.upsert(sites).values(site=site, rendered=True)
-        with self.database.writing(site) as connection:
-            connection.execute(row.on_conflict_do_update(index_elements=[sites.c.site], set_={"rendered": True}))
-
-    @cached_property
-    def _count_article(self) -> Executable:
-        more = {"stories": sites.c.stories + 1}
-        return self.database.upsert(sites).on_conflict_do_update(index_elements=[sites.c.site], set_=more)
-
-    def _articles_of(self, query: Select[Any], **values: object) -> list[tuple[UrlRecord, Article]]:
-        with self.database.reading() as connection:
-            rows = connection.execute(query, values).mappings().all()
-        entries = (entry_of({name: row[f"page_{name}"] for name in ENTRY_FIELDS}) for row in rows)
-        return list(zip(entries, map(articles.article_of, rows), strict=True))
+            rows = connection.execute(query, values).all()
+        return [StoredArticle(pages.record_of(row[: len(pages.COLUMNS)]), article_of(row._mapping)) for row in rows]

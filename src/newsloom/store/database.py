@@ -1,10 +1,11 @@
-"""Opens SQLite or PostgreSQL and brings it up to date. SQLAlchemy's errors become ours here."""
+"""Opens SQLite or PostgreSQL, and hands out its connections. SQLAlchemy's errors become ours here."""
 
 from __future__ import annotations
 
 import sqlite3
+import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,38 +13,28 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import (
-    URL,
-    Connection,
-    Table,
-    Text,
-    column,
-    create_engine,
-    event,
-    func,
-    inspect,
-    make_url,
-    select,
-    table,
-)
+from sqlalchemy import URL, Column, Connection, Table, create_engine, event, func, inspect, make_url, select
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
-from newsloom.errors import MissingExtraError, StoreError
+from newsloom.errors import MissingExtraError, RejectedDataError, StoreError
 from newsloom.messages import Message
-from newsloom.store.schema import metadata
 
-VERSION_TABLE = "newsloom_version"
-_MIGRATIONS = Path(__file__).parent / "migrations"
+MAX_CONNECTIONS = 64
+"""Two for each site that a worker collects at once, by default."""
+
 _LOCK_WAIT_SECONDS = 5
-_WRITERS = -zlib.crc32(b"newsloom") >> 1
-_CAUSES = {
-    "SQLITE_BUSY": "is locked by another program; close that and try again",
-    "SQLITE_NOTADB": "is not an SQLite database; name another file with --db",
-    "SQLITE_CANTOPEN": "cannot be opened; check that its folder exists and that you may write there",
-    "SQLITE_FULL": "cannot be written, since the disk is full; what was stored is safe",
-    "SQLITE_IOERR_WRITE": "cannot be written, since the disk is full or failing; what was stored is safe",
+# Every writer shares this advisory lock, so whoever holds it alone knows that no write is under way.
+_WRITERS_LOCK = -zlib.crc32(b"newsloom") >> 1
+_SQLITE_CAUSES = {
+    "SQLITE_BUSY": Message("is locked by another program; close that and try again"),
+    "SQLITE_NOTADB": Message("is not an SQLite database; name another file with --db"),
+    "SQLITE_CANTOPEN": Message("cannot be opened; check that its folder exists and that you may write there"),
+    "SQLITE_FULL": Message("cannot be written, since the disk is full; what was stored is safe"),
+    "SQLITE_IOERR_WRITE": Message("cannot be written, since the disk is full or failing; what was stored is safe"),
 }
+# PostgreSQL's class of errors for a value that passes one of its limits.
+_LIMIT_EXCEEDED = "54"
 # Without these, a server that vanishes would hang a worker for a quarter of an hour or for ever.
 _POSTGRES_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 
@@ -63,18 +54,16 @@ class Database:
             self.url,
             connect_args={"timeout": _LOCK_WAIT_SECONDS} if self.path else _POSTGRES_OPTIONS,
             pool_pre_ping=not self.path,
-            max_overflow=60,
+            pool_use_lifo=True,  # SQLite keeps its cache for each connection
+            max_overflow=MAX_CONNECTIONS,
             hide_parameters=True,
             json_serializer=lambda value: orjson.dumps(value).decode(),
             json_deserializer=orjson.loads,
         )
+        # SQLite's own lock is not fair: of many busy threads, one could wait for it in vain.
+        self._sqlite_writer = threading.Lock()
         if self.path:
             event.listen(self._engine, "connect", _configure_sqlite)
-        try:
-            self._migrate(create)
-        except StoreError:
-            self.close()
-            raise
 
     def __str__(self) -> str:
         """Never with the password, which may also stand in the query."""
@@ -88,13 +77,17 @@ class Database:
         statement: sqlite.Insert = import_module(f"sqlalchemy.dialects.{self._engine.name}").insert(into)
         return statement
 
+    def insert_new(self, connection: Connection, columns: Sequence[Column[Any]], rows: list[tuple[Any, ...]]) -> None:
+        """Inserts many rows of plain values, less those whose key is taken, in a third of SQLAlchemy's time."""
+        names = ", ".join(column.name for column in columns)
+        marks = ", ".join(["?" if self.path else "%s"] * len(columns))
+        sql = f"INSERT INTO {columns[0].table.name} ({names}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        connection.exec_driver_sql(sql, rows)
+
     def connection_options(self) -> dict[str, Any]:
         """For a connection to PostgreSQL that another library makes."""
-        return (
-            _POSTGRES_OPTIONS
-            | self.url.translate_connect_args(username="user", database="dbname")
-            | dict(self.url.query)
-        )
+        given = self.url.translate_connect_args(username="user", database="dbname")
+        return _POSTGRES_OPTIONS | given | dict(self.url.query)
 
     def ensure_schema(self, name: str, script: str) -> None:
         """Makes a PostgreSQL schema for another library's tables, unless it is there."""
@@ -103,28 +96,39 @@ class Database:
                 sql = f"CREATE SCHEMA {name}; SET LOCAL search_path = {name}; {script}"
                 connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
 
+    def erase_deleted_data(self, table: Table) -> None:
+        """Rewrites the table's files, in which both databases leave the old versions of its rows."""
+        with self.reading() as connection:
+            if self.path:
+                connection.exec_driver_sql("VACUUM")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"VACUUM FULL {table.name}")
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
-            told = str(error.orig).partition("\n")[0]
-            cause = _CAUSES.get(getattr(error.orig, "sqlite_errorname", ""), f"cannot be used: {told}")
-            raise StoreError("{database} {cause}", database=self, cause=cause) from error
+            raise self._explained(error) from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """For several reads that must all see the same moment."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("BEGIN" if self.path else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
 
     @contextmanager
     def writing(self, topic: str) -> Iterator[Connection]:
         """One transaction. It first locks the topic, such as a site, so what it reads still holds when it writes."""
-        with self.reading() as connection:
+        with self._turn_to_write(), self.reading() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                locks = (
-                    func.pg_advisory_xact_lock_shared(_WRITERS),
-                    func.pg_advisory_xact_lock(zlib.crc32(topic.encode())),
-                )
-                connection.execute(select(*locks))
+                as_a_writer = func.pg_advisory_xact_lock_shared(_WRITERS_LOCK)
+                connection.execute(select(as_a_writer, func.pg_advisory_xact_lock(zlib.crc32(topic.encode()))))
             yield connection
             connection.commit()
 
@@ -133,50 +137,46 @@ class Database:
         """At a moment when no write is half done. In SQLite, writes take turns anyway."""
         with self.reading() as connection:
             if not self.path:
-                connection.execute(select(func.pg_advisory_xact_lock(_WRITERS)))
+                connection.execute(select(func.pg_advisory_xact_lock(_WRITERS_LOCK)))
             yield connection
 
-    def _migrate(self, create: bool) -> None:
-        known = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
-        with self.reading() as connection:
-            tables = set(inspect(connection).get_table_names())
-            # A PostgreSQL database may be shared with other programs, as long as no table has one of our names.
-            foreign = tables if self.path else tables & {*metadata.tables, "search"}
-            if VERSION_TABLE not in tables and (foreign or not create):
-                raise StoreError("{database} is not a newsloom database; name another with --db", database=self)
-            query = select(column("version_num", Text)).select_from(table(VERSION_TABLE))
-            version = connection.scalar(query) if VERSION_TABLE in tables else None
-            if version == known[-1]:
-                return
-            if version is not None and version not in known:
-                raise StoreError("{database} was written by a newer newsloom; upgrade to open it", database=self)
-            if self.path:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        # Alembic takes longer to import than most commands take to run.
-        from alembic import command
-        from alembic.config import Config
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """A thread that has waited too long goes on to SQLite's own lock, which says what is wrong."""
+        has_turn = self.path is not None and self._sqlite_writer.acquire(timeout=_LOCK_WAIT_SECONDS)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._sqlite_writer.release()
 
-        with self.writing("migrations") as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
+    def _explained(self, error: DBAPIError) -> StoreError:
+        first_line = str(error.orig).partition("\n")[0]
+        cause = _SQLITE_CAUSES.get(getattr(error.orig, "sqlite_errorname", ""))
+        cause = cause or Message("cannot be used: {cause}", cause=first_line)
+        sqlstate = getattr(error.orig, "sqlstate", None) or ""
+        if isinstance(error, DataError) or sqlstate.startswith(_LIMIT_EXCEEDED):
+            return RejectedDataError("{database} {cause}", database=self, cause=cause)
+        return StoreError("{database} {cause}", database=self, cause=cause)
 
 
 def _postgres_url(name: str) -> URL:
     scheme = name.partition("://")[0]
     if scheme.lower().partition("+")[0] not in {"postgresql", "postgres"}:
         raise StoreError(
-            "{value} databases are not supported; give an SQLite file or a postgresql:// URL", value=scheme[:20]
+            "{scheme} databases are not supported; give an SQLite file or a postgresql:// URL", scheme=scheme[:20]
         )
     if find_spec("psycopg") is None or find_spec("procrastinate") is None:
         raise MissingExtraError.for_extra("postgres", Message("this is a PostgreSQL database"))
-    advice = "the database's URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/NAME, with @ and / escaped"
+    invalid = StoreError(
+        "the database's URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/NAME, with @ and / escaped"
+    )
     try:
         url = make_url(name)
     except (ArgumentError, ValueError):
-        raise StoreError(advice) from None
+        raise invalid from None
     if "@" in f"{url.host}{url.database}":  # the rest of a password, which messages would show
-        raise StoreError(advice)
+        raise invalid
     return url.set(drivername="postgresql+psycopg")
 
 

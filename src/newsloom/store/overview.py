@@ -1,13 +1,15 @@
-"""The sites at a glance: their stories in numbers, and their latest runs."""
+"""The sites at a glance: their articles in numbers, and their latest runs."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import delete, func, insert, select
 
+from newsloom.messages import Message
 from newsloom.store.database import Database
 from newsloom.store.schema import articles, runs, sites
 
@@ -22,7 +24,10 @@ class Run:
     started_at: datetime
     seconds: float
     counts: Mapping[str, int]
-    error: str | None
+    error: Message | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"error": self.error and str(self.error)}
 
 
 class Overview:
@@ -30,11 +35,12 @@ class Overview:
         self._database = database
 
     def article_counts(self) -> dict[str, int]:
+        query = select(sites.c.site, sites.c.article_count).where(sites.c.article_count > 0)
         with self._database.reading() as connection:
-            return {row.site: row.stories for row in connection.execute(select(sites).where(sites.c.stories > 0))}
+            return {row[0]: row[1] for row in connection.execute(query)}
 
     def articles_a_day(self, site: str, days: int, today: date) -> dict[date, int]:
-        """The days up to today or, if those have no story, up to the newest that has."""
+        """The days up to today or, if those have no article, up to the newest that has."""
         own, day = articles.c.site == site, func.substr(articles.c.published, 1, 10).label("day")
         with self._database.reading() as connection:
             newest = connection.scalar(select(func.max(articles.c.published)).where(own))
@@ -53,10 +59,10 @@ class Overview:
                 delete(runs).where(runs.c.site == run.site, runs.c.id < oldest_kept.limit(1).scalar_subquery())
             )
 
-    def runs(self, site: str | None, most: int) -> list[Run]:
+    def runs(self, site: str | None, limit: int) -> list[Run]:
         """The latest first."""
         query = (
-            select(*runs.c[1:]).where(*([runs.c.site == site] if site else [])).order_by(runs.c.id.desc()).limit(most)
+            select(*runs.c[1:]).where(*([runs.c.site == site] if site else [])).order_by(runs.c.id.desc()).limit(limit)
         )
         with self._database.reading() as connection:
             return [Run(**row) for row in connection.execute(query).mappings()]

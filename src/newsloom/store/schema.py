@@ -1,9 +1,7 @@
 """The tables as they are today. A change here needs a migration, and a test checks that the two agree.
 
-The search index differs between the databases, and is in `index.py`.
+The search index differs between the databases, and is in `search/index.py`.
 """
-
-from datetime import UTC, datetime
 
 from sqlalchemy import (
     JSON,
@@ -11,8 +9,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     Date,
-    DateTime,
-    Dialect,
     Float,
     ForeignKey,
     Index,
@@ -21,22 +17,19 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    TypeDecorator,
+    false,
+    text,
     true,
 )
 
+from newsloom.store.column_types import Code, Moment, StoredMessage
+from newsloom.store.url_records import NamedBy, State, UrlKind
 
-class Moment(TypeDecorator[datetime]):
-    """A time in UTC. SQLite keeps no zone, and PostgreSQL answers in its session's."""
 
-    impl = DateTime(timezone=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+def _index_where_set(name: str, *columns: str) -> Index:
+    """An index of the rows in which the last column is set. Most URLs of a large sitemap then cost it nothing."""
+    is_set = text(f"{columns[-1]} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 metadata = MetaData()
@@ -46,7 +39,10 @@ sites = Table(
     metadata,
     Column("site", Text, primary_key=True),
     Column("rendered", Boolean, nullable=False),
-    Column("stories", Integer, nullable=False, server_default="0"),
+    Column("stories", Integer, key="article_count", nullable=False, server_default="0"),
+    Column("last_read_at", Moment),
+    Column("closed_until", Moment),
+    Column("why_closed", StoredMessage),
 )
 
 articles = Table(
@@ -73,11 +69,12 @@ articles = Table(
     Column("near_duplicate_of", Text),
     Column("evidence", JSON, nullable=False),
     Column("read_by", Text),
-    Index("articles_by_site", "site", "content_hash"),
+    Column("removed_at", Moment),
+    Index("articles_by_site", "site", "id"),
     Index("articles_by_time", "site", "published"),
 )
 
-# Every address that a crawl has met: the frontier, and the record of what became of each.
+# Every URL that a crawl has met: the frontier, and the record of what became of each.
 pages = Table(
     "pages",
     metadata,
@@ -86,13 +83,13 @@ pages = Table(
     Column("url", Text, nullable=False),
     Column("site", Text, nullable=False),
     Column("start", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("named_by", Text, nullable=False),
+    Column("role", Code(UrlKind), key="kind", nullable=False),
+    Column("named_by", Code(NamedBy), nullable=False),
     Column("depth", Integer, nullable=False),
     Column("page_number", Integer, nullable=False),
     Column("day", Date),
-    Column("state", Text, nullable=False),
-    Column("reason", Text),
+    Column("state", Code(State), nullable=False),
+    Column("reason", StoredMessage),
     Column("attempts", Integer, nullable=False),
     Column("checked_at", Moment),
     Column("article_id", ForeignKey("articles.id")),
@@ -100,15 +97,22 @@ pages = Table(
     Column("quiet_since", Moment),
     Column("etag", Text),
     Column("last_modified", Text),
-    Index("pages_by_due", "start", "due_at"),
+    Column("day_is_exact", Boolean, nullable=False, server_default=true()),
+    Column("failing_since", Moment),
+    Column("digest", Text),
+    Column("dropped_id", Integer),
+    Index("pages_by_start", "start", "state", "kind", "day"),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
     Index("pages_by_recency", "site", "id"),
     Index("pages_by_state", "state", "id"),
-    Index("pages_by_article", "article_id"),
+    _index_where_set("pages_by_due", "start", "due_at"),
+    _index_where_set("pages_by_article", "article_id"),
+    _index_where_set("pages_by_dropped", "dropped_id"),
+    _index_where_set("pages_by_digest", "digest"),
 )
 
-# The HTML of each story and dropped page, compressed with zlib; a row for each of its pages.
+# The HTML of each article and of each page that may be one, compressed with zlib; a row for each of its pages.
 documents = Table(
     "documents",
     metadata,
@@ -120,11 +124,13 @@ documents = Table(
     Column("html", LargeBinary, nullable=False),
 )
 
+# Of stored and of dropped articles.
 fingerprints = Table(
     "fingerprints",
     metadata,
-    Column("band", BigInteger, primary_key=True),
-    Column("article_id", ForeignKey("articles.id"), primary_key=True),
+    Column("fingerprint", BigInteger, primary_key=True),
+    Column("article_id", Integer, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 # Every version of each site's template, as the JSON text that users see.
@@ -147,12 +153,12 @@ events = Table(
     Column("at", Moment, nullable=False),
     Column("change", Text, nullable=False),
     Column("version", Integer),
-    Column("reason", Text, nullable=False),
+    Column("reason", StoredMessage, nullable=False),
     Index("events_by_site", "site"),
 )
 
-# Stories that their site's template did not fit, until there are enough to learn from. A redesign may move stored
-# stories to new addresses, and those are not in `documents`.
+# Articles that their site's template did not fit, until there are enough to learn from. A redesign may move stored
+# articles to new URLs, and those are not in `documents`.
 misfits = Table(
     "misfits",
     metadata,
@@ -163,7 +169,7 @@ misfits = Table(
     Column("html", LargeBinary, nullable=False),
 )
 
-# The start addresses that workers collect. This is the whole schedule; a queue only hands out what is due here.
+# The start URLs that workers collect. This is the whole schedule; a queue only hands out what is due here.
 watched = Table(
     "watched",
     metadata,
@@ -173,24 +179,26 @@ watched = Table(
     Column("delay_seconds", Float, nullable=False),
     Column("every_seconds", Float),
     Column("since", Date),
-    Column("headers", JSON, nullable=False),
+    Column("header_names", JSON, nullable=False),
+    Column("encrypted_headers", Text),
     Column("paused", Boolean, nullable=False),
     Column("due_at", Moment, nullable=False),
     Column("last_run_at", Moment),
     Column("last_story_at", Moment),
     Column("failures", Integer, nullable=False),
-    Column("problem", Text),
+    Column("problem", StoredMessage),
     Column("may_be_private", Boolean, nullable=False, server_default=true()),
     Index("watched_by_due", "due_at"),
 )
 
-# A story as it was before each correction: its row of `articles`, as JSON.
+# An article as it was before each correction, or a notice that stood in its place: a row of `articles`, as JSON.
 revisions = Table(
     "revisions",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("article_id", ForeignKey("articles.id"), nullable=False),
     Column("article", JSON, nullable=False),
+    Column("is_notice", Boolean, nullable=False, server_default=false()),
     Index("revisions_by_article", "article_id"),
 )
 
@@ -215,9 +223,22 @@ runs = Table(
     Column("started_at", Moment, nullable=False),
     Column("seconds", Float, nullable=False),
     Column("counts", JSON, nullable=False),
-    Column("error", Text),
+    Column("error", StoredMessage),
     Index("runs_by_site", "site", "id"),
 )
 
-# The ids of stories that a user dropped, which are never given again.
-dropped_ids = Table("dropped_ids", metadata, Column("id", Integer, primary_key=True, autoincrement=False))
+# Articles that were dropped, whole, so that they can be restored exactly. Of one that was purged, only the id and the
+# hash of its text remain. No id is ever given again.
+dropped_articles = Table(
+    "dropped_articles",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("page_id", Integer),
+    Column("text_key", Text),
+    Column("article", JSON(none_as_null=True)),
+    Column("revisions", JSON(none_as_null=True)),
+    Index("dropped_by_text", "text_key"),
+)
+
+# One row: the version of the code that made the fingerprints and the search index.
+index_version = Table("index_version", metadata, Column("version", Integer, primary_key=True, autoincrement=False))

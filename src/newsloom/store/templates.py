@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -11,6 +11,7 @@ import orjson
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from newsloom.errors import TemplateError
+from newsloom.messages import Message
 from newsloom.store.database import Database
 from newsloom.store.schema import events, misfits, templates
 from newsloom.store.url_records import Document
@@ -28,16 +29,39 @@ class Change(StrEnum):
     UNPINNED = "unpinned"
 
 
+_CHANGE_NAMES = {
+    Change.LEARNED: Message("learned"),
+    Change.NOT_LEARNED: Message("not learned"),
+    Change.CHECKED: Message("checked"),
+    Change.NOT_CHECKED: Message("not checked"),
+    Change.IMPORTED: Message("imported"),
+    Change.ROLLED_BACK: Message("rolled back"),
+    Change.PINNED: Message("pinned"),
+    Change.UNPINNED: Message("unpinned"),
+}
+
+
 @dataclass(frozen=True)
 class Event:
     site: str
     at: datetime
     change: Change
     version: int | None
-    reason: str
+    reason: Message
+
+    @property
+    def message(self) -> Message:
+        """The whole event as a sentence."""
+        change = _CHANGE_NAMES[self.change]
+        if self.version is None:
+            return Message("template {change}: {reason}", change=change, reason=self.reason)
+        return Message("template {version} {change}: {reason}", version=self.version, change=change, reason=self.reason)
 
     def __str__(self) -> str:
-        return f"template {f'{self.version} ' if self.version else ''}{self.change}: {self.reason}"
+        return str(self.message)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"reason": str(self.reason)}
 
 
 @dataclass(frozen=True)
@@ -67,19 +91,21 @@ class Templates:
     def live(self, site: str) -> Version | None:
         return next(iter(self.versions(site, live=True)), None)
 
+    def live_template(self, site: str) -> Template | None:
+        live = self.live(site)
+        return live.template if live else None
+
     def find(self, site: str, version: int | None = None) -> Version:
         """This version, or else the live one."""
         for each in self.versions(site):
             if each.version == version or (version is None and each.live):
                 return each
-        raise TemplateError(
-            "{site} has no template{value}; 'templates list' shows all",
-            site=site,
-            value=f" {version}" if version else "",
-        )
+        if version is None:
+            raise TemplateError("{site} has no template; 'templates list' shows all", site=site)
+        raise TemplateError("{site} has no template {version}; 'templates list' shows all", site=site, version=version)
 
     def add(
-        self, site: str, template: Template, at: datetime, change: Change, reason: str, *, pin: bool = False
+        self, site: str, template: Template, at: datetime, change: Change, reason: Message, *, pin: bool = False
     ) -> Event:
         """Makes the template the site's live one, as a new version."""
         with self._database.writing(site) as connection:
@@ -110,9 +136,9 @@ class Templates:
             connection.execute(insert(misfits), {"site": site, **document.to_row()})
             return connection.execute(select(func.count()).where(misfits.c.site == site)).scalar_one()
 
-    def misfits(self, site: str, most: int) -> list[Document]:
+    def misfits(self, site: str, limit: int) -> list[Document]:
         """The latest first."""
-        query = select(misfits).where(misfits.c.site == site).order_by(misfits.c.fetched_at.desc()).limit(most)
+        query = select(misfits).where(misfits.c.site == site).order_by(misfits.c.fetched_at.desc()).limit(limit)
         with self._database.reading() as connection:
             return list(map(Document.from_row, connection.execute(query)))
 
@@ -127,7 +153,7 @@ def _note(connection: Connection, event: Event) -> Event:
     """The misfits so far have had their turn with any change, and with any attempt to learn."""
     if event.change not in {Change.CHECKED, Change.NOT_CHECKED}:
         connection.execute(delete(misfits).where(misfits.c.site == event.site))
-    connection.execute(insert(events), asdict(event))
+    connection.execute(insert(events), vars(event))
     return event
 
 

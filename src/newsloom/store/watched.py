@@ -1,16 +1,23 @@
-"""The watched start addresses, and when each is due."""
+"""The watched start URLs, and when each is due."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import case, delete, func, literal, select, update
+from sqlalchemy import RowMapping, case, delete, literal, select, update
 
+from newsloom import clock
+from newsloom.messages import Message
+from newsloom.reasons import Reason
+from newsloom.store import secrets
 from newsloom.store.database import Database
 from newsloom.store.schema import watched
+
+MAX_WAIT = timedelta(days=1)
+"""Between two turns of a URL that has no fixed pace: the longest pause that a site can ask for."""
 
 
 @dataclass(frozen=True)
@@ -24,25 +31,59 @@ class WatchedUrl:
     """None lets each list find its own pace."""
     since: date | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The values are empty if `lacks_key` is set."""
     paused: bool = False
     may_be_private: bool = True
-    """False for an address that came through the HTTP API, whose caller may not be the machine's user."""
+    """False for a URL that came through the HTTP API, whose caller may not be the machine's user."""
     last_run_at: datetime | None = None
     last_story_at: datetime | None = None
     failures: int = 0
-    """Runs in a row that could not read the start address."""
-    problem: str | None = None
-    """Why the site yields nothing, in plain words."""
+    """Runs in a row that could not read the start URL."""
+    problem: Message | None = None
+    """Why the site yields nothing."""
+    lacks_key: bool = False
+    """Whether the headers were encrypted with a key that this machine does not have."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """Of the headers, only their names."""
-        names = ("url", "site", "state", "problem", "delay_seconds", "every_seconds", "since")
-        told = {name: getattr(self, name) for name in (*names, "last_run_at", "last_story_at", "due_at")}
-        return told | {"headers": list(self.headers)}
+    @property
+    def every(self) -> timedelta | None:
+        return timedelta(seconds=self.every_seconds) if self.every_seconds else None
+
+    @property
+    def is_due(self) -> bool:
+        return not self.paused and not _is_pending(self.due_at, self.every_seconds, self.delay_seconds)
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.problem is not None and self.problem.reason is Reason.BLOCKED
+
+    @property
+    def shown_problem(self) -> Message | None:
+        return Message(Reason.KEY_MISSING) if self.lacks_key else self.problem
 
     @property
     def state(self) -> str:
-        return "paused" if self.paused else "flagged" if self.problem else "ok" if self.last_run_at else "new"
+        if self.paused or self.shown_problem == Message(Reason.KEY_MISSING):
+            return "paused"
+        if self.problem:
+            return "flagged"
+        return "ok" if self.last_run_at else "new"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Of the headers, only their names."""
+        return {
+            "url": self.url,
+            "site": self.site,
+            "state": self.state,
+            "blocked": self.is_blocked,
+            "problem": self.shown_problem and str(self.shown_problem),
+            "delay_seconds": self.delay_seconds,
+            "every_seconds": self.every_seconds,
+            "since": self.since,
+            "last_run_at": self.last_run_at,
+            "last_story_at": self.last_story_at,
+            "due_at": self.due_at,
+            "headers": list(self.headers),
+        }
 
 
 class WatchList:
@@ -50,19 +91,34 @@ class WatchList:
         self._database = database
 
     def all(self, site: str | None = None) -> list[WatchedUrl]:
-        query = (
-            select(watched).where(*([watched.c.site == site] if site else [])).order_by(watched.c.site, watched.c.key)
-        )
+        query = select(watched).order_by(watched.c.site, watched.c.key)
+        if site:
+            query = query.where(watched.c.site == site)
         with self._database.reading() as connection:
-            return [WatchedUrl(**row) for row in connection.execute(query).mappings()]
+            return list(map(_watched_url_of, connection.execute(query).mappings()))
+
+    def get(self, key: str) -> WatchedUrl | None:
+        with self._database.reading() as connection:
+            row = connection.execute(select(watched).where(watched.c.key == key)).mappings().first()
+        return _watched_url_of(row) if row else None
+
+    def is_active(self, key: str) -> bool:
+        """Whether the URL is still watched, and not paused."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(watched.c.key).where(watched.c.key == key, ~watched.c.paused)) is not None
 
     def add(self, changes: Sequence[tuple[WatchedUrl, Sequence[str]]]) -> None:
-        """An address that is watched already takes only the settings that are named, and is due and unpaused again."""
+        """A URL that is watched already takes only the settings that are named, and is due and unpaused again."""
         with self._database.writing("watched") as connection:
-            for entry, given in changes:
-                changed = {name: getattr(entry, name) for name in ["url", "due_at", "paused", *given]}
-                statement = self._database.upsert(watched).values(vars(entry))
-                connection.execute(statement.on_conflict_do_update(index_elements=[watched.c.key], set_=changed))
+            for url, settings in changes:
+                row = _row_of(url)
+                changed = ["url", "due_at", "paused", *settings]
+                if "headers" in changed:
+                    changed.remove("headers")
+                    changed += ["header_names", "encrypted_headers", "problem"]
+                statement = self._database.upsert(watched).values(row)
+                values = {name: statement.excluded[name] for name in changed}
+                connection.execute(statement.on_conflict_do_update(index_elements=[watched.c.key], set_=values))
 
     def remove(self, keys: Sequence[str]) -> None:
         with self._database.writing("watched") as connection:
@@ -73,16 +129,38 @@ class WatchList:
             connection.execute(update(watched).where(watched.c.key.in_(keys)).values(**values))
 
     def finish(self, before: WatchedUrl, due_at: datetime, **values: Any) -> None:
-        """After a run. If a user made the address due again meanwhile, it stays so."""
+        """After a turn. If a user made the URL due again meanwhile, it stays so."""
         is_untouched = watched.c.due_at == before.due_at
-        self.change(
-            [before.key],
-            due_at=case((is_untouched, literal(due_at, watched.c.due_at.type)), else_=watched.c.due_at),
-            **values,
-        )
+        next_due = case((is_untouched, literal(due_at, watched.c.due_at.type)), else_=watched.c.due_at)
+        self.change([before.key], due_at=next_due, **values)
 
-    def due_sites(self, now: datetime) -> list[str]:
+    def due(self) -> list[WatchedUrl]:
         """The longest overdue first."""
-        query = select(watched.c.site).where(watched.c.due_at <= now, ~watched.c.paused).group_by(watched.c.site)
+        now = clock.now()
+        may_be_due = (watched.c.due_at <= now) | (watched.c.due_at > now + MAX_WAIT)
+        query = select(watched).where(may_be_due, ~watched.c.paused).order_by(watched.c.due_at)
         with self._database.reading() as connection:
-            return list(connection.scalars(query.order_by(func.min(watched.c.due_at))))
+            urls = map(_watched_url_of, connection.execute(query).mappings())
+            return [url for url in urls if url.is_due]
+
+
+def _is_pending(due_at: datetime, *waits_seconds: float | None) -> bool:
+    longest_own_wait = timedelta(seconds=max(seconds or 0 for seconds in waits_seconds))
+    return clock.is_pending(due_at, max(MAX_WAIT, longest_own_wait))
+
+
+def _row_of(url: WatchedUrl) -> dict[str, Any]:
+    row = {name: value for name, value in vars(url).items() if name in watched.c}
+    row["header_names"] = list(url.headers)
+    row["encrypted_headers"] = secrets.encrypt(dict(url.headers)) if url.headers else None
+    return row
+
+
+def _watched_url_of(row: RowMapping) -> WatchedUrl:
+    values = {str(name): value for name, value in row.items()}
+    names = values.pop("header_names")
+    token = values.pop("encrypted_headers")
+    headers = secrets.decrypt(token) if token else {}
+    if headers is None:
+        return WatchedUrl(**values, headers=dict.fromkeys(names, ""), lacks_key=True)
+    return WatchedUrl(**values, headers=headers)

@@ -15,7 +15,7 @@ async def work_alone(work: Work) -> None:
             try:
                 for job in [job for job, task in running.items() if task.done()]:
                     running.pop(job).result()
-                for job in work.due():
+                for job in await work.due():
                     if job not in running and sum(each.kind is job.kind for each in running) < work.at_once(job.kind):
                         running[job] = asyncio.create_task(work.do(job))
             except StoreError as error:

@@ -35,7 +35,7 @@ class Metrics:
         self.store_errors = Counter("newsloom_store_errors", "Failures of the database.", registry=registry)
 
     def count_run(self, summary: CrawlSummary, seconds: float) -> None:
-        for outcome in ("new", "corrected", "dropped", "failed"):
+        for outcome in ("new", "corrected", "removed", "dropped", "failed"):
             self._pages.labels(outcome).inc(getattr(summary, outcome))
         for event in summary.events:
             self._events.labels(event.change).inc()

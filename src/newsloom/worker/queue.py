@@ -45,7 +45,8 @@ class _Session:
         self._errors: list[StoreError] = []
 
     async def run(self) -> None:
-        self._work.store.database.ensure_schema(_SCHEMA, self._app.schema_manager.get_schema())
+        store = self._work.store
+        await store.call(store.database.ensure_schema, _SCHEMA, self._app.schema_manager.get_schema())
         try:
             async with self._app.open_async():
                 tasks = [asyncio.create_task(each) for each in (self._feed(), *map(self._take, JobKind))]
@@ -99,7 +100,7 @@ class _Session:
             for job_id in filter(None, stale):
                 with suppress(ConnectorException):  # another worker was quicker
                     await manager.finish_job_by_id_async(job_id, Status.FAILED, delete_job=True)
-            due, locks = self._work.due(), {job.lock for job in queued if job.id not in stale}
+            due, locks = await self._work.due(), {job.lock for job in queued if job.id not in stale}
             if not due and self._work.stops_when_done:
                 return
             for job in due:

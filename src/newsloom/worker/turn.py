@@ -1,4 +1,4 @@
-"""One turn of a watched address: collects what is due, says how the site is doing, and sets its next time."""
+"""One turn of a watched URL: collects what is due, says how the site is doing, and sets its next time."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from newsloom import clock
-from newsloom.crawl.health import problem_of
+from newsloom.crawl.blocking import recent_refusals
+from newsloom.crawl.health import why_silent
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
-from newsloom.crawl.schedule import LONGEST_FOR_START
+from newsloom.crawl.schedule import MAX_START_WAIT
 from newsloom.crawl.start import crawl_site
 from newsloom.fetch.headers import SiteHeaders
+from newsloom.fetch.hosts import MAX_PAUSE
+from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources, open_reader
 from newsloom.records import Article
 from newsloom.records.period import Period
@@ -18,48 +21,73 @@ from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
 
 _FIRST_RETRY = timedelta(minutes=1)
+# Ten doublings are past the longest wait.
+_MAX_DOUBLINGS = 10
+# A site that refuses us is asked a few times an hour at first, and then hourly, which still keeps up with its lists.
+_MIN_WAIT_WHEN_BLOCKED = timedelta(minutes=5)
+_MAX_WAIT_WHEN_BLOCKED = timedelta(hours=1)
 
 
-async def collect_watched(
+async def take_turn(
     shared: SharedResources, store: Store, watched: WatchedUrl, base: CrawlOptions
-) -> tuple[CrawlSummary, str | None]:
-    """Gives the run's summary and the site's problem, if it has one."""
+) -> tuple[CrawlSummary, Message | None]:
+    """Gives the run's summary, and the site's problem if it has one."""
     options = replace(
         base,
         delay_seconds=watched.delay_seconds,
         period=Period(watched.since),
         may_be_private=watched.may_be_private,
         is_watched=True,
-        only_due=watched.every_seconds is None,
+        only_due=watched.every is None,
     )
-    summary, started_at = CrawlSummary(watched.url), clock.now()
+    summary = CrawlSummary(watched.url)
+    started_at = clock.now()
     headers = SiteHeaders(watched.url, watched.headers)
     async with open_reader(shared, options.delay_seconds, options.pictures, headers) as reader:
         await crawl_site(reader, store, options, summary, _ignore)
         free_at = reader.client.free_at(watched.site)
+    return summary, await store.call(_finish, store, watched, summary, started_at, free_at)
+
+
+def _finish(
+    store: Store, watched: WatchedUrl, summary: CrawlSummary, started_at: datetime, free_at: datetime
+) -> Message | None:
     now = clock.now()
-    last_story_at = now if summary.new or watched.last_story_at is None else watched.last_story_at
-    problem = summary.error or (None if summary.new else problem_of(store, summary, last_story_at, now))
+    last_article_at = watched.last_story_at and min(watched.last_story_at, now)
+    if summary.new or (last_article_at is None and not summary.error):
+        last_article_at = now
+    problem = summary.error or summary.blocked
+    if problem is None and not summary.new:
+        problem = why_silent(store, summary, last_article_at or now, now)
+
+    due_at = max(_next_time(store, watched, summary, started_at), free_at)
+    closed_until = store.sites.get(watched.site).closed_until
+    if closed_until and clock.is_pending(closed_until, MAX_PAUSE):
+        due_at = max(due_at, closed_until)
+    failures = watched.failures + 1 if summary.error else 0
     store.watched.finish(
-        watched,
-        max(_next_time(store, watched, summary, started_at), free_at),
-        last_run_at=now,
-        last_story_at=watched.last_story_at if summary.error else last_story_at,
-        failures=watched.failures + 1 if summary.error else 0,
-        problem=problem,
+        watched, due_at, last_run_at=now, last_story_at=last_article_at, failures=failures, problem=problem
     )
-    return summary, problem
+    return problem
 
 
 def _next_time(store: Store, watched: WatchedUrl, summary: CrawlSummary, started_at: datetime) -> datetime:
-    now, every = clock.now(), timedelta(seconds=watched.every_seconds) if watched.every_seconds else None
+    now = clock.now()
+    if summary.blocked and summary.start:
+        return now + (watched.every or _wait_when_blocked(store, summary.start.site, now))
     if summary.error:
-        return now + min(_FIRST_RETRY * 2 ** min(watched.failures, 10), every or LONGEST_FOR_START)
+        return now + min(_FIRST_RETRY * (1 << min(watched.failures, _MAX_DOUBLINGS)), watched.every or MAX_START_WAIT)
     if summary.waiting:
         return now
-    if every:
-        return started_at + every
-    return min(store.pages.first_due(watched.key, started_at) or now + LONGEST_FOR_START, now + LONGEST_FOR_START)
+    if watched.every:
+        return started_at + watched.every
+    latest = now + MAX_START_WAIT
+    return min(store.pages.first_due(watched.key, started_at) or latest, latest)
+
+
+def _wait_when_blocked(store: Store, site: str, now: datetime) -> timedelta:
+    blocked_since = min((record.failing_since or now for record in recent_refusals(store, site)), default=now)
+    return min(max((now - blocked_since) / 2, _MIN_WAIT_WHEN_BLOCKED), _MAX_WAIT_WHEN_BLOCKED)
 
 
 async def _ignore(article: Article) -> None:

@@ -1,4 +1,4 @@
-"""What is due, and how each piece is done. Whoever hands the pieces out needs to know no more than this."""
+"""What is due, and how each job is done. Whoever hands the jobs out needs to know no more than this."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import asyncio
 import logging
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 
@@ -14,17 +14,24 @@ from newsloom import clock
 from newsloom.bulk.storing import store_queued
 from newsloom.crawl.options import CrawlOptions
 from newsloom.errors import StoreError
+from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources
+from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
 from newsloom.worker.metrics import Metrics
-from newsloom.worker.turn import collect_watched
+from newsloom.worker.turn import take_turn
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1.0
-AFTER_STORE_ERROR_SECONDS = 3.0
-_AFTER_FAULT = timedelta(hours=1)
+"""How soon a worker notices that a site is due."""
+
+# A turn must make no request later than two seconds after its site was paused or removed.
+_PAUSE_POLL_SECONDS = 0.7
+_WAIT_FOR_DATABASE_SECONDS = 3.0
+# A fault of ours will most likely recur, and should not fill the log.
+_WAIT_AFTER_FAULT = timedelta(hours=1)
 
 
 class JobKind(StrEnum):
@@ -48,24 +55,26 @@ class Work:
     metrics: Metrics
     sites_at_once: int
     stops_when_done: bool = False
+    _reported_keyless: set[str] = field(default_factory=set)
 
     def at_once(self, kind: JobKind) -> int:
         """An archive keeps every core busy."""
         return self.sites_at_once if kind is JobKind.SITE else 1
 
-    def due(self) -> list[Job]:
-        now = clock.now()
-        sites, archives = self.store.watched.due_sites(now), self.store.archives.due(now)
-        self.metrics.due.set(len(sites) + len(archives))
-        return [*(Job(JobKind.SITE, site) for site in sites), *(Job(JobKind.ARCHIVE, each) for each in archives)]
+    async def due(self) -> list[Job]:
+        jobs = await self.store.call(self._find_due)
+        self.metrics.due.set(len(jobs))
+        return jobs
 
     async def do(self, job: Job) -> None:
         if job.kind is JobKind.ARCHIVE:
-            return await self._read_archive(job.name)
-        for watched in self.store.watched.all(job.name):
-            if not watched.paused and watched.due_at <= clock.now():
-                await self._collect(watched)
-        return None
+            await self._read_archive(job.name)
+            return
+        for key in [each.key for each in await self.store.call(self.store.watched.all, job.name)]:
+            # It is read only now, since the turn of the site's URL before it may have taken minutes.
+            watched = await self.store.call(self.store.watched.get, key)
+            if watched and watched.is_due and not watched.lacks_key:
+                await self._collect_while_active(watched)
 
     async def recover(self, error: Exception) -> None:
         """What was being done is still due, so it is enough to wait for the database."""
@@ -73,36 +82,65 @@ class Work:
             raise error
         self.metrics.store_errors.inc()
         log.error("waiting for the database", extra={"error": str(error)})
-        await asyncio.sleep(AFTER_STORE_ERROR_SECONDS)
+        await asyncio.sleep(_WAIT_FOR_DATABASE_SECONDS)
+
+    def _find_due(self) -> list[Job]:
+        sites: dict[str, None] = {}
+        for watched in self.store.watched.due():
+            if watched.lacks_key:
+                self._report_missing_key(watched)
+            else:
+                sites[watched.site] = None
+        archives = self.store.archives.due(clock.now())
+        return [*(Job(JobKind.SITE, site) for site in sites), *(Job(JobKind.ARCHIVE, each) for each in archives)]
+
+    def _report_missing_key(self, watched: WatchedUrl) -> None:
+        """The URL stays due, for a worker that has the key."""
+        if watched.key not in self._reported_keyless:
+            self._reported_keyless.add(watched.key)
+            problem = Message(Reason.KEY_MISSING)
+            self.store.watched.change([watched.key], problem=problem)
+            log.warning("flagged", extra={"site": watched.site, "url": watched.url, "problem": str(problem)})
+
+    async def _collect_while_active(self, watched: WatchedUrl) -> None:
+        """Ends the turn as soon as a user, on any machine, pauses or removes the URL. What it left undone waits."""
+        turn = asyncio.create_task(self._collect(watched))
+        try:
+            while not (await asyncio.wait([turn], timeout=_PAUSE_POLL_SECONDS))[0]:
+                if not await self.store.call(self.store.watched.is_active, watched.key):
+                    return
+            turn.result()
+        finally:
+            turn.cancel()
+            await asyncio.gather(turn, return_exceptions=True)
 
     async def _collect(self, watched: WatchedUrl) -> None:
-        started, told = time.monotonic(), {"site": watched.site, "url": watched.url}
+        started = time.monotonic()
+        context = {"site": watched.site, "url": watched.url}
         try:
-            summary, problem = await collect_watched(self.shared, self.store, watched, self.options)
+            summary, problem = await take_turn(self.shared, self.store, watched, self.options)
         except StoreError:
             raise
         except Exception as error:  # a fault of ours on one site must not stop the others
-            log.exception("failed", extra=told)
-            problem = f"newsloom failed on it ({type(error).__name__}); the worker's log has the details"
-            return self.store.watched.finish(watched, clock.now() + _AFTER_FAULT, problem=problem)
+            log.exception("failed", extra=context)
+            fault = Message(Reason.WORKER_FAULT, error=type(error).__name__)
+            await self.store.call(self.store.watched.finish, watched, clock.now() + _WAIT_AFTER_FAULT, problem=fault)
+            return
         seconds = time.monotonic() - started
         self.metrics.count_run(summary, seconds)
-        log.info("collected", extra=told | summary.counts() | {"seconds": round(seconds, 2)})
+        log.info("collected", extra=context | summary.counts() | {"seconds": round(seconds, 2)})
         for event in summary.events:
-            log.info(
-                "template", extra=told | {"change": event.change, "version": event.version, "reason": event.reason}
-            )
-        if problem and problem != watched.problem:
-            log.warning("flagged", extra=told | {"problem": problem})
+            details = {"change": event.change, "version": event.version, "reason": str(event.reason)}
+            log.info("template", extra=context | details)
+        # A problem whose counts have changed is still the same problem.
+        if problem and (watched.problem is None or problem.reason is not watched.problem.reason):
+            log.warning("flagged", extra=context | {"problem": str(problem)})
         elif watched.problem and not problem:
-            log.info("recovered", extra=told)
-        return None
+            log.info("recovered", extra=context)
 
     async def _read_archive(self, fingerprint: str) -> None:
         stop = threading.Event()
-        reading = asyncio.ensure_future(
-            asyncio.to_thread(store_queued, self.store, fingerprint, stop, self.options.models)
-        )
+        reading = asyncio.create_task(self.store.call(store_queued, self.store, fingerprint, stop, self.options.models))
         try:
             await asyncio.shield(reading)
         finally:

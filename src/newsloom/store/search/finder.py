@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from newsloom.errors import InputError
-from newsloom.store.articles import article_of, last_id
+from newsloom.store.article_rows import article_of
+from newsloom.store.articles import last_id
 from newsloom.store.database import Database
 from newsloom.store.schema import articles
 from newsloom.store.search import index

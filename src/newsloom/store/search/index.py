@@ -25,6 +25,7 @@ _REMOVE = {
     "sqlite": text("INSERT INTO search (search, rowid, terms) VALUES ('delete', :key, :terms)"),
     "postgresql": text("DELETE FROM search WHERE key = :key"),
 }
+_CLEAR = {"sqlite": text("INSERT INTO search (search) VALUES ('delete-all')"), "postgresql": text("DELETE FROM search")}
 _SPELLING = {"sqlite": (" AND ", " OR ", " NOT "), "postgresql": (" & ", " | ", " & !")}
 _MAX_TERMS = 16
 """Of one phrase. More would narrow nothing further, and the text is checked anyway."""
@@ -37,6 +38,10 @@ def add(connection: Connection, stories: Iterable[tuple[int, Article]]) -> None:
 
 def remove(connection: Connection, article_id: int, article: Article) -> None:
     connection.execute(_REMOVE[connection.dialect.name], _row(article_id, article))
+
+
+def clear(connection: Connection) -> None:
+    connection.execute(_CLEAR[connection.dialect.name])
 
 
 def _row(article_id: int, article: Article) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 
-from newsloom.store.articles import index_all
-
 revision = "0004"
 down_revision = "0003"
 
@@ -41,4 +39,3 @@ def upgrade() -> None:
         )
         op.execute("ALTER TABLE search ALTER terms SET STORAGE EXTERNAL")
         op.execute("CREATE INDEX search_by_terms ON search USING gin (terms) WITH (gin_pending_list_limit = 1024)")
-    index_all(op.get_bind())

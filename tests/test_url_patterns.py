@@ -19,13 +19,13 @@ def fetched(entry, state):
 def test_a_few_passed_over_links_are_tried_and_success_releases_the_rest():
     experience = UrlPatternStats(lambda states: [])
 
-    assert list(filter(experience.worth_trying, LINKS)) == LINKS[:2]
+    assert list(filter(experience.is_worth_trying, LINKS)) == LINKS[:2]
     assert experience.learn(fetched(LINKS[0], State.STORED)) == []
     assert experience.learn(fetched(LINKS[1], State.STORED)) == LINKS[2:]
 
 
 def test_a_failed_trial_is_remembered_by_the_next_run():
-    assert not UrlPatternStats(lambda states: [fetched(LINKS[0], State.DROPPED)]).worth_trying(LINKS[1])
+    assert not UrlPatternStats(lambda states: [fetched(LINKS[0], State.DROPPED)]).is_worth_trying(LINKS[1])
 
 
 def test_a_list_is_past_the_period_in_whichever_direction_it_runs():

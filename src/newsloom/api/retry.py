@@ -1,0 +1,73 @@
+"""Asks again for URLs that gave no article, or for all that a site lacks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from newsloom import clock
+from newsloom.api.blocking import results_of
+from newsloom.crawl.options import CrawlOptions, CrawlSummary
+from newsloom.crawl.start import crawl_again
+from newsloom.errors import InputError
+from newsloom.maintenance.review import find_record
+from newsloom.reader.reader import open_reader, open_shared
+from newsloom.records import Article
+from newsloom.store import Store
+from newsloom.store.url_records import NamedBy, State, UrlRecord
+from newsloom.urls import is_home, site_of
+
+
+@dataclass(frozen=True)
+class Retried:
+    """The URLs of one site that were asked for again."""
+
+    site: str
+    count: int
+    summary: CrawlSummary | None
+    """None where the site is watched, so that its worker fetches them, with the site's own settings."""
+
+
+def ask_again(store: Store, url: str) -> list[UrlRecord]:
+    """Makes a URL due at once. A home page stands for all that its site lacks."""
+    site = site_of(url)
+    if is_home(url):
+        if not store.pages.recent(site, 1):
+            raise InputError("no address of {site} has been met; collect the site first", site=site)
+        records = store.pages.ask_again(site, clock.now())
+        records += store.pages.all(site=site, state=State.WAITING)
+    else:
+        record = find_record(store, url)
+        if record is None:
+            raise InputError("{url} has not been met; 'newsloom pages' lists the addresses that have", url=url)
+        is_dropped_by_user = record.state is State.DROPPED and record.named_by is NamedBy.REVIEW
+        records = [] if is_dropped_by_user else store.pages.ask_again(record.site, clock.now(), [record.key])
+        if not records:
+            raise InputError("{url} was dropped by a user; 'newsloom restore' undoes that", url=url)
+    store.watched.change(list({record.start for record in records}), due_at=clock.now())
+    return records
+
+
+def retry(store: Store, urls: Sequence[str], options: CrawlOptions) -> Iterator[Retried]:
+    """Asks again for the URLs, and fetches those that no worker will."""
+    by_start: dict[tuple[str, str], dict[str, UrlRecord]] = defaultdict(dict)
+    for url in urls:
+        for record in ask_again(store, url):
+            by_start[record.site, record.start][record.key] = record
+    watched = {each.key for each in store.watched.all()}
+
+    async def ignore(article: Article) -> None:
+        pass
+
+    async def job(emit: Callable[[Retried], Awaitable[None]]) -> None:
+        async with open_shared(options.models) as shared:
+            for (site, start), records in by_start.items():
+                summary = None
+                if start not in watched:
+                    summary = CrawlSummary(site)
+                    async with open_reader(shared, options.delay_seconds, options.pictures) as reader:
+                        await crawl_again(reader, store, options, summary, list(records.values()), ignore)
+                await emit(Retried(site, len(records), summary))
+
+    return results_of(job)

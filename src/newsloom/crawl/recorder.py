@@ -1,0 +1,259 @@
+"""Writes what each visit brought to the store and the frontier. It blocks, so the engine runs it in a thread."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from newsloom.crawl.discovery import FoundLinks
+from newsloom.crawl.feeds import Listing, read_listing
+from newsloom.crawl.retries import with_next_attempt
+from newsloom.crawl.schedule import with_next_reading
+from newsloom.crawl.state import CrawlState
+from newsloom.crawl.visits import Visit
+from newsloom.crawl.witnesses import other_urls_with_wall
+from newsloom.errors import InputError, RejectedDataError, StoreError
+from newsloom.fetch.response import Response
+from newsloom.maintenance.recheck import with_first_recheck
+from newsloom.messages import Message
+from newsloom.reader.reader import WholeArticle
+from newsloom.reasons import Reason
+from newsloom.records import Article
+from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.urls import url_key
+
+log = logging.getLogger(__name__)
+
+# Each batch of a sitemap is one transaction, which keeps other sites waiting for a moment only.
+_SITEMAP_BATCH = 5000
+
+
+class Recorder:
+    def __init__(self, state: CrawlState) -> None:
+        self._state = state
+        self._store = state.store
+        self._frontier = state.frontier
+        self._summary = state.summary
+        self._weighed_keys: set[str] = set()
+
+    def record(self, visit: Visit) -> Article | None:
+        """Gives the article if it is new. A page that cannot be recorded fails alone, and the site goes on."""
+        try:
+            return self._record(visit)
+        except RejectedDataError as error:
+            reason = Message(Reason.NOT_STORABLE, cause=str(error))
+        except StoreError:
+            raise
+        except InputError as error:
+            reason = error.message
+        except Exception as error:  # a fault of ours on one odd page
+            log.debug("recording %s", visit.record.url, exc_info=True)
+            reason = Message(Reason.INTERNAL_ERROR, error=type(error).__name__)
+        failed = replace(visit.record, state=State.FAILED, reason=reason, etag=None, last_modified=None, digest=None)
+        self.record_without_article(failed, visit.before)
+        return None
+
+    def record_without_article(self, record: UrlRecord, before: UrlRecord, kept: Document | None = None) -> None:
+        """For a URL that failed, was dropped, or was not fetched."""
+        if before.state is State.INCOMPLETE:
+            # The pages that are stored stay, whatever has become of the first.
+            is_gone = record.state is State.GONE
+            record = replace(before, checked_at=record.checked_at, reason=record.reason or before.reason)
+            record = with_next_attempt(record, before, is_final=is_gone)
+        elif before.state is State.DUPLICATE and record.state is not State.FAILED:
+            record = with_next_attempt(replace(before, checked_at=record.checked_at), before)
+        else:
+            record = with_next_attempt(replace(record, article_id=None), before)
+        # A file of another type will be the same tomorrow.
+        if record.state is State.DROPPED and kept is None:
+            record = replace(record, due_at=None)
+        self._store.pages.record([record], [kept] if kept else [])
+        self._count(record)
+        self._learn(record)
+
+    def _record(self, visit: Visit) -> Article | None:
+        record = visit.record
+        if record.is_article and record.digest and self._record_if_wall(visit):
+            return None
+        if visit.before.is_article and not record.is_article:
+            # To the pattern of its URL, a link that turned out to lead to a section is no news.
+            self._state.patterns.learn(replace(visit.before, state=State.DROPPED, checked_at=record.checked_at))
+        if visit.links:
+            self._follow_links(visit, visit.links)
+        if visit.whole:
+            return self._record_article(visit, visit.whole)
+        if visit.listing:
+            self._record_listing(visit, visit.listing)
+        elif record.state is not State.READ:
+            self.record_without_article(record, visit.before, visit.kept)
+        elif not visit.links:
+            self._record_read(replace(record, reason=visit.before.reason if visit.before.state is State.READ else None))
+        return None
+
+    def _record_if_wall(self, visit: Visit) -> bool:
+        """One text at many URLs is a wall, also at those where it was taken for the page itself."""
+        others = other_urls_with_wall(self._store, visit.record)
+        if others is None:
+            return False
+        reason = Message(Reason.SAME_PAGE_AT_MANY_URLS)
+        for other in others:
+            if other.article_id:
+                self._store.dropped.withdraw_wall(other)
+            if other.state is State.FAILED:
+                continue
+            if self._frontier.get(other.key) == other:
+                self._summary.dropped -= other.state is State.DROPPED
+            waiting = replace(other, state=State.WAITING, article_id=None)
+            self.record_without_article(replace(waiting, state=State.FAILED, reason=reason), waiting)
+        self.record_without_article(replace(visit.record, state=State.FAILED, reason=reason), visit.before, visit.kept)
+        return True
+
+    def _record_article(self, visit: Visit, whole: WholeArticle) -> Article | None:
+        if visit.record.state is State.INCOMPLETE:
+            record = with_next_attempt(visit.record, visit.before, is_final=whole.is_cut_for_good)
+        else:
+            record = with_first_recheck(replace(visit.record, attempts=0, failing_since=None))
+        record, new = self._store.add_article(record, whole.article, whole.documents)
+        if record.state is State.DUPLICATE and record.digest:
+            # Its text is in doubt, so it may be a wall that was stored from another URL.
+            record = with_next_attempt(record, visit.before)
+            self._store.pages.record([record])
+
+        for document in whole.documents:
+            self._frontier.settle(replace(record, key=url_key(document.url), state=State.DUPLICATE))
+        self._note_rendering(visit)
+        self._count(record)
+        self._learn(record)
+        if new:
+            self._summary.new += 1
+        elif record.state is not State.DROPPED:
+            self._summary.known += 1
+        if visit.kept and visit.fit:
+            self._state.repairer.note_article(visit.kept, visit.fit, is_new=new is not None)
+        return new
+
+    def _follow_links(self, visit: Visit, links: FoundLinks) -> None:
+        frontier = self._frontier
+        patterns = self._state.patterns
+        with_site_key = self._state.parameters.with_site_key
+        articles = list(map(with_site_key, links.articles))
+        new = frontier.unknown(articles)
+        put_off = {record.key for record in new if patterns.is_unfruitful(record.url)}
+        promising = [record.key for record in articles if record.key not in put_off]
+        patterns.learn_list(visit.record.url, named_new_articles=any(key not in frontier for key in promising))
+        if promising:
+            self._note_rendering(visit)
+
+        frontier.offer(articles)
+        self._state.paginator.follow(visit.record, promising, links.next_page and with_site_key(links.next_page))
+        frontier.offer(map(with_site_key, links.sections))
+        self._try_passed_over(list(map(with_site_key, links.passed_over)))
+        if visit.record.state is State.READ:
+            self._record_read_links(visit, visit.record, articles, new)
+
+    def _try_passed_over(self, records: list[UrlRecord]) -> None:
+        trials = []
+        for record in self._frontier.unknown(records):
+            if record.key not in self._weighed_keys:
+                self._weighed_keys.add(record.key)
+                if self._state.patterns.is_worth_trying(record):
+                    trials.append(record)
+        self._frontier.offer(trials)
+
+    def _record_listing(self, visit: Visit, response: Response) -> None:
+        record = replace(visit.record, digest=hashlib.blake2b(response.body, digest_size=12).hexdigest())
+        if record.kind is UrlKind.SITEMAP and record.digest == visit.before.digest:
+            return self._record_read(record)
+        listing = read_listing(response.body, response.url, response.content_type)
+        if listing is None:
+            raise InputError(Reason.NOT_A_LISTING)
+        sitemaps = self._state.discovery.sitemaps_in(record, listing)
+        self._frontier.offer(sitemaps)
+        named, new = self._offer_articles_in(listing)
+        if sitemaps or listing.is_feed:
+            # An index must be read each time, to go on to the sitemaps that it names.
+            record = replace(record, digest=None)
+        if sitemaps and not self._state.options.is_watched:
+            record = replace(record, etag=None, last_modified=None)
+        return self._record_read_links(visit, record, [*sitemaps, *named], [*sitemaps, *new])
+
+    def _offer_articles_in(self, listing: Listing) -> tuple[list[UrlRecord], list[UrlRecord]]:
+        """Gives the articles that are named, and those that are new. Of a sitemap, only the newest of each batch."""
+        records = map(self._state.parameters.with_site_key, self._state.discovery.articles_in(listing))
+        if listing.is_feed:
+            named = list(records)
+            new = self._frontier.unknown(named)
+            self._frontier.offer(named)
+            return named, new
+        named = []
+        new = []
+        while batch := list(islice(records, _SITEMAP_BATCH)):
+            named += _newest(batch)
+            new += _newest(self._frontier.offer_backlog(batch))
+        self._frontier.load_backlog()
+        return named, new
+
+    def _record_read_links(
+        self, visit: Visit, record: UrlRecord, named: Sequence[UrlRecord], new: Sequence[UrlRecord]
+    ) -> None:
+        if not named:
+            had_links = visit.before.state is State.READ and not visit.before.has_reason(Reason.NO_ARTICLE_LINKS)
+            record = replace(
+                record, reason=Message(Reason.NO_MORE_ARTICLE_LINKS if had_links else Reason.NO_ARTICLE_LINKS)
+            )
+        self._state.scheduler.note(record.key, named, new)
+        self._record_read(record)
+
+    def _record_read(self, record: UrlRecord) -> None:
+        record = with_next_reading(replace(record, attempts=0, failing_since=None))
+        self._store.pages.record([record])
+        self._learn(record)
+
+    def _note_rendering(self, visit: Visit) -> None:
+        if visit.was_rendered and not self._state.site.rendered:
+            self._store.sites.change(visit.record.site, rendered=True)
+            self._state.site = replace(self._state.site, rendered=True)
+
+    def _count(self, record: UrlRecord) -> None:
+        summary = self._summary
+        if record.state is State.DROPPED:
+            summary.dropped += 1
+        elif record.state is State.OUT_OF_RANGE and record.is_article:
+            summary.out_of_range += 1
+        elif record.state is State.SKIPPED and record.is_article:
+            summary.skipped += 1
+        elif record.state in (State.FAILED, State.GONE, State.GIVEN_UP) and record.named_by is not NamedBy.GUESS:
+            summary.failed += 1
+
+    def _learn(self, record: UrlRecord) -> None:
+        state = self._state
+        self._frontier.settle(record)
+        state.note_answer(record)
+        if not record.is_article:
+            return
+        state.parameters.learn(record)
+        was_unfruitful = state.patterns.is_unfruitful(record.url)
+        if released := state.patterns.learn(record):
+            self._frontier.offer(released)
+        if was_unfruitful and not state.patterns.is_unfruitful(record.url):
+            self._release_put_off()
+
+    def _release_put_off(self) -> None:
+        """A pattern has turned out to hold news after all."""
+        for record in self._store.pages.in_states(self._state.discovery.start, [State.SKIPPED], [UrlKind.ARTICLE]):
+            if not self._state.patterns.is_unfruitful(record.url):
+                if record.key in self._frontier:
+                    self._summary.skipped = max(0, self._summary.skipped - 1)
+                waiting = replace(record, state=State.WAITING, reason=None, due_at=None)
+                self._store.pages.record([waiting])
+                self._frontier.requeue(waiting)
+
+
+def _newest(records: Sequence[UrlRecord]) -> list[UrlRecord]:
+    dated = [record for record in records if record.day]
+    if dated:
+        return [max(dated, key=lambda record: record.day.toordinal() if record.day else 0)]
+    return list(records[:1])

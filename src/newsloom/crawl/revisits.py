@@ -1,0 +1,61 @@
+"""Whether a URL that an earlier run has met is fetched in this one."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from newsloom.crawl.options import CrawlOptions
+from newsloom.crawl.retries import is_fresh_failure
+from newsloom.crawl.schedule import is_due
+from newsloom.records.period import Period
+from newsloom.store.url_records import State, UrlKind, UrlRecord
+
+
+def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
+    """`linked` is the URL as a page of this run names it, or None if only the store does."""
+    match earlier.state:
+        case State.WAITING:
+            return True
+        case State.STORED:
+            return False
+        case State.READ:
+            return _should_read_again(earlier, linked, options, now)
+        case State.OUT_OF_RANGE:
+            # The day of a page that was fetched is sure. Any other is judged anew when it is queued.
+            return earlier.checked_at is None or not options.period.excludes(earlier.day)
+        case State.DROPPED | State.DUPLICATE:
+            return earlier.due_at is not None and is_due(earlier, now)
+        case State.SKIPPED:
+            return not earlier.is_article or is_due(earlier, now)
+    return _should_retry(earlier, linked, options, now)
+
+
+def is_outside_period(record: UrlRecord, period: Period) -> bool:
+    """Judges by the day that a feed, a sitemap or the URL gives. It may be in another zone, hence the margin."""
+    if period.is_before(record.day, margin_days=1):
+        return True
+    return record.is_article and record.day_is_exact and period.is_after(record.day, margin_days=1)
+
+
+def _should_read_again(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
+    if linked and linked.kind is UrlKind.SITEMAP and linked.day and earlier.checked_at:
+        # Its index says when it last changed.
+        if (earlier.checked_at.date() - linked.day).days > 1:
+            return False
+        if linked.day != earlier.day:
+            return True
+    named = linked or earlier
+    has_own_pace = options.only_due and named.page_number == 1 and named.start == earlier.start
+    return not has_own_pace or is_due(earlier, now)
+
+
+def _should_retry(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
+    # Without its sections and feeds a site falls silent, so a run that reads all lists also tries those that failed.
+    if not earlier.is_article and not options.only_due and (linked or earlier.due_at):
+        return True
+    # Asking robots.txt costs no request.
+    if earlier.state is State.FORBIDDEN and not options.is_watched:
+        return True
+    if not options.is_watched and is_fresh_failure(earlier, now):
+        return True
+    return is_due(earlier, now)

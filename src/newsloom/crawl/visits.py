@@ -1,0 +1,158 @@
+"""Fetches one URL of a crawl and says what it is. Nothing here touches the store."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, replace
+
+from newsloom import clock
+from newsloom.crawl.discovery import MAX_DEPTH, Discovery, FoundLinks
+from newsloom.crawl.feeds import MAX_SITEMAP_BYTES
+from newsloom.crawl.options import CrawlOptions
+from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomError, StoreError
+from newsloom.extraction.classify import Referral, Rejection, is_mostly_article_links, is_surely_article, why_not_news
+from newsloom.fetch.response import Response
+from newsloom.messages import Message
+from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.reader.fetched_page import FetchedPage
+from newsloom.reader.reader import Reader, WholeArticle
+from newsloom.reader.validators import conditional_headers, with_validators
+from newsloom.reader.walls import wall_digest, why_redirected, why_walled
+from newsloom.reasons import Reason
+from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.templates.verify import Fit
+
+log = logging.getLogger(__name__)
+
+_OTHER_FILES = frozenset(
+    {Reason.PDF_FILE, Reason.ZIP_FILE, Reason.GZIP_FILE, Reason.IMAGE_FILE, Reason.BINARY_DATA, Reason.OTHER_MEDIA_TYPE}
+)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What a request brought. It holds no parsed page, so that many can wait for a slow database."""
+
+    before: UrlRecord
+    record: UrlRecord
+    """With the state that the answer suggests. The recorder has the last word, and sets the next attempt."""
+    links: FoundLinks | None = None
+    listing: Response | None = None
+    """A feed or a sitemap, not yet parsed."""
+    whole: WholeArticle | None = None
+    kept: Document | None = None
+    """The page that was fetched, if it is or may be an article."""
+    fit: Fit | None = None
+    """How the site's template fitted the article."""
+    was_rendered: bool = False
+
+
+@dataclass(frozen=True)
+class Visitor:
+    reader: Reader
+    discovery: Discovery
+    options: CrawlOptions
+
+    async def visit(self, before: UrlRecord) -> Visit:
+        """Whatever goes wrong with the page is told in the visit, and not raised."""
+        record = replace(before, checked_at=clock.now(), reason=None)
+        if record.is_article:
+            record = replace(record, digest=None)
+        try:
+            return await self._fetch(before, record)
+        except StoreError:
+            raise
+        except (FetchError, InputError, MissingExtraError) as error:
+            return Visit(before, replace(record, state=_state_after(error, record), reason=error.message))
+        except Exception as error:  # a fault of ours on one odd page must not cost the rest of the site
+            log.debug("reading %s", record.url, exc_info=True)
+            reason = Message(Reason.INTERNAL_ERROR, error=type(error).__name__)
+            return Visit(before, replace(record, state=State.FAILED, reason=reason))
+
+    async def read_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
+        links = self.discovery.on_list(record, fetched.url, fetched.links)
+        # The network now and then takes an article's link for a section's.
+        may_be_article = record.page_number == 1 and links.next_page is None
+        if may_be_article and is_surely_article(fetched.url, fetched.article, lambda: fetched.links):
+            visit = await self._read_article(before, replace(record, kind=UrlKind.ARTICLE), fetched)
+            return replace(visit, links=links)
+        record = replace(with_validators(record, fetched.response), state=State.READ)
+        return Visit(before, record, links=links, was_rendered=fetched.is_rendered)
+
+    async def _fetch(self, before: UrlRecord, record: UrlRecord) -> Visit:
+        is_listing = record.kind in (UrlKind.FEED, UrlKind.SITEMAP)
+        # What a sitemap named is in the store. A list must be read to page on from it, unless a worker keeps up.
+        may_be_unchanged = record.kind is UrlKind.SITEMAP or (self.options.is_watched and not record.is_article)
+        conditions = conditional_headers(before) if may_be_unchanged else {}
+        response = await self.reader.client.get(
+            record.url,
+            site=record.site,
+            max_bytes=MAX_SITEMAP_BYTES if record.kind is UrlKind.SITEMAP else MAX_PAGE_BYTES,
+            conditions=(lambda _: conditions) if conditions else None,
+        )
+        if response.is_unchanged:
+            return Visit(before, replace(record, state=State.READ))
+        if is_listing:
+            return Visit(before, replace(with_validators(record, response), state=State.READ), listing=response)
+
+        fetched = await self.reader.open(response, as_list=not record.is_article)
+        if record.is_article:
+            return await self._read_article(before, record, fetched)
+        visit = await self.read_list(before, record, fetched)
+        # A wall on one page of an archive would hide all the pages behind it.
+        if visit.links and not visit.links.articles and not visit.whole:
+            wall = why_walled(record.url, fetched)
+            if wall and wall.reason is not Reason.REDIRECTED_HOME:
+                raise FetchError(wall)
+        return visit
+
+    async def _read_article(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
+        if wall := why_walled(record.url, fetched):
+            return Visit(before, replace(record, state=State.FAILED, reason=wall), kept=fetched.document)
+        article = fetched.article
+        referral = Referral(
+            is_named_as_article=record.named_by in (NamedBy.LIST, NamedBy.FEED),
+            is_dated_by_feed=record.named_by is NamedBy.FEED and record.day is not None,
+        )
+        rejection = why_not_news(fetched.url, article, referral, lambda: fetched.links)
+        if rejection and (redirect := why_redirected(record.url, fetched)):
+            return Visit(before, replace(record, state=State.FAILED, reason=redirect), kept=fetched.document)
+
+        record = replace(record, digest=wall_digest(article))
+        if article.day:
+            record = replace(record, day=article.day, day_is_exact=True)
+        if rejection is Rejection.OTHER and self._is_section(record, fetched):
+            as_list = replace(record, kind=UrlKind.LIST, depth=record.depth + 1, digest=None)
+            return await self.read_list(before, as_list, fetched)
+        if rejection:
+            dropped = replace(record, state=State.DROPPED, reason=Message(rejection.value))
+            return Visit(before, dropped, kept=fetched.document)
+        if self.options.period.excludes(article.day):
+            return Visit(before, replace(record, state=State.OUT_OF_RANGE))
+
+        whole = await self.reader.whole_article(fetched)
+        state = State.INCOMPLETE if whole.article.incomplete else State.STORED
+        record = replace(with_validators(record, fetched.response), state=state)
+        return Visit(
+            before,
+            record,
+            whole=whole,
+            kept=fetched.document,
+            fit=fetched.reading.fit,
+            was_rendered=fetched.is_rendered,
+        )
+
+    def _is_section(self, record: UrlRecord, fetched: FetchedPage) -> bool:
+        may_follow = record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)
+        return may_follow and not fetched.article.authors and is_mostly_article_links(fetched.links)
+
+
+def _state_after(error: NewsloomError, record: UrlRecord) -> State:
+    """Only 404, 410 and the page's own content speak of the page. After any other failure it is tried again."""
+    if isinstance(error, FetchError) and error.is_gone:
+        return State.GONE
+    if error.message.reason is Reason.ROBOTS_FORBIDS:
+        return State.FORBIDDEN
+    if record.is_article and error.message.reason in _OTHER_FILES:
+        return State.DROPPED
+    return State.FAILED

@@ -1,0 +1,24 @@
+"""Conditional requests: asking for a page only if it has changed since the last visit."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from newsloom.fetch.response import Response
+from newsloom.store.url_records import UrlRecord
+
+
+def with_validators(record: UrlRecord, response: Response | None) -> UrlRecord:
+    """The record with what the next request needs. Without a response, the next request is not conditional."""
+    if response is None:
+        return replace(record, etag=None, last_modified=None)
+    return replace(record, etag=response.header("ETag"), last_modified=response.header("Last-Modified"))
+
+
+def conditional_headers(record: UrlRecord | None) -> dict[str, str]:
+    headers = {}
+    if record and record.etag:
+        headers["If-None-Match"] = record.etag
+    if record and record.last_modified:
+        headers["If-Modified-Since"] = record.last_modified
+    return headers
