@@ -9,9 +9,22 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-from newsloom.records.blocks import Block, BlockKind, Picture, as_html, as_markdown, as_text
+from newsloom.records.blocks import Block, BlockKind, LineRole, Picture, as_html, as_markdown, as_text
 
-__all__ = ["Article", "Block", "BlockKind", "Evidence", "Kind", "Links", "Picture", "Supplier", "Verdict"]
+__all__ = [
+    "Article",
+    "Block",
+    "BlockKind",
+    "Embed",
+    "EmbedKind",
+    "Evidence",
+    "Kind",
+    "LineRole",
+    "Links",
+    "Picture",
+    "Supplier",
+    "Verdict",
+]
 
 
 class Kind(StrEnum):
@@ -42,6 +55,28 @@ class Evidence:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Evidence:
         return cls(Supplier(data["supplier"]), data["confidence"])
+
+
+class EmbedKind(StrEnum):
+    VIDEO = "video"
+    AUDIO = "audio"
+    POST = "post"
+    """A quoted post from a social network."""
+
+
+@dataclass(frozen=True, slots=True)
+class Embed:
+    """A video, a recording or a quoted post within an article."""
+
+    kind: EmbedKind
+    url: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind.value, "url": self.url}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Embed:
+        return cls(EmbedKind(data["kind"]), data["url"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +120,13 @@ class Article:
     """For a stored article: its number in the store, which never changes and is never given again."""
     removed_at: datetime | None = None
     """For a stored article: when its site was found to have taken it down."""
+    summary: str | None = None
+    """The standfirst, or else the description that the page declares."""
+    tags: tuple[str, ...] = ()
+    site_name: str | None = None
+    embeds: tuple[Embed, ...] = ()
+    other_blocks: tuple[Block, ...] = field(default=(), repr=False)
+    """The lines that were told apart from the body, such as promotions and biographies, each with its role."""
 
     @property
     def body(self) -> str:
@@ -146,6 +188,10 @@ class Article:
             "read_by": self.read_by,
             "kind": self.kind.value,
             "evidence": {name: evidence.to_dict() for name, evidence in self.evidence.items()},
+            "summary": self.summary,
+            "tags": list(self.tags),
+            "site_name": self.site_name,
+            "embeds": [embed.to_dict() for embed in self.embeds],
         }
 
     def _with_headline(self) -> tuple[Block, ...]:

@@ -23,6 +23,29 @@ class BlockKind(StrEnum):
     PICTURE = "picture"
 
 
+class LineRole(StrEnum):
+    """What a line of a page is to its article."""
+
+    TEXT = "text"
+    SUBHEADING = "subheading"
+    STANDFIRST = "standfirst"
+    EMBED = "embed"
+    """The text of a quoted post, or of a player."""
+    NOTE = "note"
+    """A footnote, a correction or an editor's note."""
+    HEADLINE = "headline"
+    BYLINE = "byline"
+    CAPTION = "caption"
+    PROMO = "promo"
+    """A call to read something else, to subscribe or to follow."""
+    ADVERT = "advert"
+    BIO = "bio"
+    LEGAL = "legal"
+    COMMENT = "comment"
+    HIDDEN = "hidden"
+    BOILERPLATE = "boilerplate"
+
+
 _LIST_TAGS = {BlockKind.BULLET: "ul", BlockKind.NUMBERED: "ol"}
 
 
@@ -50,6 +73,7 @@ class Block:
     level: int = 0
     """A heading's rank, or how many lists an item is in."""
     picture: Picture | None = None
+    role: LineRole = LineRole.TEXT
 
     def to_dict(self) -> dict[str, Any]:
         told = {
@@ -58,12 +82,15 @@ class Block:
             "level": self.level,
             "picture": self.picture and self.picture.to_dict(),
         }
+        if self.role is not LineRole.TEXT:
+            told["role"] = self.role
         return {key: value for key, value in told.items() if value}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Block:
         picture = Picture(**data["picture"]) if "picture" in data else None
-        return cls(BlockKind(data["kind"]), data.get("text", ""), data.get("level", 0), picture)
+        role = LineRole(data.get("role", LineRole.TEXT))
+        return cls(BlockKind(data["kind"]), data.get("text", ""), data.get("level", 0), picture, role)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
