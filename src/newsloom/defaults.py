@@ -1,5 +1,17 @@
 """The defaults that the library and the commands share."""
 
+from enum import StrEnum
+
+
+class Render(StrEnum):
+    """When a page is opened in a browser."""
+
+    AUTO = "auto"
+    """Only where it seems that scripts have yet to fill the page."""
+    ALWAYS = "always"
+    NEVER = "never"
+
+
 DB = "newsloom.db"
 CHECK_DAYS = 15.0
 DELAY_SECONDS = 1.0

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from newsloom.defaults import Render
 from newsloom.errors import FetchError, InputError, MissingExtraError
 from newsloom.extraction.classify import accept_as_news, is_likely_article, links_to_articles
 from newsloom.extraction.links import find_first_page
@@ -71,6 +72,7 @@ class Reader:
     """Whether an article's URL keeps the tracking parameters that it was fetched with."""
     in_thread: bool = False
     """Whether pages are read outside the event loop, as where that also answers requests."""
+    render: Render = Render.AUTO
 
     @property
     def models(self) -> Models:
@@ -151,6 +153,8 @@ class Reader:
         return await asyncio.to_thread(read) if self.in_thread else read()
 
     def _needs_rendering(self, fetched: FetchedPage, as_list: bool) -> bool:
+        if self.render is not Render.AUTO:
+            return self.render is Render.ALWAYS
         if as_list and links_to_articles(fetched.links):
             return False
         if is_likely_article(fetched.article) or len(fetched.article.body) >= _MIN_BODY_CHARS:
