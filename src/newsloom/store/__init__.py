@@ -17,6 +17,7 @@ from newsloom.store import articles, indexing, pages, schema
 from newsloom.store.adding import Added, add_article
 from newsloom.store.archives import Archives
 from newsloom.store.article_rows import article_of
+from newsloom.store.change_log import Cause
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
 from newsloom.store.migrations import migrate
@@ -144,7 +145,7 @@ class Store:
         with self.database.writing(record.site) as connection:
             page = pages.find_row(connection, record.key)
             if page and page.article_id:
-                articles.rewrite(connection, page.article_id, article)
+                articles.rewrite(connection, page.article_id, article, Cause.REREAD)
 
     def _with_records(self, query: Select[Any], **values: object) -> list[StoredArticle]:
         with self.database.reading() as connection:

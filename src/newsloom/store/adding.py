@@ -12,6 +12,7 @@ from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import articles, documents
+from newsloom.store.change_log import Cause
 from newsloom.store.dropping import set_aside
 from newsloom.store.duplicates import Matches, find_matches
 from newsloom.store.fingerprints import Fingerprints
@@ -96,7 +97,7 @@ def _complete(
     has_got_further = len(kept) > page_count or (len(kept) == page_count and not article.incomplete)
     stored_body = articles.row_at(connection, page.article_id)["body"]
     if has_got_further and containment(stored_body, article.body) >= _MIN_KEPT_SHARE:
-        articles.rewrite(connection, page.article_id, article)
+        articles.rewrite(connection, page.article_id, article, Cause.COMPLETED)
         _write_urls(connection, pages, record, kept)
         return record
     record = replace(record, state=State.INCOMPLETE, reason=Message(Reason.PAGE_MISSING))

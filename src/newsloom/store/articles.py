@@ -1,4 +1,4 @@
-"""Writes single rows of the articles table, and keeps the indexes in step with them."""
+"""Writes single rows of the articles table, and keeps the indexes and the log of changes in step with them."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import replace
 from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
 
 from newsloom.records import Article
-from newsloom.store import indexing
+from newsloom.store import change_log, indexing
 from newsloom.store.article_rows import article_of, row_of
+from newsloom.store.change_log import Cause
 from newsloom.store.fingerprints import Fingerprints
 from newsloom.store.schema import articles, dropped_articles
 
@@ -28,15 +29,18 @@ def add(connection: Connection, article: Article, prints: Fingerprints) -> Artic
     row["id"] = connection.execute(_INSERT, row).scalar_one()
     stored = article_of(row)
     indexing.add(connection, row["id"], stored, prints)
+    change_log.note(connection, row["id"], Cause.COLLECTED)
     return stored
 
 
-def rewrite(connection: Connection, article_id: int, article: Article) -> None:
+def rewrite(connection: Connection, article_id: int, article: Article, cause: Cause) -> None:
     """Replaces an article's content. What the store itself knows of it stays."""
     old = article_of(row_at(connection, article_id))
     row = row_of(replace(article, near_duplicate_of=old.near_duplicate_of, removed_at=old.removed_at))
     connection.execute(update(articles).where(articles.c.id == article_id), row)
-    new = article_of(row)
+    new = article_of(row | {"id": article_id})
+    if new.to_dict() != old.to_dict() or new.blocks != old.blocks:
+        change_log.note(connection, article_id, cause)
     # The search index orders an undated article by when it was fetched.
     has_moved = not old.published and old.fetched_at != new.fetched_at
     if has_moved or any(getattr(old, name) != getattr(new, name) for name in _INDEXED_FIELDS):

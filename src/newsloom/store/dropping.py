@@ -10,8 +10,9 @@ from newsloom import clock
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records import Article
-from newsloom.store import articles, fingerprints, schema, sites
+from newsloom.store import articles, change_log, fingerprints, schema, sites
 from newsloom.store.article_rows import article_of, row_from_json, row_to_json
+from newsloom.store.change_log import Cause
 from newsloom.store.database import Database
 from newsloom.store.duplicates import text_key
 from newsloom.store.fingerprints import Fingerprints
@@ -56,6 +57,7 @@ class DroppedArticles:
             connection.execute(delete(dropped_articles).where(dropped_articles.c.id == dropped.id))
             index.add(connection, [(dropped.id, article)])
             sites.change_count(connection, row["site"], +1)
+            change_log.note(connection, dropped.id, Cause.RESTORED)
             _link_urls_again(connection, dropped, article)
         return article
 
@@ -124,6 +126,7 @@ def set_aside(connection: Connection, article_id: int, reason: Message, **url_va
     connection.execute(delete(schema.articles).where(schema.articles.c.id == article_id))
     index.remove(connection, article_id, article)
     sites.change_count(connection, row["site"], -1)
+    change_log.note(connection, article_id, Cause.DROPPED)
 
 
 def _dropped_row(connection: Connection, dropped_id: int | None) -> Any:

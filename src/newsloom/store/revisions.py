@@ -9,8 +9,9 @@ from datetime import datetime
 from sqlalchemy import insert, select, update
 
 from newsloom.records import Article
-from newsloom.store import articles, documents, schema
+from newsloom.store import articles, change_log, documents, schema
 from newsloom.store.article_rows import article_of, row_from_json, row_of, row_to_json
+from newsloom.store.change_log import Cause
 from newsloom.store.database import Database
 from newsloom.store.pages import find_row
 from newsloom.store.schema import revisions
@@ -44,7 +45,7 @@ class Revisions:
             if page and page.article_id:
                 earlier = row_to_json(articles.row_at(connection, page.article_id))
                 connection.execute(insert(revisions), {"article_id": page.article_id, "article": earlier})
-                articles.rewrite(connection, page.article_id, article)
+                articles.rewrite(connection, page.article_id, article, Cause.EDITED)
                 documents.save(connection, page.id, kept)
 
     def add_notice(self, record: UrlRecord, notice: Article) -> None:
@@ -59,6 +60,9 @@ class Revisions:
 
     def set_removed(self, record: UrlRecord, removed_at: datetime | None) -> None:
         """Marks the article as removed by its site or, with None, as back again."""
-        statement = update(schema.articles).where(schema.articles.c.id == record.article_id)
         with self._database.writing(record.site) as connection:
-            connection.execute(statement.values(removed_at=removed_at))
+            page = find_row(connection, record.key)
+            if page and page.article_id:
+                is_it = schema.articles.c.id == page.article_id
+                connection.execute(update(schema.articles).where(is_it).values(removed_at=removed_at))
+                change_log.note(connection, page.article_id, Cause.TAKEN_DOWN if removed_at else Cause.RETURNED)

@@ -70,6 +70,11 @@ articles = Table(
     Column("evidence", JSON, nullable=False),
     Column("read_by", Text),
     Column("removed_at", Moment),
+    Column("summary", Text),
+    Column("site_name", Text),
+    Column("tags", JSON),
+    Column("embeds", JSON),
+    Column("other_blocks", JSON),
     Index("articles_by_site", "site", "id"),
     Index("articles_by_time", "site", "published"),
 )
@@ -238,6 +243,16 @@ dropped_articles = Table(
     Column("article", JSON(none_as_null=True)),
     Column("revisions", JSON(none_as_null=True)),
     Index("dropped_by_text", "text_key"),
+)
+
+# Each change to an article, in order. A row is never deleted, so its id can serve as a cursor.
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("article_id", Integer, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("at", Moment, nullable=False),
 )
 
 # One row: the version of the code that made the fingerprints and the search index.
