@@ -1,5 +1,6 @@
 """The tools that newsloom is compared with. Each takes a page's bytes and its row, and gives fields by label name."""
 
+from functools import cache
 from importlib.util import find_spec
 from urllib.parse import urljoin
 
@@ -9,6 +10,14 @@ from newsloom.urls import site_of
 
 def _iso(moment):
     return moment.isoformat() if moment else None
+
+
+@cache
+def _keep_tldextract_offline():
+    """By default it downloads the list of public suffixes. The copy that it ships with does as well."""
+    from tldextract import tldextract
+
+    tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 def trafilatura(html, row):
@@ -27,6 +36,7 @@ def trafilatura(html, row):
 def newspaper4k(html, row):
     import newspaper
 
+    _keep_tldextract_offline()
     language = {"language": "zh"} if row.language == "zh" else {}
     article = newspaper.Article(row.url or "http://news.example/story", fetch_images=False, **language)
     article.download(input_html=decode(html), ignore_read_more=True)
@@ -43,6 +53,7 @@ def newspaper4k(html, row):
 def news_please(html, row):
     from newsplease import NewsPlease
 
+    _keep_tldextract_offline()
     article = NewsPlease.from_html(decode(html), url=row.url, fetch_images=False)
     return {
         "title": article.title,
@@ -62,6 +73,7 @@ def newspaper4k_links(html, row):
     import newspaper
     from newspaper.extractors import ContentExtractor
 
+    _keep_tldextract_offline()
     document = newspaper.parsers.fromstring(decode(html))
     urls = {urljoin(row.url, href.strip()) for href in document.xpath("//a/@href") if "[" not in href}
     return {
