@@ -24,6 +24,13 @@ MIN_NUMBERED_PAGE_PROBABILITY = 0.005
 _MIN_RIVAL_PAGE_PROBABILITY = 0.7
 # A pager says "Go to the next page" at most.
 _MAX_PAGER_WORDS = 6
+_FILE_TYPES = (
+    "jpg jpeg png gif webp avif heic bmp tif tiff svg ico",
+    "mp3 m4a wav ogg flac wma mp4 m4v mov avi mkv webm wmv flv swf m3u8",
+    "pdf doc docx xls xlsx ppt pptx odt ods odp rtf wps csv epub ics",
+    "zip rar 7z gz tgz bz2 xz tar exe msi apk dmg iso css js",
+)
+_FILE_EXTENSIONS = frozenset(extension for extensions in _FILE_TYPES for extension in extensions.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +44,7 @@ class Link:
 
 
 def score_links(page: Page, url: str, models: Models) -> list[Link]:
-    """The page's links within its site, in order, less those to itself and to its home page."""
+    """The page's links within its site, in order, less those to itself, to its home page and to files."""
     anchors = page.anchors
     if not anchors.urls:
         return []
@@ -47,8 +54,14 @@ def score_links(page: Page, url: str, models: Models) -> list[Link]:
     return [
         Link(target, *probabilities)
         for target, is_on_site, probabilities in zip(anchors.urls, anchors.on_site.tolist(), rows, strict=True)
-        if is_on_site and _without_scheme(target) not in own_urls
+        if is_on_site and _without_scheme(target) not in own_urls and not is_file_url(target)
     ]
+
+
+def is_file_url(url: str) -> bool:
+    """Whether the URL's path names an image, a recording, a document, an archive or a program, and so no page."""
+    extension = url.partition("?")[0].rpartition(".")[2]
+    return extension.lower() in _FILE_EXTENSIONS
 
 
 def group_links(url: str, links: list[Link]) -> Links:
