@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from newsroom import story, story_page
+from newsroom import list_page, story, story_page
 
 import newsloom
 from newsloom.page import Page
 from newsloom.page.cues import current_cue_words
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.page.loops.nodes import MAX_NODES
+from newsloom.page.loops.url_features import describe_urls
 from newsloom.page.words import split_words
 from newsloom.text.encoding import decode
 
@@ -90,6 +91,43 @@ def test_features_have_distinct_names_and_the_values_that_those_say():
     assert (byline["count_of_cue_years"], byline["count_of_cue_credit_openings"]) == (one, one)
     assert (byline["ends_with_colon"], byline["lines_from_headline"], byline["in_link"]) == (1, one, 0)
     assert (link["in_link"], link["linked_per_word"]) == (1, 1)
+
+
+def test_the_features_of_some_nodes_are_their_rows_in_the_whole_table():
+    features = Page.parse(story_page(story(1))).features
+    nodes = np.array([0, 3, 4, 9])
+    whole = features.columns(current_cue_words()).table()
+
+    assert np.allclose(features.columns(current_cue_words(), nodes).table(), whole[nodes])
+
+
+@pytest.mark.parametrize(
+    ("path", "href", "is_next_page"),
+    [
+        ("/", "/page/2/", True),
+        ("/2024/05/", "/2024/05/page/2/", True),
+        ("/local/20240514_2.html", "/local/20240514_3.html", True),
+        ("/local/", "/local/index_2.html", True),
+        ("/local/", "/local/?page=2&utm_source=a-campaign-with-a-very-long-name-20240514", True),
+        ("/local/20240514.html", "/local/20240515_2.html", False),
+    ],
+)
+def test_a_link_to_the_next_page_number_has_its_feature(path, href, is_next_page):
+    url = f"https://courier.example{path}"
+    columns = describe_urls(Page.parse(f'<a href="{href}">2</a>', url).anchors, url).columns
+
+    assert columns.table()[0, columns.names.index("is_next_page")] == is_next_page
+
+
+@pytest.mark.parametrize("extension", [".jpg", ".PNG?width=800", ".pdf", ".mp4"])
+def test_links_to_files_are_no_articles(extension):
+    listed = [story(number) for number in range(8)]
+    html = list_page("Local", listed, "/local/page/2/")
+    html = html.replace(listed[0].path, listed[0].path.rstrip("/") + extension)
+    links = newsloom.find_links(html, "https://courier.example/local/")
+
+    assert links.articles == tuple(f"https://courier.example{each.path}" for each in listed[1:])
+    assert not any(extension in url for url in links.sections)
 
 
 def test_words_ignore_case_and_split_han_by_character():

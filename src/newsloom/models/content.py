@@ -66,7 +66,7 @@ def content_inputs(page: Page, cue_words: CueWords | None = None) -> tuple[Input
     peer_row = np.empty(len(graph), np.intp)
     peer_row[peers] = np.arange(len(nodes))
     inputs = Inputs(
-        numbers=features.columns(cue_words or current_cue_words()).table().take(nodes, axis=0),
+        numbers=features.columns(cue_words or current_cue_words(), nodes).table(),
         tokens=features.tokens.take(nodes, axis=0),
         neighbours=neighbours,
         groups=np.column_stack([neighbours[:, 0], peer_row.take(peers)]),

@@ -10,13 +10,15 @@ from newsloom.page.arrays import Ints, Mask, ints, where
 from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.tags import NUMBER
-from newsloom.urls import resolve, site_of
+from newsloom.urls import host_of, resolve, site_of
 
 
 @dataclass(frozen=True)
 class Anchors:
     urls: list[str]
     """The distinct URLs that the page links to."""
+    hosts: list[str]
+    """The host of each of `urls`."""
     on_site: Mask
     nodes: Ints
     """The node of each link."""
@@ -27,25 +29,29 @@ class Anchors:
 def read_anchors(graph: Graph, source: Source) -> Anchors:
     """The links that lead to a web page, in document order."""
     elements = graph.outline.elements
-    resolved: dict[str, str | None] = {}
     places: dict[str, int] = {}
+    place_of_href: dict[str, int | None] = {}
     links = []
     targets = []
     for link in where(elements.tag == NUMBER["a"]).tolist():
         href = elements.objects[link].attr("href")
         if href is None:
             continue
-        if href not in resolved:
-            resolved[href] = resolve(href, source.base)
-        if url := resolved[href]:
+        if href not in place_of_href:
+            url = resolve(href, source.base)
+            place_of_href[href] = places.setdefault(url, len(places)) if url else None
+        place = place_of_href[href]
+        if place is not None:
             links.append(link)
-            targets.append(places.setdefault(url, len(places)))
+            targets.append(place)
     urls = list(places)
-    return Anchors(urls, _on_site(urls, source.url), graph.element_node[ints(links)], ints(targets))
+    hosts = list(map(host_of, urls))
+    return Anchors(urls, hosts, _on_site(hosts, source.url), graph.element_node[ints(links)], ints(targets))
 
 
-def _on_site(urls: list[str], page_url: str | None) -> Mask:
+def _on_site(hosts: list[str], page_url: str | None) -> Mask:
     if page_url is None:
-        return np.zeros(len(urls), bool)
+        return np.zeros(len(hosts), bool)
     site = site_of(page_url)
-    return np.array([site in url and site_of(url) == site for url in urls], bool)
+    own_hosts = {host for host in set(hosts) if site in host and site_of(f"//{host}") == site}
+    return np.fromiter(map(own_hosts.__contains__, hosts), bool)

@@ -64,12 +64,6 @@ def groups_of(keys: NDArray[Any]) -> Ints:
     return groups
 
 
-def signed_log(values: NDArray[Any]) -> Floats:
-    """The logarithm of one more than each magnitude, with the value's sign."""
-    logs: Floats = np.copysign(np.log1p(np.abs(values), dtype=np.float32), values, dtype=np.float32)
-    return logs
-
-
 def where(mask: Mask) -> Ints:
     """As `np.flatnonzero`, whose wrappers cost more than the work on arrays this small."""
     return mask.nonzero()[0]

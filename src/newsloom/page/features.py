@@ -13,8 +13,8 @@ from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums
 from newsloom.page.columns import Columns, log_counts
 from newsloom.page.cues import CueWords, cue_table, current_cue_words
 from newsloom.page.graph import Graph
-from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text
-from newsloom.page.loops.markup import group_peers, node_tokens, read_classes
+from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text, running_totals
+from newsloom.page.loops.markup import Classes, group_peers, node_tokens, read_classes
 from newsloom.page.loops.numbers import add_image_size, add_line_shape, add_position, add_relatives
 from newsloom.page.tags import TagRole
 from newsloom.page.words import split_words
@@ -41,7 +41,7 @@ class Features:
         self._graph = graph
         self._words = split_words(graph.outline.atom_text)
         atom_counts, self._shortest_title = count_text(graph, self._words)
-        self._totals = _running_totals(atom_counts)
+        self._totals = running_totals(atom_counts)
         self._counts = self._in_nodes(self._totals)
         self._cue_counts: dict[CueWords, Floats] = {}
 
@@ -50,9 +50,10 @@ class Features:
         self.linked = self._count("linked")
         """The length of the part that is in links."""
         self.digits = self._count("digit_chars")
-        self.relevance = self._per_word(self._counts[:, [_COLUMN["title_words"]]]).ravel()
+        words = np.maximum(self._counts[:, _COLUMN["words"]], 1)
+        self.relevance = _per_word(self._counts[:, _COLUMN["title_words"]], words)
         """The share of the node's words that are in the page's titles."""
-        self.boilerplate = self._per_word(self._counts[:, [_COLUMN["boilerplate_chars"]]]).ravel()
+        self.boilerplate = _per_word(self._counts[:, _COLUMN["boilerplate_chars"]], words)
         """Characters such as | » © for each word."""
 
     @cached_property
@@ -76,13 +77,22 @@ class Features:
         """The markup's slots, then the text's."""
         return node_tokens(self._graph, self._words, self._classes)
 
-    def columns(self, cue_words: CueWords) -> Columns:
-        """The named numbers for a network that was trained with these cue words."""
+    def columns(self, cue_words: CueWords, nodes: Ints | None = None) -> Columns:
+        """The named numbers of all nodes or of `nodes`, for a network that was trained with these cue words."""
         graph = self._graph
-        columns = Columns(len(graph))
-        columns.extend(_TEXT_COUNT_NAMES, log_counts(self._counts))
-        columns.extend(_CUE_COUNT_NAMES, log_counts(self._count_cues(cue_words)))
-        columns.extend(_PER_WORD_NAMES, self._per_word(self._counts[:, _PER_WORD]))
+        counts = self._counts
+        cue_counts = self._count_cues(cue_words)
+        roles = graph.roles
+        if nodes is not None:
+            counts = counts.take(nodes, axis=0)
+            cue_counts = cue_counts.take(nodes, axis=0)
+            roles = roles.take(nodes)
+
+        columns = Columns(len(graph), nodes)
+        columns.extend(_TEXT_COUNT_NAMES, log_counts(counts))
+        columns.extend(_CUE_COUNT_NAMES, log_counts(cue_counts))
+        words = np.maximum(counts[:, _COLUMN["words"], None], 1)
+        columns.extend(_PER_WORD_NAMES, _per_word(counts[:, _PER_WORD], words))
 
         share_of_title = np.minimum(self._count("title_words") / self._shortest_title, 1)
         prose_totals = self._totals[:, _COLUMN["prose"]].copy()
@@ -91,27 +101,22 @@ class Features:
         add_line_shape(columns, graph, self._words, self.length, self.same_text)
         add_image_size(columns, graph)
 
-        role_bytes = graph.roles.astype("<u4").view(np.uint8).reshape(len(graph), -1)
+        role_bytes = roles.astype("<u4").view(np.uint8).reshape(len(roles), -1)
         has_role = np.unpackbits(role_bytes, axis=1, count=len(TagRole), bitorder="little")
-        columns.extend(_ROLE_NAMES, has_role.astype(np.float32))
+        columns.extend(_ROLE_NAMES, has_role)
         return columns
 
     @cached_property
-    def _classes(self) -> list[str]:
+    def _classes(self) -> Classes:
         return read_classes(self._graph)
 
     def _count(self, name: str) -> Floats:
         return self._counts[:, _COLUMN[name]].copy()
 
-    def _per_word(self, counts: Floats) -> Floats:
-        words = np.maximum(self._counts[:, _COLUMN["words"], None], 1)
-        shares: Floats = np.minimum(counts / words, _MAX_PER_WORD)
-        return shares
-
     def _count_cues(self, cue_words: CueWords) -> Floats:
         if cue_words not in self._cue_counts:
             atom_counts = count_cues(self._words, cue_table(cue_words))
-            self._cue_counts[cue_words] = self._in_nodes(_running_totals(atom_counts))
+            self._cue_counts[cue_words] = self._in_nodes(running_totals(atom_counts))
         return self._cue_counts[cue_words]
 
     def _in_nodes(self, totals: Floats) -> Floats:
@@ -121,8 +126,6 @@ class Features:
         return counts
 
 
-def _running_totals(atom_counts: Floats) -> Floats:
-    """Row `i` sums the atoms before atom `i`, and one more row sums them all."""
-    totals = np.zeros((len(atom_counts) + 1, atom_counts.shape[1]), np.float32)
-    np.add.accumulate(atom_counts, axis=0, out=totals[1:])
-    return totals
+def _per_word(counts: Floats, words: Floats) -> Floats:
+    shares: Floats = counts / words
+    return np.minimum(shares, _MAX_PER_WORD, out=shares)

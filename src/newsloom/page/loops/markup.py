@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import cython
 import numpy as np
 from turbohtml import Element
 
-from newsloom.page.arrays import Ints, int_zeros
+from newsloom.page.arrays import Ints, groups_of, int_zeros
 from newsloom.page.graph import Graph
 from newsloom.page.images import image_url
 from newsloom.page.tokens import FIRST_WORD_SLOTS, LAST_WORD_SLOTS, MARKUP_SLOTS, TOKEN_BUCKETS
@@ -35,36 +37,57 @@ _DESCRIBED_SELECTOR = '[itemprop],a[rel~="author"],a[rel~="next"],a[rel~="tag"]'
 _FIRST_WORD_SALT = cython.declare(cython.uint, 1)
 _OPENING_SALT = cython.declare(cython.uint, 2)
 _CLOSING_SALT = cython.declare(cython.uint, 3)
+_CLASS_MULTIPLIER = cython.declare(cython.Py_ssize_t, 0x9E3779B97F5)
+"""Spreads a class's number over a path's hash. Times the most elements that a page may have, it fits in 63 bits."""
 
 
-def read_classes(graph: Graph) -> list[str]:
-    """The `class` attribute of each of the graph's members."""
+@dataclass(frozen=True)
+class Classes:
+    """The `class` attributes of the graph's members."""
+
+    values: list[str]
+    """The distinct ones, of which the first is empty."""
+    of_member: Ints
+    """Each member's place in `values`."""
+
+
+def read_classes(graph: Graph) -> Classes:
+    """Reads each member's `class` attribute."""
     objects: list[Element] = graph.outline.elements.objects
     members: IntView = graph.members.data
-    return [objects[members[member]].attr("class") or "" for member in range(len(members))]
+    number_array = int_zeros(len(members))
+    of_member: IntView = number_array.data
+    attribute = Element.attr  # looked up once, and not for every element
+
+    numbers: dict[str, int] = {"": 0}
+    for member in range(len(members)):
+        value = attribute(objects[members[member]], "class")
+        if value:
+            of_member[member] = numbers.setdefault(value, len(numbers))
+    return Classes(list(numbers), number_array)
 
 
-def group_peers(graph: Graph, classes: list[str]) -> Ints:
+def group_peers(graph: Graph, classes: Classes) -> Ints:
     """Numbers the nodes so that those with the same DOM path and class share a number."""
     path: IntView = graph.outline.elements.path.data
     atom_element: IntView = graph.outline.atom_element.data
     start: IntView = graph.start.data
     members: IntView = graph.members.data
     member_bounds: IntView = graph.member_bounds.data
-    group_array = int_zeros(len(start))
-    groups: IntView = group_array.data
+    member_class: IntView = classes.of_member.data
+    key_array = int_zeros(len(start))
+    keys: IntView = key_array.data
 
-    numbers: dict[tuple[int, str | None], int] = {}
     for node in range(len(start)):
         outermost = member_bounds[node]
         if outermost < member_bounds[node + 1]:
-            groups[node] = numbers.setdefault((path[members[outermost]], classes[outermost]), len(numbers))
+            keys[node] = path[members[outermost]] ^ (member_class[outermost] + 1) * _CLASS_MULTIPLIER
         else:
-            groups[node] = numbers.setdefault((path[atom_element[start[node]]], None), len(numbers))
-    return group_array
+            keys[node] = path[atom_element[start[node]]]
+    return groups_of(key_array)
 
 
-def node_tokens(graph: Graph, words: Words, classes: list[str]) -> Ints:
+def node_tokens(graph: Graph, words: Words, classes: Classes) -> Ints:
     """A row for each node: the markup's slots, then the text's."""
     table = np.zeros((len(graph), MARKUP_SLOTS + FIRST_WORD_SLOTS + LAST_WORD_SLOTS), np.int32)
     _fill_markup_slots(table, graph, classes)
@@ -72,10 +95,10 @@ def node_tokens(graph: Graph, words: Words, classes: list[str]) -> Ints:
     return table
 
 
-def _descriptions(graph: Graph) -> dict[int, str]:
-    """For the elements that have one, what describes them better than their `id` does."""
+def _descriptions(graph: Graph) -> list[str | None]:
+    """For each element, what describes it better than its `id` does, if anything."""
     elements = graph.outline.elements
-    descriptions = {}
+    descriptions: list[str | None] = [None] * len(elements.objects)
     for element in elements.objects[0].select(_DESCRIBED_SELECTOR):
         if element in elements.index:
             descriptions[elements.index[element]] = element.attr("itemprop") or element.attr("rel") or ""
@@ -85,28 +108,32 @@ def _descriptions(graph: Graph) -> dict[int, str]:
     return descriptions
 
 
-def _attribute_words(graph: Graph, classes: list[str]) -> tuple[Words, Ints]:
-    """The words of the distinct attribute values, and which two values each member has: its class, and its name."""
+def _attribute_words(graph: Graph, classes: Classes) -> tuple[Words, Ints]:
+    """The words of the attribute values, and which two values each member has: its class, and its name."""
     objects: list[Element] = graph.outline.elements.objects
     members: IntView = graph.members.data
-    descriptions: dict[int, str] = _descriptions(graph)
+    descriptions: list[str | None] = _descriptions(graph)
     value_array = int_zeros(2 * len(members))
+    value_array[::2] = classes.of_member
     values: IntView = value_array.data
+    attribute = Element.attr  # looked up once, and not for every element
 
-    numbers: dict[str, int] = {"": 0}
+    strings: list[str] = classes.values.copy()
     for member in range(len(members)):
         element = members[member]
-        if classes[member]:
-            values[2 * member] = numbers.setdefault(classes[member], len(numbers))
-        name = descriptions.get(element)
+        name = descriptions[element]
         if name is None:
-            name = objects[element].attr("id")
+            name = attribute(objects[element], "id")
         if name:
-            values[2 * member + 1] = numbers.setdefault(name, len(numbers))
-    return split_words([value[:_MAX_ATTRIBUTE_CHARS] for value in numbers], camel_case=True), value_array
+            values[2 * member + 1] = len(strings)
+            strings.append(name)
+    for place in range(len(strings)):
+        value: str = strings[place]
+        strings[place] = value[:_MAX_ATTRIBUTE_CHARS]
+    return split_words(strings, camel_case=True), value_array
 
 
-def _fill_markup_slots(table: Ints, graph: Graph, classes: list[str]) -> None:
+def _fill_markup_slots(table: Ints, graph: Graph, classes: Classes) -> None:
     """Goes from the innermost element outwards, so that the outer wrappers are left out where slots run short."""
     words, value_array = _attribute_words(graph, classes)
     tokens: TokenTable = table.data

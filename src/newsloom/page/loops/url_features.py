@@ -25,6 +25,11 @@ else:
 
 _DATE = re.compile(r"(?:19|20)(?<!\d\d\d)\d\d[-/_]?[01]\d([-/_]?[0-3]\d)?")
 _INDEX_FILE = re.compile(r"(?:index|default)\.\w+$")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_MAX_PAGE_MARK_CHARS = cython.declare(cython.int, 30)
+"""Room for a page number with its word and a variant's suffix, as in /current_page_index/123/print."""
+_MAX_PAGE_DIGITS = cython.declare(cython.int, 3)
+"""A longer number in a path is a year or an id."""
 
 _TOKEN_MASK = cython.declare(cython.uint, TOKEN_BUCKETS - 1)
 _FIRST_WORD_SLOTS = cython.declare(cython.int, 5)
@@ -60,8 +65,8 @@ class _Parts:
 
 def describe_urls(anchors: Anchors, page_url: str) -> UrlFeatures:
     """The features of the URLs that the page at `page_url` links to."""
-    parts = _split_urls(anchors.urls)
-    patterns, pattern_numbers = distinct([url_pattern(url) for url in [page_url, *anchors.urls]])
+    parts = _split_urls(anchors.urls, anchors.hosts)
+    patterns, pattern_numbers = distinct([url_pattern(page_url), *_patterns(parts)])
     pattern_of_url = pattern_numbers[1:]
     path_words = split_words(parts.paths)
 
@@ -73,24 +78,46 @@ def describe_urls(anchors: Anchors, page_url: str) -> UrlFeatures:
     return UrlFeatures(columns, _url_tokens(parts, path_words, patterns, pattern_of_url), pattern_of_url)
 
 
-def _split_urls(urls: list[str]) -> _Parts:
-    hosts = []
+def _split_urls(urls: list[str], hosts: list[str]) -> _Parts:
     paths = []
     folders = []
     for url in urls:
         path: str = _path_of(url)
-        folder: str = path.partition("?")[0]
-        if "index." in folder or "default." in folder:
-            folder = _INDEX_FILE.sub("", folder)
-        hosts.append(host_of(url))
         paths.append(path)
-        folders.append(folder.rstrip("/"))
+        folders.append(_folder_of(path))
     return _Parts(urls, hosts, paths, folders)
 
 
 @cython.cfunc
 def _path_of(url: str) -> str:
-    return "/" + url.split("/", 3)[-1]
+    slash: cython.Py_ssize_t = url.find("/", url.find("//") + 2)
+    if slash < 0:
+        return "/"
+    return url[slash:]
+
+
+@cython.cfunc
+def _folder_of(path: str) -> str:
+    folder: str = path.partition("?")[0]
+    if "index." in folder or "default." in folder:
+        folder = _INDEX_FILE.sub("", folder)
+    return folder.rstrip("/")
+
+
+def _patterns(parts: _Parts) -> list[str]:
+    """The pattern of each URL. Finding one is slow, so URLs that differ only in their digits share the work."""
+    urls: list[str] = parts.urls
+    hosts: list[str] = parts.hosts
+    paths: list[str] = parts.paths
+    known: dict[tuple[str, bytes], str] = {}
+    patterns = []
+    for row in range(len(urls)):
+        path: str = paths[row]
+        key = (hosts[row], path.encode().translate(_DIGITS_AS_ZEROS))
+        if key not in known:
+            known[key] = url_pattern(urls[row])
+        patterns.append(known[key])
+    return patterns
 
 
 def _add_relations(columns: Columns, parts: _Parts, page_url: str, on_site: list[bool]) -> None:
@@ -118,6 +145,7 @@ def _add_relations(columns: Columns, parts: _Parts, page_url: str, on_site: list
     folders: list[str] = parts.folders
     page_host = host_of(page_url)
     page_path: str = _path_of(page_url)
+    page_folder: str = _folder_of(page_path)
     page_segments = _segments(page_path)
     top_folder: str = page_path.strip("/").partition("/")[0]
     main_hosts = {host for host in set(hosts) if host.removeprefix("www.") == site_of(f"//{host}")}
@@ -144,7 +172,7 @@ def _add_relations(columns: Columns, parts: _Parts, page_url: str, on_site: list
             has_month[row] = True
             has_day[row] = date[1] is not None
 
-        if on_site[row]:
+        if on_site[row] and _may_be_page_of(folder, page_folder):
             step: cython.int = page_step(page_url, urls[row]) or 0
             is_next_page[row] = step == 1
             is_further_page[row] = step > 1
@@ -155,6 +183,19 @@ def _add_relations(columns: Columns, parts: _Parts, page_url: str, on_site: list
             if top_folder and top_folder in path:
                 shared_chars = _shared_chars(_segments(path), page_segments)
             shared_path[row] = shared_chars / len(page_path)
+
+
+@cython.cfunc
+def _may_be_page_of(folder: str, page_folder: str) -> cython.bint:
+    """Whether the folders differ by so little that it may be a page number. This spares most links `page_step`."""
+    if len(folder) > len(page_folder) + _MAX_PAGE_MARK_CHARS:
+        return False
+    digits: cython.int = 0
+    for place in range(len(folder)):
+        digits = digits + 1 if "0" <= folder[place] <= "9" else 0
+        if digits > _MAX_PAGE_DIGITS and folder[place - _MAX_PAGE_DIGITS : place + 1] not in page_folder:
+            return False
+    return True
 
 
 def _ancestors(hosts: list[str], folders: list[str]) -> set[str]:

@@ -141,11 +141,12 @@ class _Walk:
             if type(node) is text_type:
                 data: str = node.data
                 self.strings.append(data)
-                if not data or data.isspace():
+                stripped: str = data.strip()
+                if not stripped:
                     continue
                 element = self._climb(element, node.parent)
                 self.has_content[element] = True
-                self.item_text.append(data.strip())
+                self.item_text.append(stripped)
                 self.item_string[item] = len(self.strings) - 1
                 self.item_element[item] = element
             elif type(node) is element_type:
@@ -162,7 +163,8 @@ class _Walk:
     @cython.cfunc
     def _climb(self, element: cython.Py_ssize_t, wanted: object) -> cython.Py_ssize_t:
         """The place of `wanted`, which is `element` or above it. The root stands in for the parent of a part."""
-        while element and self.objects[element] != wanted:
+        # The parser mostly gives the very same object again, which is quicker to test than equality.
+        while element and self.objects[element] is not wanted and self.objects[element] != wanted:
             element = self.parent[element]
         return element
 
