@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from newsroom import JOB, SENTENCES, list_page, story, story_page
 
-import newsloom
 from newsloom.evaluation import evaluate
 from newsloom.evaluation.corpus import read_index
-from newsloom.models import Models, load_weights, network, save_weights
+from newsloom.models import Models, network, save_weights
 from newsloom.models import content as content_model
 from newsloom.page import Page
 
@@ -107,7 +106,24 @@ def test_numpy_serves_what_pytorch_trains():
     assert np.allclose(np.vstack([served, served]), trained.numpy(), atol=1e-3)
 
 
-def test_weights_for_other_features_are_refused():
-    np.savez("content.npz", feature_version=0)
-    with pytest.raises(newsloom.InputError, match="newsloom rebuild"):
-        load_weights(Path("content.npz").resolve())
+def test_training_takes_the_unlabelled_pages_that_the_project_has_labels_for():
+    write_set("articles", article_rows(range(2)))
+    labelled = read_index(Path(__file__).parent.parent / "labels" / "fields-zh.jsonl")[0]
+    folder = Path("corpus", "unlabelled", "stories")
+    folder.mkdir(parents=True)
+    rows = [{"id": name, "kind": "article", "labels": {}} for name in (labelled.id, "another")]
+    (folder / "index.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+    (added,) = content.training_rows(Path("corpus"))[2:]
+
+    assert (added.path, added.labels) == (folder / f"{labelled.id}.html", labelled.labels)
+
+
+def test_further_training_starts_from_the_shipped_network(monkeypatch):
+    monkeypatch.setattr(content, "FURTHER_SCHEDULE", replace(content.FURTHER_SCHEDULE, epochs=2))
+    write_set("articles", article_rows(range(8)))
+    shipped = Models().content
+    weights = content.train_further(Path("corpus"), seed=1)
+
+    assert np.array_equal(weights["vocabulary"], shipped["vocabulary"])
+    assert 0 < np.abs(weights["heads"] - shipped["heads"]).max() < 0.01

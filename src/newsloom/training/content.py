@@ -16,7 +16,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from newsloom.errors import InputError
-from newsloom.evaluation.corpus import Row, read_sets
+from newsloom.evaluation.corpus import Row, read_index, read_sets
 from newsloom.models import Models, content
 from newsloom.models.content import CHOICES, Head, NodePositions, content_inputs
 from newsloom.models.network import Inputs, Weights
@@ -40,6 +40,10 @@ SCHEDULE = Schedule(
     token_dropout=0.35,
     number_dropout=0.05,
 )
+FURTHER_SCHEDULE = replace(SCHEDULE, epochs=14, learning_rate=0.002)
+"""For a trained network that is given new labels. It starts at about the rate of `SCHEDULE`'s second half."""
+_CHINESE_FIELDS = Path(__file__).parents[3] / "labels" / "fields-zh.jsonl"
+"""Model-labelled fields of pages in the corpus's `unlabelled/stories`. The repository has them, and a wheel has not."""
 # Altered copies of each page. All are held in memory, which bounds their number.
 _ALTERED_COPIES = 4
 # The `sites` set has up to a hundred pages in one layout, which must not outweigh the sites that have one page.
@@ -96,7 +100,7 @@ class Example:
 
 
 def training_rows(corpus: Path) -> list[Row]:
-    """The train split of every set that has pages."""
+    """The train split of every set that has pages, and the unlabelled pages for which the project has labels."""
     seen: Counter[str | None] = Counter()
     rows = []
     for row in read_sets(corpus, ["articles", "saved", "sites", "others", "listings", "paging"], ["train"]):
@@ -106,7 +110,17 @@ def training_rows(corpus: Path) -> list[Row]:
             continue
         # A forum's labelled text is its comments, which is just what an article must leave out.
         rows.append(row if row.kind == "article" else replace(row, labels={}))
-    return rows
+    return rows + _model_labelled_rows(corpus / "unlabelled" / "stories")
+
+
+def _model_labelled_rows(folder: Path) -> list[Row]:
+    if not folder.is_dir():
+        return []
+    if not _CHINESE_FIELDS.is_file():
+        log.warning("%s is left out: its labels are only in newsloom's repository", folder)
+        return []
+    labels = {row.id: row.labels for row in read_index(_CHINESE_FIELDS)}
+    return [replace(row, labels=labels[row.id]) for row in read_index(folder) if row.id in labels]
 
 
 def make_examples(rows: Sequence[Row], seed: int) -> list[list[Example]]:
@@ -208,8 +222,16 @@ def _loss(
     return (soft_cap * torch.log1p(total / soft_cap)).sum(dim=1).mean()
 
 
-def fit_content(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int) -> Weights:
-    """Fits a new network on the examples of `make_examples`."""
+def _late_loss(
+    backend: TorchBackend, weights: Weights, inputs: Inputs, batch: Sequence[Example], _: float
+) -> torch.Tensor:
+    return _loss(backend, weights, inputs, batch, progress=1)
+
+
+def fit_content(
+    pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int, start: Weights | None = None
+) -> Weights:
+    """Fits a network on the examples of `make_examples`: a new one, or else the one that `start` holds."""
 
     def draw(random: np.random.Generator) -> list[Example]:
         drawn = []
@@ -222,6 +244,8 @@ def fit_content(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: in
                 drawn.append(variants[int(random.integers(len(variants)))])
         return drawn
 
+    if start is not None:
+        return fitting.fit_further(start, draw, _late_loss, schedule, seed)
     originals = [variants[0] for variants in pages]
     return fit(content.shapes(originals[0].inputs), originals, draw, _loss, schedule, seed)
 
@@ -231,6 +255,12 @@ def train(corpus: Path, seed: int) -> Weights:
     rows = training_rows(corpus)
     log.info("labelling the nodes of %d pages", len(rows))
     return fit_content(make_examples(rows, seed), SCHEDULE, seed)
+
+
+def train_further(corpus: Path, seed: int) -> Weights:
+    """Goes on training the shipped network on a corpus, in a third of the time that `train` takes."""
+    pages = make_examples(training_rows(corpus), seed)
+    return fit_content(pages, FURTHER_SCHEDULE, seed, start=Models().content)
 
 
 def tune(rows: Sequence[Row], held_out: Sequence[Row], seed: int) -> Weights:

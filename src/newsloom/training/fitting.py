@@ -176,6 +176,15 @@ def fit(
         return _arrays(weights)
 
 
+def fit_further(start: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Weights:
+    """As `fit`, but from a trained network, whose vocabulary it keeps."""
+    with _device(seed):
+        weights = {"vocabulary": start["vocabulary"], **_tensors(start)}
+        for epoch, loss in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
+            log.info("epoch %d of %d: loss %.3f", epoch, schedule.epochs, loss)
+        return _arrays(weights)
+
+
 def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], loss_of: Loss[E], seed: int) -> Weights:
     """Goes on from `start` while the loss on `held_out` falls. Each page comes with its altered copies."""
     if not pages or not held_out:
@@ -196,7 +205,7 @@ def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], lo
             return fmean(loss_of(TorchBackend(0), weights, each.inputs, [each], 0).item() for each in held_out)
 
     with _device(seed):
-        weights = {name: torch.tensor(each) for name, each in start.items() if name not in _NOT_LEARNED}
+        weights = _tensors(start)
         originals = [variants[0] for variants in pages]
         if is_many:
             own_tokens = vocabulary_of((page.site, page.inputs.tokens) for page in originals)
@@ -234,6 +243,10 @@ def _device(seed: int) -> torch.device:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # a second thread gains little on graphs this small, and results would vary with it
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _tensors(weights: Weights) -> dict[str, Any]:
+    return {name: torch.tensor(each) for name, each in weights.items() if name not in _NOT_LEARNED}
 
 
 def _arrays(weights: Weights) -> Weights:
