@@ -150,3 +150,22 @@ def redesigned_page(story):
 def shell(title, data_path):
     script = f"fetch({dumps(data_path)}).then(r => r.text()).then(t => document.getElementById('app').innerHTML = t)"
     return frame(title, f'<div id="app"></div><script>{script}</script>', "<style>.gone {display: none}</style>")
+
+
+CHALLENGE = "<title>Just a moment...</title><h1>courier.example</h1><p>Verify you are human. Ray ID: 8f3a1c9d2e</p>"
+CONSENT = [
+    "We and our partners store and access information on your device, and process personal data for advertising.",
+    "You can accept all, or manage preferences at any time.",
+]
+WALLS = {
+    "403": (403, {}, ""),
+    "challenge": CHALLENGE,
+    "consent": text_page("Your privacy", CONSENT),
+    "unknown words": text_page("Hetkinen", ["Tarkistamme yhteyttäsi ennen kuin voit jatkaa sivustolle."]),
+    "empty": (200, {}, ""),
+    "empty body": "<!doctype html><html><body></body></html>",
+    "to /consent": (302, {"Location": "/consent"}, ""),
+    "to the home page": (302, {"Location": "/"}, ""),
+    "to another site": (302, {"Location": "http://consent.example/"}, ""),
+}
+"""What may stand in a story's place."""
