@@ -7,6 +7,7 @@ from stock import article, put
 
 import newsloom
 from newsloom.store import Store
+from newsloom.store.search.finder import Count
 from newsloom.store.search.query import Query
 
 STOCK = [
@@ -38,7 +39,18 @@ def test_words_and_phrases(find):
         "BRIDGE summer": [0, 1],
         '"old bridge"': [0],
         "“stone bridge”": [1],
-        "bridg": [],
+        '"bridg"': [],
+        "bridg*": [0, 2, 1],
+        '"stone bri*"': [1],
+        "title:bridge": [0],
+        "bridge -title:bridges": [2, 1],
+        'title:"summer fair"': [1],
+        "owner": [0],
+        '"owner"': [],
+        "voting": [2],
+        "大桥，-中国": [],
+        "梯田,-中国": [3],
+        "梯田OR大桥": [3, 4],
         "cafe": [0],
         "covid-19": [2],
         "fair OR votes": [1, 2],
@@ -84,7 +96,7 @@ def test_a_correction_is_found_by_its_new_words_only(db, find):
     with Store(db) as store:
         entry, _ = store.article_at("courier.example/0")
         fixed = replace(article(0, "Tunnel closed", "The tunnel is shut."), published="2024-01-01")
-        store.correct(entry, fixed, store.pages.documents(entry.key))
+        store.revisions.correct(entry, fixed, store.pages.documents(entry.key))
 
     assert (find("tunnel"), find("cafe"), find()) == ([0], [], [1, 3, 4, 0, 2])
 
@@ -108,6 +120,38 @@ def test_the_index_finds_just_what_reading_every_story_does(db):
                     break
             assert sorted(found) == sorted(each.url for each in stock if query.matches(each))
             assert sorted(found) == sorted(hit.article.url for hit in store.finder.stream(query))
+
+
+def test_signs_sites_originals_and_counts(db):
+    texts = ["用C++11写", "In C#.", "In C, new", "#Rust# news"]
+    stock = [article(number, f"Note {number}", text, site=f"s{number}.example") for number, text in enumerate(texts)]
+    put(db, stock)
+
+    def find(words="", **filters):
+        return [hit.id - 1 for hit in newsloom.search(words, db, **filters)]
+
+    assert [find(words) for words in ("C++", "c#", "C", "rust", "new")] == [[0], [1], [2], [3], [2]]
+    assert find(site=["s1.example", "s3.example"]) == [1, 3]
+    with Store(db) as store:
+        with store.database.writing("test") as connection:
+            connection.exec_driver_sql("UPDATE articles SET near_duplicate_of = 'http://s0.example/0' WHERE id = 2")
+        assert store.finder.count(Query.typed("note -rust", originals=True)) == Count(2, is_exact=True)
+    assert find(originals=True) == [0, 2, 3]
+
+
+def test_a_large_count_is_estimated(db, find, monkeypatch):
+    monkeypatch.setattr("newsloom.store.search.finder._MAX_COUNTED", 2)
+    with Store(db) as store:
+        assert store.finder.count(Query.typed("bridge")) == Count(3, is_exact=False)
+        assert store.finder.count(Query()) == Count(5, is_exact=True)
+
+
+def test_an_article_too_large_for_a_tsvector_is_found(db):
+    body = " ".join(f"entry{number}" for number in range(110_000))
+    put(db, [article(0, "Register", f"{'x' * 3000} {body} omega")])
+
+    counts = [len(newsloom.search(words, db)) for words in ("register", "omega", '"entry99998 entry99999"', "absent")]
+    assert counts == [1, 1, 1, 0]
 
 
 def test_the_command(db, find, command):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
@@ -15,15 +16,18 @@ def search(
     words: str = "",
     db: str | Path = DB,
     *,
-    site: str | None = None,
+    site: str | Iterable[str] | None = None,
     since: date | str | None = None,
     until: date | str | None = None,
     author: str | None = None,
     source: str | None = None,
     language: str | None = None,
+    originals: bool = False,
     limit: int = 20,
 ) -> list[Hit]:
-    """Finds stored stories by words, "phrases", `a OR b` and `-word`. The best are first."""
-    query = Query.typed(words, site=site, since=since, until=until, author=author, source=source, language=language)
+    """Finds stored stories by words, "phrases", `bridg*`, `title:word`, `a OR b` and `-word`. The best are first."""
+    query = Query.typed(
+        words, site=site, since=since, until=until, author=author, source=source, language=language, originals=originals
+    )
     with Store(db) as store:
         return store.finder.page(query, limit).hits

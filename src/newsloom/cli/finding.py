@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from newsloom.cli.terminal import AsJson, Db, ModelFolder, Site, printable, tell, write_json
+from newsloom.cli.terminal import AsJson, Db, ModelFolder, printable, tell, write_json
 from newsloom.defaults import DB
 from newsloom.errors import InputError
 from newsloom.exports import Format, exported, format_of, is_binary
@@ -19,6 +19,8 @@ from newsloom.exports import Format, exported, format_of, is_binary
 if TYPE_CHECKING:
     from newsloom.store.search.hits import Hit
 
+Sites = Annotated[list[str] | None, typer.Option("--site", metavar="SITE", help="Only this site. May be repeated.")]
+Originals = Annotated[bool, typer.Option("--originals", help="Leave out reprints.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or later.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or earlier.")]
 Author = Annotated[str | None, typer.Option(metavar="NAME", help="A writer's name, or a part of it.")]
@@ -29,25 +31,37 @@ Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en o
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help='Words, "phrases", a OR b, -not.')] = None,
     db: Db = DB,
-    site: Site = None,
+    site: Sites = None,
     since: Since = None,
     until: Until = None,
     author: Author = None,
     source: Source = None,
     language: Language = None,
+    originals: Originals = False,
     limit: Annotated[int, typer.Option(metavar="N", help="The most stories.")] = 20,
     as_json: AsJson = False,
 ) -> None:
     """Search the stored stories."""
-    from newsloom.api.search import search
+    from newsloom.store import Store
+    from newsloom.store.search.query import Query
 
-    filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
-    hits = search(" ".join(words or ()), db, limit=limit, **filters)
+    filters = {"since": since, "until": until, "author": author, "source": source, "language": language}
+    query = Query.typed(" ".join(words or ()), site=site, originals=originals, **filters)
+    with Store(db) as store:
+        found = store.finder.page(query, limit)
+        count = store.finder.count(query) if found.next else None
+    hits = found.hits
     if as_json or not sys.stdout.isatty():
         for hit in hits:
             write_json(hit.to_dict())
     else:
         _show(hits)
+    if count is None:
+        tell(f"matches: {len(hits):,}")
+    elif count.is_exact:
+        tell(f"matches: {count.matches:,}; --limit shows more")
+    else:
+        tell(f"matches: about {max(count.matches, len(hits) + 1):,}; --limit shows more")
 
 
 def _show(hits: list[Hit]) -> None:
@@ -60,8 +74,6 @@ def _show(hits: list[Hit]) -> None:
             for passage, style in [(hit.headline, "bold"), *((each, "") for each in hit.passages)]
         )
         Console().print(next(marked), Text(f"{hit.article.day or ''} {hit.article.url}", "dim"), *marked, "", sep="\n")
-    if not hits:
-        tell("no story matches")
 
 
 def export(
@@ -69,12 +81,13 @@ def export(
     db: Db = DB,
     format: Annotated[Format | None, typer.Option(help="[default: by the name of --out, else jsonl]")] = None,
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="A file, or for markdown a folder.")] = None,
-    site: Site = None,
+    site: Sites = None,
     since: Since = None,
     until: Until = None,
     author: Author = None,
     source: Source = None,
     language: Language = None,
+    originals: Originals = False,
     cursor: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Only what is new since FILE was written.")
     ] = None,
@@ -86,8 +99,8 @@ def export(
     from newsloom.store.search.hits import Hit
     from newsloom.store.search.query import Query
 
-    filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
-    query = Query.typed(" ".join(words or ()), **filters)
+    filters = {"since": since, "until": until, "author": author, "source": source, "language": language}
+    query = Query.typed(" ".join(words or ()), site=site, originals=originals, **filters)
     format = format or (format_of(out) if out else Format.JSONL)
     if is_binary(format) and out is None and sys.stdout.isatty():
         raise InputError("{format} is not for a terminal; name a file with --out", format=format)
@@ -104,7 +117,8 @@ def export(
 
             hits = (
                 Hit(0, each, query)
-                for each in dropped_articles(store, query.site, Models.found_in(models))
+                for name in query.sites or [None]
+                for each in dropped_articles(store, name, Models.found_in(models))
                 if query.matches(each)
             )
         if format is Format.MARKDOWN:

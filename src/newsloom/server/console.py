@@ -76,7 +76,7 @@ def site(request: Request, service: Served, name: SiteName) -> HTMLResponse:
         site=state,
         chart=_chart(service, name),
         coverage=total_coverage(days),
-        hits=store.finder.page(Search(site=name), 8).hits,
+        hits=store.finder.page(Search(sites=(name,)), 8).hits,
         runs=store.overview.runs(name, 6),
         template=store.templates.live(name),
         events=store.templates.events(name)[:-13:-1],

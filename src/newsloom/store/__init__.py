@@ -94,7 +94,7 @@ class Store:
 
     def articles(self, site: str | None = None) -> Iterator[Article]:
         """In the order in which they were stored."""
-        return (hit.article for hit in self.finder.stream(Query(site=site)))
+        return (hit.article for hit in self.finder.stream(Query(sites=(site,) if site else ())))
 
     def count_articles(self, site: str) -> int:
         return self.sites.get(site).article_count

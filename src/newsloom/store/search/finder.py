@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from newsloom.errors import InputError
 from newsloom.store.article_rows import article_of
@@ -21,6 +21,18 @@ from newsloom.store.search.terms import ID_MASK, Place
 _RANKS = (Place.HEADLINE, Place.PROMINENT, Place.TEXT)
 _MARK = re.compile(r"([0-2n])-(\d{1,18})")
 _MAX_AT_ONCE = 500
+# A sample of this size gives the share that matches to within 6 points, 19 times in 20.
+_MAX_COUNTED = 300
+# Ids are scrambled by the golden ratio before sampling, since sites that take turns give them a rhythm.
+_SCRAMBLE_FACTOR = 618_034
+_SCRAMBLE_PRIME = 1_000_003
+
+
+@dataclass(frozen=True)
+class Count:
+    matches: int
+    is_exact: bool
+    """Otherwise it is estimated from a sample."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +69,33 @@ class Finder:
                     last = f"{name}-{key}"
         return Found(hits, None)
 
+    def count(self, query: Query) -> Count:
+        """How many articles match. Where the index names many, only a sample of them is checked against the text."""
+        with self._database.snapshot() as connection:
+            keys = index.keys(connection, query, None).subquery()
+            candidates = connection.scalar(select(func.count()).select_from(keys)) or 0
+            if query == Query(sites=query.sites, period=query.period, language=query.language):
+                return Count(candidates, is_exact=True)
+            article_id = keys.c[0].bitwise_and(ID_MASK)
+            ids = select(article_id)
+            is_exact = candidates <= _MAX_COUNTED
+            if not is_exact:
+                ids = ids.order_by(article_id * _SCRAMBLE_FACTOR % _SCRAMBLE_PRIME).limit(_MAX_COUNTED)
+            sample = list(connection.scalars(ids))
+            rows = connection.execute(select(articles).where(articles.c.id.in_(sample))).mappings()
+            matches = sum(1 for row in rows if query.matches(article_of(row)))
+        if is_exact:
+            return Count(matches, is_exact=True)
+        return Count(round(candidates * matches / len(sample)), is_exact=False)
+
     def stream(self, query: Query, after_id: int = 0, up_to_id: int | None = None) -> Iterator[Hit]:
         with self._database.reading() as connection:
             rows = select(articles).where(
                 articles.c.id.between(after_id + 1, ID_MASK >> 1 if up_to_id is None else up_to_id)
             )
-            if query != Query():
+            if query.originals:
+                rows = rows.where(articles.c.near_duplicate_of.is_(None))
+            if query != Query(originals=query.originals):
                 keys = index.keys(connection, query, None).subquery()
                 rows = rows.where(articles.c.id.in_(select(keys.c[0].bitwise_and(ID_MASK))))
             for row in connection.execute(rows.order_by(articles.c.id).execution_options(yield_per=200)).mappings():

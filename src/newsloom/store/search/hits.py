@@ -45,13 +45,13 @@ class Hit:
     @property
     def headline(self) -> Passage:
         title = self.article.title or ""
-        return Passage(title, tuple(self._matches(title)))
+        return Passage(title, tuple(self._matches(title, is_title=True)))
 
     @property
     def passages(self) -> tuple[Passage, ...]:
         """Around the first matches in the body, or else its opening."""
         body = self.article.body
-        matches = self._matches(body)
+        matches = self._matches(body, is_title=False)
         passages: list[Passage] = []
         end = 0
         for match_start, match_end in matches or [(0, 0)]:
@@ -73,11 +73,10 @@ class Hit:
         passages = [{"text": each.text, "matches": list(map(list, each.matches))} for each in self.passages]
         return {"id": self.id, **self.article.to_dict(), "passages": passages}
 
-    def _matches(self, text: str) -> list[tuple[int, int]]:
+    def _matches(self, text: str, *, is_title: bool) -> list[tuple[int, int]]:
         plain = folded(text) if self.query.wanted else ""
-        found = (
-            islice(phrase.pattern.finditer(plain), _MAX_MATCHES) for group in self.query.wanted for phrase in group
-        )
+        phrases = [phrase for group in self.query.wanted for phrase in group if is_title or not phrase.in_title]
+        found = (islice(phrase.pattern.finditer(plain), _MAX_MATCHES) for phrase in phrases)
         merged: list[tuple[int, int]] = []
         for start, end in sorted(match.span() for matches in found for match in matches):
             if merged and start <= merged[-1][1]:

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-import orjson
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, cast, column, select, table, text
 from sqlalchemy.types import UserDefinedType
 
 from newsloom.records import Article
 from newsloom.store.search.query import Phrase, Query
-from newsloom.store.search.terms import Place, article_key, article_terms, fact, terms_of, time_key
+from newsloom.store.search.terms import (
+    OVERSIZED,
+    Place,
+    article_key,
+    article_terms,
+    fact,
+    pair_terms,
+    time_key,
+    word_term,
+)
 
 TABLE = "search"
 _SQLITE = table(TABLE, column("rowid", BigInteger), column(TABLE))
@@ -26,9 +34,26 @@ _REMOVE = {
     "postgresql": text("DELETE FROM search WHERE key = :key"),
 }
 _CLEAR = {"sqlite": text("INSERT INTO search (search) VALUES ('delete-all')"), "postgresql": text("DELETE FROM search")}
-_SPELLING = {"sqlite": (" AND ", " OR ", " NOT "), "postgresql": (" & ", " | ", " & !")}
-_MAX_TERMS = 16
-"""Of one phrase. More would narrow nothing further, and the text is checked anyway."""
+# Of one phrase. More would narrow nothing further, and the text is checked anyway.
+_MAX_WORDS = 8
+
+
+class _Syntax(NamedTuple):
+    """How a database spells a search."""
+
+    both: str
+    either: str
+    without: str
+    prefix: str
+
+    def all_of(self, parts: Iterable[str]) -> str:
+        return f"({self.both.join(parts)})"
+
+    def any_of(self, parts: Iterable[str]) -> str:
+        return f"({self.either.join(parts)})"
+
+
+_SYNTAX = {"sqlite": _Syntax(" AND ", " OR ", " NOT ", "*"), "postgresql": _Syntax(" & ", " | ", " & !", ":*")}
 
 
 def add(connection: Connection, stories: Iterable[tuple[int, Article]]) -> None:
@@ -45,16 +70,15 @@ def clear(connection: Connection) -> None:
 
 
 def _row(article_id: int, article: Article) -> dict[str, Any]:
-    digits = orjson.dumps(article_terms(article), option=orjson.OPT_SERIALIZE_NUMPY)  # far faster than `str` on each
-    return {"key": article_key(article, article_id), "terms": digits[1:-1].decode().replace(",", " ")}
+    return {"key": article_key(article, article_id), "terms": article_terms(article)}
 
 
 def keys(connection: Connection, query: Query, rank: Place | None, before: int | None = None) -> Select[Any]:
     """The keys of the stories that may match, in no order. `rank` keeps to those that have the words just there."""
-    expression = _expression(query, rank, *_SPELLING[connection.dialect.name])
+    expression = _expression(query, rank, _SYNTAX[connection.dialect.name])
     key: ColumnElement[int]
     if connection.dialect.name == "sqlite":
-        found = select(key := _SQLITE.c.rowid).where(_SQLITE.c[TABLE].op("MATCH")(expression or str(fact("story"))))
+        found = select(key := _SQLITE.c.rowid).where(_SQLITE.c[TABLE].op("MATCH")(expression or fact("article")))
     elif expression:
         # The sum hides the key's own index. Given the choice, the planner would walk it and unpack every story's terms.
         key = (_POSTGRES.c.key + 0).label("key")
@@ -78,25 +102,43 @@ class _TsQuery(UserDefinedType[str]):
         return "tsquery"
 
 
-def _expression(query: Query, rank: Place | None, both: str, either: str, without: str) -> str:
-    def every(parts: Sequence[object]) -> str:
-        return f"({both.join(map(str, parts))})"
-
-    def phrase(each: Phrase, place: Place) -> str:
-        return every(terms_of(each.text, place)[:_MAX_TERMS])
-
-    def words(place: Place) -> str:
-        return every([f"({either.join(phrase(each, place) for each in group)})" for group in query.wanted])
-
-    facts = (("site", query.site), ("language", query.language))
-    names = ((query.author, Place.AUTHOR), (query.source, Place.SOURCE))
-    wanted = [
-        *([words(Place.TEXT if rank is None else rank)] if query.wanted else []),
-        *(fact(name, value) for name, value in facts if value),
-        *(phrase(name, place) for name, place in names if name),
-        *([fact("dated")] if query.is_dated else []),
-    ]
-    # Unwanted words are left to the check of the text: here, a hash that two words share would hide a story.
+def _expression(query: Query, rank: Place | None, syntax: _Syntax) -> str:
+    """Unwanted words are left to the check of the text: here, a hash that two pairs share would hide an article."""
+    wanted = []
+    if rank in (Place.HEADLINE, Place.PROMINENT):
+        wanted.append(_words(query, rank, syntax))
+    elif query.wanted:
+        wanted.append(syntax.any_of([_words(query, Place.TEXT, syntax), OVERSIZED]))
+    for name, place in ((query.author, Place.AUTHOR), (query.source, Place.SOURCE)):
+        if name:
+            terms = [word_term(word, place) for word in name.words[:_MAX_WORDS]]
+            wanted.append(syntax.any_of([syntax.all_of(terms), OVERSIZED]))
+    if query.sites:
+        wanted.append(syntax.any_of(fact("site", site) for site in query.sites))
+    if query.language:
+        wanted.append(fact("language", query.language))
+    if query.is_dated:
+        wanted.append(fact("dated"))
     if not wanted:
         return ""
-    return every(wanted) + (without + words(Place(rank - 1)) if rank else "")
+    if rank in (Place.PROMINENT, Place.TEXT):
+        return syntax.all_of(wanted) + syntax.without + _words(query, Place(rank - 1), syntax)
+    return syntax.all_of(wanted)
+
+
+def _words(query: Query, place: Place, syntax: _Syntax) -> str:
+    return syntax.all_of(syntax.any_of(_phrase(each, place, syntax) for each in group) for group in query.wanted)
+
+
+def _phrase(phrase: Phrase, place: Place, syntax: _Syntax) -> str:
+    if phrase.in_title:
+        place = Place.HEADLINE
+    if phrase.forms:
+        return syntax.any_of(word_term(form, place) for form in phrase.forms)
+    words = phrase.words
+    terms = []
+    if phrase.is_prefix:
+        terms.append(word_term(words[-1], place) + syntax.prefix)
+        words = words[:-1]
+    words = words[:_MAX_WORDS]
+    return syntax.all_of([*terms, *(word_term(word, place) for word in words), *pair_terms(words, place)])

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 
-# The stored index is made of these tokens, so a change to this file needs a migration that builds it again.
+# The stored index is made of these tokens, so a change to this file must raise `indexing.INDEX_VERSION`.
 SINGLE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 """The scripts in which each character is a token. Korean has spaces, but joins its particles to the word."""
 LETTER = f"[^\\W_{SINGLE}]"
-TOKEN = re.compile(f"[{SINGLE}]|{LETTER}+")
+SIGNS = r"\+\+|#"
+"""After a single letter these belong to the word, as in C++ and C#. After a longer word, # ends a Chinese hashtag."""
+TOKEN = re.compile(f"[{SINGLE}]|[a-z](?:{SIGNS})|{LETTER}+")
 
-_FOLDABLE = re.compile("[\u00c0-\u024f\u0370-\u04ff\u1e00-\u1fff\uff10-\uff5a]")
+_FOLDABLE = re.compile("[\u00c0-\u024f\u0370-\u04ff\u1e00-\u1fff\uff03\uff0b\uff10-\uff5a]")
 
 
 def _base(char: str) -> str:
