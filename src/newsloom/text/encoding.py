@@ -1,5 +1,7 @@
 """Turns bytes into text."""
 
+from contextlib import suppress
+
 import turbohtml.detect  # noqa: F401  registers the whatwg-* codecs
 from frostwork.encoding import autodetect_encoding, detect_encoding
 from resiliparse.parse.encoding import bytes_to_str
@@ -14,6 +16,10 @@ def decode(data: bytes, content_type: str | None = None) -> str:
 
     A detector alone will not do: those that overrule a wrong declaration also garble UTF-8 with one cut character.
     """
+    # Only its escapes tell ISO-2022-JP from ASCII, so most pages need no more than this.
+    if b"\x1b" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode().removeprefix("\ufeff")
     label = http_content_type_encoding(content_type)
     likeliest = autodetect_encoding(data) if label == _SERVER_DEFAULT else detect_encoding(data, label)
     text: str = bytes_to_str(data, "iso2022_jp", fallback_encodings=["utf-8", f"whatwg-{likeliest}"])
