@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import turbohtml
 from turbohtml import Element
 
 from newsloom.errors import InputError
+from newsloom.page.composed import compose
 from newsloom.page.metadata import Metadata, read_metadata
+from newsloom.page.panels import unfold_panels
 from newsloom.page.saved import noted_url, unpacked
 from newsloom.page.tags import FACT, FACTS
+from newsloom.page.visibility import clear_sentences, drop_line_numbers, keep_one_copy
 from newsloom.reasons import Reason
 from newsloom.text.encoding import decode
 from newsloom.urls import resolve
@@ -20,6 +26,11 @@ MAX_PAGE_BYTES = 20_000_000
 MAX_TAGS = 300_000
 
 _UNSHOWN = f"{FACTS},{FACT},head,script,style,template,svg,select,textarea,iframe,noframes,noembed,datalist,title,rp,rt"
+_UNSHOWN_TAGS = frozenset(_UNSHOWN.split(","))
+# This bounds the work on a page of nothing but frames.
+_MAX_UNSHOWN_SIBLINGS = 20
+_EMBEDDING_TAGS = ("iframe", "video", "audio", "blockquote")
+_NOTED_TAGS = ("script", "base", "template", "math", "pre", "button", "summary", *_EMBEDDING_TAGS)
 _SIGNATURES = {
     b"%PDF-": Reason.PDF_FILE,
     b"PK\x03\x04": Reason.ZIP_FILE,
@@ -35,6 +46,16 @@ _MAX_CONTROL_SHARE = 0.05
 _SAVED_IMAGE = 'img[src*="_files/"]:not([src*="//"],[src^="/"])'
 
 
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A frame, a player or a quote, with its place: a frame itself is taken out of the document."""
+
+    element: Element
+    parent: Element
+    previous: Element | None
+    """The shown element before it in its parent."""
+
+
 @dataclass(frozen=True)
 class Source:
     root: Element
@@ -47,6 +68,7 @@ class Source:
     scripts: tuple[Element, ...]
     facts: Element
     """Holds the facts' elements, in the order of `metadata.facts`."""
+    embeddings: tuple[Embedding, ...] = ()
 
 
 def parse(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Source:
@@ -60,21 +82,54 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
     text = _checked(html, content_type)
     root = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False).root
     assert root is not None  # the HTML standard's parser always makes one
-    base = resolve(_declared_base(root), url) or url
-    scripts = tuple(root.iter_elements("script"))
+    noted = _noted_elements(root)
+    compose(root, noted["template"])
+    base = resolve(_declared_base(noted["base"]), url) or url
+    scripts = tuple(noted["script"])
     metadata = read_metadata(root, scripts, url, base)
+    _show_as_read(noted)
+    embeddings = _embeddings(noted["embedding"])
     root.remove(_UNSHOWN)
+    clear_sentences(root)
     facts = _fact_elements(metadata)
     root.append(facts)
     own_url = url or metadata.canonical_url or noted_url(text)
     # A browser that saves a page's images points it at the copies, which have no URL on the site.
     if not base and not root.select_one(_SAVED_IMAGE):
         base = own_url
-    return Source(root, own_url, base, metadata, scripts, facts)
+    return Source(root, own_url, base, metadata, scripts, facts, embeddings)
 
 
-def _declared_base(root: Element) -> str:
-    for base in root.iter_elements("base"):
+def _noted_elements(root: Element) -> dict[str, list[Element]]:
+    """The elements that need a closer look, by tag, from one pass. The embedding ones share a list, for their order."""
+    noted = defaultdict(list)
+    for element in root.iter_elements(_NOTED_TAGS):
+        tag = element.tag
+        noted["embedding" if tag in _EMBEDDING_TAGS else tag].append(element)
+    return noted
+
+
+def _show_as_read(noted: dict[str, list[Element]]) -> None:
+    for formula in noted["math"]:
+        keep_one_copy(formula)
+    drop_line_numbers(noted["pre"])
+    unfold_panels([*noted["button"], *noted["summary"]])
+
+
+def _embeddings(elements: Sequence[Element]) -> tuple[Embedding, ...]:
+    found = []
+    for element in elements:
+        parent = element.parent
+        if not isinstance(parent, Element):
+            continue
+        siblings = islice(element.previous_siblings, _MAX_UNSHOWN_SIBLINGS)
+        shown = (each for each in siblings if isinstance(each, Element) and each.tag not in _UNSHOWN_TAGS)
+        found.append(Embedding(element, parent, next(shown, None)))
+    return tuple(found)
+
+
+def _declared_base(bases: Sequence[Element]) -> str:
+    for base in bases:
         if href := base.attr("href"):
             return href
     return ""
