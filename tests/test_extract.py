@@ -23,6 +23,8 @@ def test_reads_every_field():
     head = (
         '<link rel="canonical" href="/local/48210"><meta property="article:section" content="Local">'
         '<meta property="article:modified_time" content="2024-07-01T08:00:00Z">'
+        '<meta property="og:description" content="The bridge is open again.">'
+        '<meta property="article:tag" content="Bridges"><meta property="og:site_name" content="The Courier">'
     )
     article = newsloom.extract(story_page(ARTICLE, head=head), URL)
     found = json.loads(json.dumps(article.to_dict()))
@@ -49,6 +51,12 @@ def test_reads_every_field():
         "fetched_at": None,
         "near_duplicate_of": None,
         "kind": "news",
+        "id": None,
+        "removed_at": None,
+        "summary": "The bridge is open again.",
+        "tags": ["Bridges"],
+        "site_name": "The Courier",
+        "embeds": [],
     }
     assert (evidence["body"]["supplier"], evidence["modified"]["supplier"]) == ("network", "metadata")
     assert pickle.loads(pickle.dumps(article)) == article

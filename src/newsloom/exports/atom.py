@@ -24,7 +24,8 @@ def as_atom(articles: Iterable[Article], title: str, own_url: str) -> Iterator[b
     self_link = f'<link rel="self" href="{_text(own_url)}"/>' if own_url.startswith("http") else ""
     updated = max((each.fetched_at for each in first if each.fetched_at), default=clock.now())
     yield (
-        '<?xml version="1.0" encoding="utf-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">'
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:newsloom="urn:newsloom">'
         f"{_element('title', title)}{_element('id', own_url)}{_element('updated', _time(updated))}{self_link}\n"
     ).encode()
     yield from (_entry(article).encode() for article in chain(first, stream))
@@ -44,6 +45,12 @@ def _entry(article: Article) -> str:
             f"<author>{_element('name', name)}</author>"
             for name in article.authors or [article.source or article.site or ""]
         ),
+        _element("summary", article.summary) if article.summary else "",
+        *(f'<category term="{_text(tag)}"/>' for tag in article.tags),
+        *(f'<link rel="related" title="{embed.kind}" href="{_text(embed.url)}"/>' for embed in article.embeds),
+        f"<source>{_element('title', article.site_name)}</source>" if article.site_name else "",
+        _element("newsloom:id", str(article.id)) if article.id else "",
+        _element("newsloom:removed_at", _time(article.removed_at)) if article.removed_at else "",
         f'<content type="html">{_text(as_html(article.blocks))}</content>',
     ]
     return f"<entry>{''.join(parts)}</entry>\n"

@@ -10,7 +10,10 @@ from pathlib import Path
 
 from newsloom.records import Article
 
-_FRONT_MATTER = ("title", "url", "site", "published", "modified", "authors", "source", "section", "language")
+_FRONT_MATTER = (
+    *("title", "url", "site", "published", "modified", "authors", "source", "section", "language"),
+    *("id", "removed_at", "summary", "tags", "site_name", "embeds"),
+)
 # What JSON leaves bare and YAML does not take, and what a reader that knows no front matter would take for markup.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff<>]|(?<=\\])\\(")
 # A file name may have 255 bytes, and a character takes up to four.

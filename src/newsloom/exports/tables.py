@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any
@@ -20,7 +21,7 @@ _COLUMNS = (
     *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind", "day"),
 )
 # New columns go last, for spreadsheets that refer to the others by their place.
-_LATER_COLUMNS = ("id", "removed_at")
+_LATER_COLUMNS = ("id", "removed_at", "summary", "tags", "site_name", "embeds", "published_utc")
 _MAX_CELL_UNITS = 32_000
 """Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer one into further rows."""
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
@@ -34,6 +35,10 @@ def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
     for article in articles:
         row = article.to_dict() | {"authors": "; ".join(article.authors), "day": article.day}
         row["images"] = " ".join(image.url for image in article.images)
+        row["tags"] = "; ".join(article.tags)
+        row["embeds"] = " ".join(embed.url for embed in article.embeds)
+        published_utc = _published_utc(article)
+        row["published_utc"] = published_utc and published_utc.isoformat(timespec="seconds")
         body_is_cut = _fitted(article.body) != article.body
         yield _csv_line(
             [
@@ -42,6 +47,14 @@ def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
                 *(_cell(row[name]) for name in _LATER_COLUMNS),
             ]
         )
+
+
+def _published_utc(article: Article) -> datetime | None:
+    """None where the page gave no zone, since none is invented."""
+    published = datetime.fromisoformat(article.published) if article.published else None
+    if published is None or published.tzinfo is None:
+        return None
+    return published.astimezone(UTC)
 
 
 def _cell(value: object) -> str:
@@ -92,6 +105,7 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
         "removed_at": pa.timestamp("us", "UTC"),
         "id": pa.int64(),
         "day": pa.date32(),
+        "published_utc": pa.timestamp("us", "UTC"),
     }
     schema = pa.schema(dict.fromkeys(Article().to_dict(), texts) | typed)
     sink = _Sink()
@@ -107,6 +121,7 @@ def _parquet_row(article: Article) -> dict[str, Any]:
     return row | {
         "fetched_at": article.fetched_at,
         "removed_at": article.removed_at,
+        "published_utc": _published_utc(article),
         "evidence": orjson.dumps(row["evidence"]).decode(),
     }
 

@@ -30,8 +30,17 @@ def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
                 "WARC-Target-URI": page.url,
                 "WARC-Date": f"{page.fetched_at:%Y-%m-%dT%H:%M:%SZ}",
                 "Content-Type": "application/http; msgtype=response",
+                **_article_headers(article),
             }
             yield _record("response", f"{head}Content-Length: {len(page.html)}\r\n\r\n".encode() + page.html, headers)
+
+
+def _article_headers(article: Article) -> dict[str, str]:
+    """What only the store knows of an article. All else can be read from its pages."""
+    headers = {"Newsloom-Article-ID": str(article.id)} if article.id else {}
+    if article.removed_at:
+        headers["Newsloom-Removed-At"] = f"{article.removed_at:%Y-%m-%dT%H:%M:%SZ}"
+    return headers
 
 
 def _record(kind: str, block: bytes, headers: dict[str, str]) -> bytes:

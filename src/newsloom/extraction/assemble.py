@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from newsloom.extraction.body.embeds import read_embeds
 from newsloom.extraction.body.read import Body, read_body
 from newsloom.extraction.fields.read import read_fields
 from newsloom.extraction.fields.values import ValueReader
@@ -51,5 +52,10 @@ def assemble(selection: Selection, values: ValueReader, read_by: str | None = No
         fetched_at=values.fetched_at,
         read_by=read_by,
         evidence=evidence,
+        summary=body.summary or source.metadata.description,
+        tags=source.metadata.tags,
+        site_name=source.metadata.site_name,
+        embeds=read_embeds(selection, body.lines),
+        other_blocks=body.other_blocks,
     )
     return Draft(article, selection, body, values)

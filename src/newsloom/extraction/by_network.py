@@ -8,7 +8,7 @@ from datetime import datetime
 from newsloom.extraction.assemble import Draft, assemble
 from newsloom.extraction.body.select import select_body
 from newsloom.extraction.classify import classify_page, with_verdict
-from newsloom.extraction.embedded import find_embedded_article, with_embedded
+from newsloom.extraction.embedded import find_embedded_article, find_untitled_article, with_embedded
 from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.listing import lists_articles
@@ -83,9 +83,19 @@ def _read_from_scripts(draft: Draft) -> Article | None:
     if shown.paywalled or not (is_guess or is_short):
         return None
     embedded = find_embedded_article(page.source)
+    # A home page renders paragraphs too, but has no headline with a date.
+    if embedded is None and shown.title and shown.published:
+        embedded = find_untitled_article(page.source)
     if embedded is None:
         return None
     article = with_embedded(shown, embedded, page)
+    # A brief that is surely shown gives way to an untitled text only if that text continues it.
+    if (
+        not embedded.title
+        and not is_guess
+        and not any(block.text in article.body for block in shown.blocks if block.text)
+    ):
+        return None
     is_fuller = len(article.body) > _MIN_EMBEDDED_GAIN * len(shown.body)
     if is_fuller or (is_guess and article.body):
         return article

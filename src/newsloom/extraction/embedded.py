@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
 from itertools import islice
 from typing import Any
 
+import turbohtml
+from turbohtml import Element
+
 from newsloom.extraction.body.blocks import compose_blocks
 from newsloom.extraction.body.images import read_images
 from newsloom.extraction.fields.bylines import plain, read_names, read_source
 from newsloom.extraction.fields.language import language_of
 from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.frameworks import flight_html, flight_rows, flight_text, nuxt_objects, script_objects
 from newsloom.page import Page
 from newsloom.page.arrays import where
 from newsloom.page.document import Source
@@ -39,6 +44,8 @@ _MAX_LIST_ITEMS = 8
 _MAX_TIME_CHARS = 100
 # A shorter text is a label, such as a button's.
 _MIN_BODY_CHARS = 40
+# With no title to vouch for it, markup must hold more than a notice or a teaser does.
+_MIN_UNTITLED_CHARS = 200
 # The values are the site's own, but the keys are only guessed from their names.
 _EVIDENCE = Evidence(Supplier.METADATA, 0.9)
 
@@ -56,7 +63,8 @@ class EmbeddedArticle:
 
 def find_embedded_article(source: Source) -> EmbeddedArticle | None:
     """The longest article whose title is the page's. State also holds the teasers of other articles."""
-    found = [_article_in(item) for state in _states(source) for item in _objects(state)]
+    rows = flight_rows(source.scripts)
+    found = [_article_in(item, rows) for state in (*_states(source), rows) for item in _objects(state)]
     articles = [article for article in found if article is not None]
     page_titles = [plain(title) for title in source.metadata.values(Topic.TITLE)]
     candidates = [article for article in articles if any(plain(article.title) in title for title in page_titles)]
@@ -67,12 +75,29 @@ def find_embedded_article(source: Source) -> EmbeddedArticle | None:
     return max(candidates, key=lambda article: len(article.html), default=None)
 
 
+def find_untitled_article(source: Source) -> EmbeddedArticle | None:
+    """The element with the most text in its own paragraphs, among those that a Next.js page would render."""
+    rows = flight_rows(source.scripts)
+    if not rows:
+        return None
+    document = turbohtml.parse(flight_html(rows), positions=False)
+    document.remove("nav,aside,footer,form,dialog,h1")
+    chars: Counter[Element] = Counter()
+    for paragraph in document.select("p:not(a p)"):
+        if isinstance(paragraph.parent, Element):
+            chars[paragraph.parent] += len(paragraph.text)
+    box = max(chars, key=chars.__getitem__, default=None)
+    if box is None or chars[box] < _MIN_UNTITLED_CHARS:
+        return None
+    return EmbeddedArticle(html=box.inner_html)
+
+
 def with_embedded(article: Article, embedded: EmbeddedArticle, page: Page) -> Article:
     """The article with the embedded body, and with each field that the embedded article has."""
     blocks = _blocks_of(embedded.html, page.source.base)
     language = language_of(as_text(blocks), page.source.metadata.language)
     fields: dict[str, Any] = {}
-    if plain(embedded.title) != plain(article.title or ""):
+    if embedded.title and plain(embedded.title) != plain(article.title or ""):
         fields["title"] = " ".join(embedded.title.split())
     if stamps := ValueReader(page, language).times_in(embedded.published[:_MAX_TIME_CHARS]):
         fields["published"] = stamps[0].isoformat()
@@ -90,14 +115,21 @@ def _blocks_of(html: str, base: str | None) -> tuple[Block, ...]:
     graph = page.graph
     is_text = ~graph.has(TagRole.FACT | TagRole.CAPTION) & (page.features.length > 0)
     lines = where(is_text[graph.line_nodes])
-    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines))
+    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines), base)
 
 
 def _states(source: Source) -> Iterator[Any]:
     yield source.metadata.story
     for script in source.scripts:
-        if script.attr("type") != "application/ld+json":
-            yield from _json_values_in(script.text)
+        if script.attr("type") == "application/ld+json":
+            continue
+        text = script.text
+        if script.attr("id") == "__NUXT_DATA__" or script.attr("data-nuxt-data") is not None:
+            yield from nuxt_objects(text)
+        elif "__NUXT__=(function" in text:
+            yield from script_objects(text)
+        else:
+            yield from _json_values_in(text)
 
 
 def _json_values_in(script: str) -> Iterator[Any]:
@@ -127,7 +159,7 @@ def _objects(state: Any) -> Iterator[Json]:
             pending += [child for child in item if isinstance(child, dict | list)]
 
 
-def _article_in(item: Json) -> EmbeddedArticle | None:
+def _article_in(item: Json, rows: dict[str, Any]) -> EmbeddedArticle | None:
     # Few objects have a title, in either case, and this look is quicker than the pattern.
     if not any("itle" in key or "eadline" in key for key in item):
         return None
@@ -135,7 +167,8 @@ def _article_in(item: Json) -> EmbeddedArticle | None:
     for key, value in item.items():
         match = _FIELD_KEYS.fullmatch(key.replace("_", "").lower())
         if match and match.lastgroup:
-            fields[match.lastgroup] = max(fields.get(match.lastgroup, ""), _text_of(value), key=len)
+            text = _text_of(flight_text(value, rows))
+            fields[match.lastgroup] = max(fields.get(match.lastgroup, ""), text, key=len)
     article = EmbeddedArticle(**fields)
     if not plain(article.title) or len(article.html) < _MIN_BODY_CHARS:
         return None

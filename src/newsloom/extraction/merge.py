@@ -54,6 +54,11 @@ def merge(pages: Sequence[Article], *, incomplete: bool) -> Article:
         next_page=pages[-1].next_page if incomplete else None,
         incomplete=incomplete,
         evidence=evidence,
+        summary=next((page.summary for page in pages if page.summary), None),
+        site_name=next((page.site_name for page in pages if page.site_name), None),
+        tags=tuple(dict.fromkeys(tag for page in pages for tag in page.tags)),
+        embeds=tuple(dict.fromkeys(embed for page in pages for embed in page.embeds)),
+        other_blocks=tuple(dict.fromkeys(block for page in pages for block in page.other_blocks)),
     )
 
 

@@ -15,7 +15,10 @@ from newsloom.store import Store
 from newsloom.templates.verifier import TemplateVerifier
 from newsloom.urls import url_key
 
-_REPORTED_FIELDS = ("title", "published", "modified", "authors", "source", "language", "body", "images")
+_REPORTED_FIELDS = (
+    *("title", "published", "modified", "authors", "source", "language", "body", "images"),
+    *("summary", "tags", "site_name", "embeds"),
+)
 _NEVER_EMPTIED_FIELDS = ("title", "published")
 
 
@@ -42,7 +45,9 @@ def reread(store: Store, site: str | None, models: Models, *, apply: bool) -> It
         fresh = as_new_reading(pages, stored) if pages[0].body else stored
         old = stored.to_dict()
         new = fresh.to_dict()
-        if apply and new != old:
+        # Links, emphasis and the other blocks are stored too, though `to_dict` leaves them out.
+        has_new_blocks = fresh.blocks != stored.blocks or fresh.other_blocks != stored.other_blocks
+        if apply and (new != old or has_new_blocks):
             store.replace_reading(record, fresh)
         changes = {name: {"old": old[name], "new": new[name]} for name in _REPORTED_FIELDS if old[name] != new[name]}
         if "kind" in stored.evidence and pages[0].kind is not stored.kind:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -25,6 +26,13 @@ __all__ = [
     "Supplier",
     "Verdict",
 ]
+
+# Further line breaks are a code block's own.
+_PARAGRAPH_BREAK = re.compile(r"(?<=[^\n])\n\n(?=[^\n])")
+_PLAIN_KEYS = (
+    *("id", "url", "canonical_url", "title", "source", "section", "language", "next_page", "published", "modified"),
+    *("paywalled", "incomplete", "site", "near_duplicate_of", "read_by", "summary", "site_name"),
+)
 
 
 class Kind(StrEnum):
@@ -193,6 +201,25 @@ class Article:
             "site_name": self.site_name,
             "embeds": [embed.to_dict() for embed in self.embeds],
         }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Article:
+        """The article whose `to_dict()` this is. That has no structure, so the blocks are pictures, then paragraphs."""
+        values = {key: data[key] for key in _PLAIN_KEYS if key in data}
+        for key in ("fetched_at", "removed_at"):
+            if data.get(key):
+                values[key] = datetime.fromisoformat(data[key])
+        blocks = [Block(BlockKind.PICTURE, picture=Picture(**image)) for image in data.get("images") or ()]
+        blocks += [Block(BlockKind.PARAGRAPH, text) for text in _PARAGRAPH_BREAK.split(data.get("body") or "") if text]
+        return cls(
+            **values,
+            authors=tuple(data.get("authors") or ()),
+            blocks=tuple(blocks),
+            kind=Kind(data.get("kind", Kind.OTHER)),
+            evidence={name: Evidence.from_dict(each) for name, each in (data.get("evidence") or {}).items()},
+            tags=tuple(data.get("tags") or ()),
+            embeds=tuple(map(Embed.from_dict, data.get("embeds") or ())),
+        )
 
     def _with_headline(self) -> tuple[Block, ...]:
         return (Block(BlockKind.HEADING, self.title, 1), *self.blocks) if self.title else self.blocks

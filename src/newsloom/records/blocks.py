@@ -46,6 +46,7 @@ class LineRole(StrEnum):
     BOILERPLATE = "boilerplate"
 
 
+_LINK_SCHEMES = ("http://", "https://", "mailto:")
 _LIST_TAGS = {BlockKind.BULLET: "ul", BlockKind.NUMBERED: "ol"}
 
 
@@ -66,6 +67,21 @@ class Picture:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of a block's text that is a link, or is emphasised. A block's spans are in order and never overlap."""
+
+    start: int
+    end: int
+    url: str | None = None
+    strong: bool = False
+    emphasis: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        told = {"url": self.url, "strong": self.strong, "emphasis": self.emphasis}
+        return {"start": self.start, "end": self.end} | {key: value for key, value in told.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
 class Block:
     kind: BlockKind
     text: str = ""
@@ -74,6 +90,7 @@ class Block:
     """A heading's rank, or how many lists an item is in."""
     picture: Picture | None = None
     role: LineRole = LineRole.TEXT
+    spans: tuple[Span, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         told = {
@@ -81,6 +98,7 @@ class Block:
             "text": self.text,
             "level": self.level,
             "picture": self.picture and self.picture.to_dict(),
+            "spans": [span.to_dict() for span in self.spans],
         }
         if self.role is not LineRole.TEXT:
             told["role"] = self.role
@@ -90,7 +108,8 @@ class Block:
     def from_dict(cls, data: dict[str, Any]) -> Block:
         picture = Picture(**data["picture"]) if "picture" in data else None
         role = LineRole(data.get("role", LineRole.TEXT))
-        return cls(BlockKind(data["kind"]), data.get("text", ""), data.get("level", 0), picture, role)
+        spans = tuple(Span(**span) for span in data.get("spans", ()))
+        return cls(BlockKind(data["kind"]), data.get("text", ""), data.get("level", 0), picture, role, spans)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
@@ -103,7 +122,11 @@ def as_html(blocks: Sequence[Block]) -> str:
 
 
 def as_markdown(blocks: Sequence[Block]) -> str:
-    return turbohtml.parse(as_html(blocks)).to_markdown()
+    """Markdown has no captions, so one is a line in italics under its picture."""
+    document = turbohtml.parse(as_html(blocks))
+    for caption in document.select("figcaption"):
+        caption.wrap_children(turbohtml.Element("em"))
+    return document.to_markdown()
 
 
 def _html_parts(blocks: Sequence[Block]) -> Iterator[str]:
@@ -117,7 +140,7 @@ def _html_parts(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def _block_html(block: Block) -> str:
-    text = escape(block.text, quote=False)
+    text = _inline_html(block)
     if picture := block.picture:
         caption = f"<figcaption>{escape(picture.caption)}</figcaption>" if picture.caption else ""
         return f'<figure><img src="{escape(picture.url)}" alt="{escape(picture.alt or "")}">{caption}</figure>'
@@ -129,6 +152,23 @@ def _block_html(block: Block) -> str:
         rows = "".join("<tr><td>" + row.replace("\t", "</td><td>") + "</td></tr>" for row in text.split("\n"))
         return f"<table>{rows}</table>"
     return f"<p>{text}</p>"
+
+
+def _inline_html(block: Block) -> str:
+    parts = []
+    end = 0
+    for span in block.spans:
+        inner = escape(block.text[span.start : span.end], quote=False)
+        if span.emphasis:
+            inner = f"<em>{inner}</em>"
+        if span.strong:
+            inner = f"<strong>{inner}</strong>"
+        if span.url and span.url.startswith(_LINK_SCHEMES):
+            inner = f'<a href="{escape(span.url)}">{inner}</a>'
+        parts += [escape(block.text[end : span.start], quote=False), inner]
+        end = span.end
+    parts.append(escape(block.text[end:], quote=False))
+    return "".join(parts)
 
 
 def _list_html(items: Sequence[Block]) -> str:
@@ -143,5 +183,5 @@ def _list_html(items: Sequence[Block]) -> str:
         else:
             open_tags.append(tag)
             parts.append(f"<{tag}>")
-        parts.append(f"<li>{escape(item.text, quote=False)}")
+        parts.append(f"<li>{_inline_html(item)}")
     return "".join([*parts, *(f"</li></{tag}>" for tag in reversed(open_tags))])

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from newsloom.records import Article, Block, Evidence, Kind
+from newsloom.records import Article, Block, Embed, Evidence, Kind
 
 # These columns hold the attribute of the same name as it is.
 _PLAIN_COLUMNS = (
@@ -26,6 +26,8 @@ _PLAIN_COLUMNS = (
     "read_by",
     "fetched_at",
     "removed_at",
+    "summary",
+    "site_name",
 )
 _TIME_COLUMNS = ("fetched_at", "removed_at")
 
@@ -39,6 +41,9 @@ def row_of(article: Article) -> dict[str, Any]:
             row[name] = value.replace("\0", "")
     row["authors"] = article.authors
     row["blocks"] = [block.to_dict() for block in article.blocks]
+    row["tags"] = article.tags
+    row["embeds"] = [embed.to_dict() for embed in article.embeds]
+    row["other_blocks"] = [block.to_dict() for block in article.other_blocks]
     row["evidence"] = {name: evidence.to_dict() for name, evidence in article.evidence.items()}
     return row
 
@@ -51,6 +56,9 @@ def article_of(row: Mapping[Any, Any]) -> Article:
         id=row.get("id"),
         authors=tuple(row["authors"]),
         blocks=tuple(map(Block.from_dict, row["blocks"])),
+        tags=tuple(row.get("tags") or ()),
+        embeds=tuple(map(Embed.from_dict, row.get("embeds") or ())),
+        other_blocks=tuple(map(Block.from_dict, row.get("other_blocks") or ())),
         kind=Kind.NEWS,
         evidence={name: Evidence.from_dict(evidence) for name, evidence in row["evidence"].items()},
     )

@@ -7,24 +7,27 @@ from itertools import groupby
 
 from turbohtml import Element
 
+from newsloom.extraction.body.inline import INLINE_ROLES, read_spans
 from newsloom.extraction.body.tables import holds_data
-from newsloom.page.arrays import Ints
+from newsloom.page.arrays import Ints, prefix_sums
 from newsloom.page.graph import Graph
 from newsloom.page.tags import TagRole
 from newsloom.records import Block, BlockKind, Picture
+from newsloom.records.blocks import Span
+from newsloom.text.invisible import without_invisible
 
 _STRUCTURE_ROLES = (TagRole.CODE | TagRole.CELL | TagRole.HEADING | TagRole.ITEM | TagRole.QUOTE).value
 _STRUCTURE_TAGS = "pre,td,th,h1,h2,h3,h4,h5,h6,li,blockquote"
-# Zero-width space, byte order mark and soft hyphen.
-_INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, 0xAD])
 # The headline is the only heading of rank 1.
 _MIN_HEADING_RANK = 2
 
 
-def compose_blocks(graph: Graph, lines: Ints, images: Mapping[int, Picture]) -> tuple[Block, ...]:
-    """The blocks of these lines and images. `images` are keyed by their atom."""
+def compose_blocks(
+    graph: Graph, lines: Ints, images: Mapping[int, Picture], base: str | None = None
+) -> tuple[Block, ...]:
+    """The blocks of these lines and images. `images` are keyed by their atom, and links are resolved against `base`."""
     placed = [(atom, Block(BlockKind.PICTURE, picture=image)) for atom, image in images.items()]
-    placed += _TextBlocks(graph, graph.line_nodes[lines]).by_atom()
+    placed += _TextBlocks(graph, graph.line_nodes[lines], base).by_atom()
     placed.sort(key=lambda pair: pair[0])
     return tuple(block for _, block in placed if block.text or block.picture)
 
@@ -32,11 +35,15 @@ def compose_blocks(graph: Graph, lines: Ints, images: Mapping[int, Picture]) -> 
 class _TextBlocks:
     """Groups the body's lines by the list item, heading, quote, code block or table that they are in."""
 
-    def __init__(self, graph: Graph, nodes: Ints) -> None:
+    def __init__(self, graph: Graph, nodes: Ints, base: str | None) -> None:
+        self._base = base
         self._outline = graph.outline
         self._atoms: list[int] = graph.start[nodes].tolist()
+        self._ends: list[int] = graph.end[nodes].tolist()
+        marked_before = prefix_sums(graph.outline.elements.roles[graph.outline.atom_element] & INLINE_ROLES != 0)
+        self._has_markup: list[bool] = (marked_before[graph.end[nodes]] > marked_before[graph.start[nodes]]).tolist()
         self._roles: list[int] = graph.roles[nodes].tolist()
-        self._texts = [_without_invisible(graph.text(node)) for node in nodes.tolist()]
+        self._texts = [without_invisible(graph.text(node)) for node in nodes.tolist()]
         self._holds_data: dict[Element, bool] = {}
 
     def by_atom(self) -> list[tuple[int, Block]]:
@@ -44,13 +51,25 @@ class _TextBlocks:
         placed = []
         for structure, run in groupby(range(len(self._atoms)), self._structure_of):
             if structure is None:
-                placed += [(self._atoms[line], Block(BlockKind.PARAGRAPH, self._texts[line])) for line in run]
+                placed += [(self._atoms[line], self._line_block(BlockKind.PARAGRAPH, line)) for line in run]
             elif structure.tag == "blockquote":
-                placed += [(self._atoms[line], Block(BlockKind.QUOTE, self._texts[line])) for line in run]
+                placed += [(self._atoms[line], self._line_block(BlockKind.QUOTE, line)) for line in run]
             else:
                 lines = list(run)
                 placed.append((self._atoms[lines[0]], self._joined_block(structure, lines)))
         return placed
+
+    def _line_block(self, kind: BlockKind, line: int) -> Block:
+        text = self._texts[line]
+        if not self._has_markup[line]:
+            return Block(kind, text)
+        return Block(kind, text, spans=self._spans([line], text))
+
+    def _spans(self, lines: list[int], text: str) -> tuple[Span, ...]:
+        if not any(self._has_markup[line] for line in lines):
+            return ()
+        atoms = [atom for line in lines for atom in range(self._atoms[line], self._ends[line])]
+        return read_spans(self._outline, atoms, text, self._base)
 
     def _element_of(self, line: int) -> Element:
         return self._outline.elements.objects[self._outline.atom_element.item(self._atoms[line])]
@@ -99,11 +118,13 @@ class _TextBlocks:
             return Block(BlockKind.CODE, code.strip("\n").rstrip())
         if structure.tag == "table":
             return self._table_block(lines)
+        text = " ".join(texts)
+        spans = self._spans(lines, text)
         if structure.tag == "li":
             is_numbered = isinstance(structure.parent, Element) and structure.parent.tag == "ol"
             kind = BlockKind.NUMBERED if is_numbered else BlockKind.BULLET
-            return Block(kind, " ".join(texts), _list_depth(structure))
-        return Block(BlockKind.HEADING, " ".join(texts), max(_MIN_HEADING_RANK, int(structure.tag[1])))
+            return Block(kind, text, _list_depth(structure), spans=spans)
+        return Block(BlockKind.HEADING, text, max(_MIN_HEADING_RANK, int(structure.tag[1])), spans=spans)
 
     def _table_block(self, lines: list[int]) -> Block:
         cell_texts = {}
@@ -112,14 +133,9 @@ class _TextBlocks:
         rows = dict.fromkeys(cell.parent for cell in cell_texts if cell and cell.parent)
         # An empty cell has no line, and still takes its place in the row.
         row_texts = ["\t".join(cell_texts.get(cell, "") for cell in row.iter_elements(("td", "th"))) for row in rows]
-        return Block(BlockKind.TABLE, "\n".join(row_texts))
+        text = "\n".join(row_texts)
+        return Block(BlockKind.TABLE, text, spans=self._spans(lines, text))
 
 
 def _list_depth(item: Element) -> int:
     return 1 + sum(1 for ancestor in item.ancestors if isinstance(ancestor, Element) and ancestor.tag == "li")
-
-
-def _without_invisible(text: str) -> str:
-    if "\u200b" in text or "\ufeff" in text or "\xad" in text:
-        return text.translate(_INVISIBLE).strip()
-    return text

@@ -37,4 +37,4 @@ def read_body(selection: Selection, language: str | None) -> Body:
     lines, paywalled = cut_at_paywall(page, lines, language)
     images = read_images(page, selection.body.images, lines)
     shown_atoms = tuple(atom for atom in images if atom >= 0)
-    return Body(compose_blocks(page.graph, lines, images), paywalled, lines, shown_atoms)
+    return Body(compose_blocks(page.graph, lines, images, page.source.base), paywalled, lines, shown_atoms)
