@@ -16,9 +16,10 @@ from newsloom.errors import (
 )
 
 if TYPE_CHECKING:
-    from newsloom.api.collection import collect, fetch_article
     from newsloom.api.extraction import classify, extract, find_links
+    from newsloom.api.plain import collect, fetch_article
     from newsloom.api.search import search
+    from newsloom.api.stored import open_store
     from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
     from newsloom.store.search.hits import Hit
     from newsloom.templates.learn import learn_template
@@ -47,6 +48,7 @@ __all__ = [
     "fetch_article",
     "find_links",
     "learn_template",
+    "open_store",
     "search",
 ]
 _MODULES = {
@@ -59,11 +61,12 @@ _MODULES = {
     "Template": "templates.schema",
     "Verdict": "records",
     "classify": "api.extraction",
-    "collect": "api.collection",
+    "collect": "api.plain",
     "extract": "api.extraction",
-    "fetch_article": "api.collection",
+    "fetch_article": "api.plain",
     "find_links": "api.extraction",
     "learn_template": "templates.learn",
+    "open_store": "api.stored",
     "search": "api.search",
 }
 

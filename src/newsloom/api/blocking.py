@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from newsloom.api.streams import Job
 
 T = TypeVar("T")
 
 
-def results_of(job: Callable[[Callable[[T], Awaitable[None]]], Coroutine[Any, Any, None]]) -> Generator[T, None, None]:
+def results_of(job: Job[T]) -> Generator[T, None, None]:
     """Yields what `job` emits. Each emit waits for the caller to ask for more; closing the iterator cancels the job.
 
     The job has a thread of its own, so this works where an event loop is running, as in a notebook, and a slow caller

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from newsloom.api.blocking import results_of
+from newsloom.api.streams import Job, stream_of
 from newsloom.crawl.engine import Emit
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_site
@@ -30,7 +33,7 @@ log = logging.getLogger(__name__)
 _SITES_AT_ONCE = 16
 
 
-def fetch_article(
+async def fetch_article(
     url: str,
     *,
     pictures: str | Path | None = None,
@@ -45,17 +48,12 @@ def fetch_article(
     url = parse_user_url(url)
     site_headers = SiteHeaders(url, checked_headers(headers or {}))
     image_folder = Path(pictures) if pictures else None
-
-    async def job(emit: Emit) -> None:
-        async with open_shared(models) as shared, open_reader(shared, 0, image_folder, site_headers) as reader:
-            reader.client.transport.guard.trust(host_of(url))
-            await emit(await reader.article_at(url))
-
-    [article] = results_of(job)
-    return article
+    async with open_shared(models) as shared, open_reader(shared, 0, image_folder, site_headers) as reader:
+        reader.client.transport.guard.trust(host_of(url))
+        return await replace(reader, in_thread=True).article_at(url)
 
 
-def collect(
+async def collect(
     url: str,
     db: str | Path = DB,
     *,
@@ -66,7 +64,7 @@ def collect(
     pictures: str | Path | None = None,
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
-) -> Generator[Article, None, None]:
+) -> AsyncGenerator[Article, None]:
     """Collects a site into the database, and yields each new article once it is stored.
 
     `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
@@ -75,7 +73,10 @@ def collect(
     summary = CrawlSummary(parse_user_url(url))
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(delay, limit, period, Path(pictures) if pictures else None, models=models)
-    yield from collect_sites([summary], db, options, checked_headers(headers or {}))
+    job = _collecting([summary], db, options, checked_headers(headers or {}))
+    async with aclosing(stream_of(job)) as articles:
+        async for article in articles:
+            yield article
     if summary.error:
         raise CollectError("{url}: {cause}", url=summary.url, cause=summary.error)
     if summary.blocked:
@@ -86,6 +87,12 @@ def collect_sites(
     summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None = None
 ) -> Generator[Article, None, None]:
     """Collects each summary's URL, several sites at once, and keeps the summaries current."""
+    return results_of(_collecting(summaries, db, options, headers))
+
+
+def _collecting(
+    summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None
+) -> Job[Article]:
     by_site: dict[str, list[CrawlSummary]] = {}
     for summary in summaries:
         by_site.setdefault(site_of(summary.url), []).append(summary)
@@ -102,7 +109,7 @@ def collect_sites(
 
     async def job(emit: Emit) -> None:
         async with open_shared(options.models) as shared:
-            with Store(db, create=True) as store:
+            with await asyncio.to_thread(Store, db, create=True) as store:
                 try:
                     async with asyncio.TaskGroup() as tasks:
                         for _ in range(_SITES_AT_ONCE):
@@ -110,7 +117,7 @@ def collect_sites(
                 except ExceptionGroup as errors:
                     raise errors.exceptions[0] from None
 
-    return results_of(job)
+    return job
 
 
 def check_sites(

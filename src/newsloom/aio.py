@@ -1,0 +1,5 @@
+"""The functions that use the network, for asyncio. Those of the same names in `newsloom` wrap them."""
+
+from newsloom.api.collection import collect, fetch_article
+
+__all__ = ["collect", "fetch_article"]

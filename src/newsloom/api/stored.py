@@ -1,0 +1,59 @@
+"""Reads a store from a program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+from newsloom.defaults import DB
+from newsloom.records import Article
+from newsloom.store import Store
+from newsloom.store.search.query import Query
+
+
+class OpenStore:
+    """What `open_store` gives. It only reads, so it may be used while collectors write."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def articles(
+        self,
+        words: str = "",
+        *,
+        site: str | Iterable[str] | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        author: str | None = None,
+        source: str | None = None,
+        language: str | None = None,
+        originals: bool = False,
+    ) -> Iterator[Article]:
+        """Every article that `search` would find, in the order in which they were stored and in constant memory."""
+        query = Query.typed(
+            words,
+            site=site,
+            since=since,
+            until=until,
+            author=author,
+            source=source,
+            language=language,
+            originals=originals,
+        )
+        return (hit.article for hit in self._store.finder.stream(query))
+
+
+def open_store(db: str | Path = DB) -> OpenStore:
+    """Opens an SQLite file or a postgresql:// URL that newsloom has written to. Use it in a `with` statement."""
+    return OpenStore(Store(db))
