@@ -55,7 +55,9 @@ def fill(db, stories):
                 batch.append((number, article(number, space.join(words[:8]), space.join(words[8:]), site, **told)))
             connection.execute(insert(schema.articles), [articles.row_of(each) | {"id": n} for n, each in batch])
             index.add(connection, batch)
-        connection.exec_driver_sql("INSERT INTO sites SELECT site, FALSE, count(*) FROM articles GROUP BY site")
+        connection.exec_driver_sql(
+            "INSERT INTO sites (site, rendered, stories) SELECT site, FALSE, count(*) FROM articles GROUP BY site"
+        )
         if not store.database.path:
             connection.exec_driver_sql("CREATE INDEX search_by_terms ON search USING gin (terms); ANALYZE")
 
@@ -71,6 +73,9 @@ def requests(random):
         "one word": lambda: ("/api/articles", {"q": word()}),
         "two words": lambda: ("/api/articles", {"q": f"{word()} {word()}"}),
         "a phrase": lambda: ("/api/articles", {"q": f'"{word()} {word()}"'}),
+        "a prefix": lambda: ("/api/articles", {"q": f"{word()[:4]}*"}),
+        "a word in the headline": lambda: ("/api/articles", {"q": f"title:{word()}"}),
+        "the count of a word": lambda: ("/api/count", {"q": word()}),
         "one Chinese character": lambda: ("/api/articles", {"q": word(CHINESE)[0]}),
         "a Chinese word": lambda: ("/api/articles", {"q": word(CHINESE)}),
         "a word, a site and dates": lambda: ("/stories", {"q": word(), "site": site(), "until": "2023-09-01"}),
@@ -82,8 +87,16 @@ def requests(random):
     }
 
 
+def index_bytes(db):
+    with Store(db) as store, store.database.reading() as connection:
+        sql = "SELECT pg_total_relation_size('search')"
+        if store.database.path:
+            sql = "SELECT sum(pgsize) FROM dbstat WHERE name LIKE 'search%'"
+        return connection.exec_driver_sql(sql).scalar()
+
+
 def measure(db):
-    found = {}
+    found = {"the index": f"{index_bytes(db) / 1e6:.0f} MB"}
     with Server() as proxy, serving(proxy, "--db", db, "--no-worker") as api:
         for name, request in requests(np.random.default_rng(1)).items():
             milliseconds = []

@@ -120,6 +120,46 @@ def test_the_index_finds_just_what_reading_every_story_does(db):
                     break
             assert sorted(found) == sorted(each.url for each in stock if query.matches(each))
             assert sorted(found) == sorted(hit.article.url for hit in store.finder.stream(query))
+            assert store.finder.count(query) == len(found)
+        for words in ("one", "title:ten 中", "te* OR 人", "sixes", "title:国 OR title:two"):
+            query = Query.typed(words, since="2024-05-01")
+            assert 0 < store.finder.count(query) == sum(map(query.matches, stock))
+
+
+def test_pages_follow_the_clock_within_a_day(db):
+    hours = [5, 1, 9, 3, 7, 2]
+    put(db, [article(n, f"Tide {n}", f"Level {n}", published=f"2024-03-05T0{hour}:00") for n, hour in enumerate(hours)])
+    with Store(db) as store:
+        first = store.finder.page(Query.typed("tide"), 2)
+        rest = store.finder.page(Query.typed("tide"), 9, first.next)
+
+    assert [hours[hit.id - 1] for hit in first.hits + rest.hits] == [9, 7, 5, 3, 2, 1]
+
+
+def test_a_full_day_is_refused_and_harms_no_other(monkeypatch):
+    monkeypatch.setattr("newsloom.store.search.sqlite_index._SLOTS_A_DAY", 3)
+    days = ["2024-03-06", "2024-03-05", "2024-03-05", "2024-03-05"]
+    with pytest.raises(newsloom.StoreError, match="at most 2 stories of one day"):
+        put("news.db", [article(n, f"Tide {n}", f"Level {n}", published=day) for n, day in enumerate(days)])
+    assert [hit.id for hit in newsloom.search("tide", "news.db")] == [1, 3, 2]
+
+
+def test_several_queries_are_asked_of_a_range_of_ids(db, find):
+    queries = [Query.typed("bridge"), Query.typed("title:votes OR 梯田")]
+    with Store(db) as store:
+        found = [(hit.id, queries.index(hit.query)) for hit in store.finder.stream_each(queries, 1, 4)]
+
+    assert found == [(2, 0), (3, 0), (3, 1), (4, 1)]
+
+
+def test_the_http_api_takes_several_sites_and_counts(serve):
+    put("news.db", [*STOCK, article(5, "Bridges of the fen", "A walk.", site="ledger.example")])
+    api = serve("--db", "news.db", "--no-worker")
+    sites = "site=ledger.example&site=qinglan.example"
+
+    assert [each["id"] for each in json.loads(api.get(f"/api/articles?{sites}").body)["articles"]] == [5, 6]
+    assert json.loads(api.get("/api/count", q="title:bridge").body) == {"count": 2}
+    assert b"site=ledger.example&amp;site=qinglan.example" in api.get(f"/stories?{sites}").body
 
 
 def test_signs_sites_originals_and_counts(db):
@@ -131,30 +171,36 @@ def test_signs_sites_originals_and_counts(db):
         return [hit.id - 1 for hit in newsloom.search(words, db, **filters)]
 
     assert [find(words) for words in ("C++", "c#", "C", "rust", "new")] == [[0], [1], [2], [3], [2]]
-    assert find(site=["s1.example", "s3.example"]) == [1, 3]
+    for sites in (["s1.example", "s3.example"], "s1.example，s3.example", "http://s1.example/a,b.html, s3.example"):
+        assert find(site=sites) == [1, 3]
     with Store(db) as store:
         with store.database.writing("test") as connection:
             connection.exec_driver_sql("UPDATE articles SET near_duplicate_of = 'http://s0.example/0' WHERE id = 2")
-        assert store.finder.count(Query.typed("note -rust", originals=True)) == Count(2, is_exact=True)
+        assert store.finder.estimate(Query.typed("note -rust", originals=True)) == Count(2, is_exact=True)
     assert find(originals=True) == [0, 2, 3]
 
 
 def test_a_large_count_is_estimated(db, find, monkeypatch):
     monkeypatch.setattr("newsloom.store.search.finder._MAX_COUNTED", 2)
     with Store(db) as store:
-        assert store.finder.count(Query.typed("bridge")) == Count(3, is_exact=False)
-        assert store.finder.count(Query()) == Count(5, is_exact=True)
+        assert store.finder.estimate(Query.typed("bridge -tunnel")) == Count(3, is_exact=False)
+        assert store.finder.estimate(Query.typed("bridge")) == Count(3, is_exact=True)
+        assert store.finder.estimate(Query()) == Count(5, is_exact=True)
 
 
 def test_an_article_too_large_for_a_tsvector_is_found(db):
     body = " ".join(f"entry{number}" for number in range(110_000))
     put(db, [article(0, "Register", f"{'x' * 3000} {body} omega")])
 
-    counts = [len(newsloom.search(words, db)) for words in ("register", "omega", '"entry99998 entry99999"', "absent")]
-    assert counts == [1, 1, 1, 0]
+    expected = {"register": 1, "omega": 1, '"entry99998 entry99999"': 1, "absent": 0}
+    assert {words: len(newsloom.search(words, db)) for words in expected} == expected
+    assert {words: newsloom.count(words, db) for words in expected} == expected
 
 
 def test_the_command(db, find, command):
     done = command("search", "old", "bridge", "--author", "Nell", "--db", db)
     [found] = map(json.loads, done.stdout.splitlines())
     assert (found["title"], found["passages"][0]["matches"]) == ("Bridge closed", [[4, 7], [8, 14]])
+    assert done.stderr == "matches: 1\n"
+    sites = ("--site", "courier.example", "--site", "qinglan.example")
+    assert command("search", "梯田OR大桥", *sites, "--count", "--db", db).stdout == "2\n"

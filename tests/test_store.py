@@ -35,7 +35,8 @@ def test_the_migrations_make_todays_schema(db):
 
 
 @pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda path: path.stem)
-def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump, db):
+def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump, db, monkeypatch):
+    monkeypatch.setenv("NEWSLOOM_SECRET_KEY", "the key of the dumps")
     execute("old.db", dump.read_text("utf-8"))
     assert copy_store("old.db", db)["articles"] == 1
     with pytest.raises(StoreError, match="not empty"):

@@ -18,7 +18,7 @@ from newsloom.errors import (
 if TYPE_CHECKING:
     from newsloom.api.extraction import classify, extract, find_links
     from newsloom.api.plain import collect, fetch_article
-    from newsloom.api.search import search
+    from newsloom.api.search import count, search
     from newsloom.api.stored import open_store
     from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
     from newsloom.store.search.hits import Hit
@@ -44,6 +44,7 @@ __all__ = [
     "Verdict",
     "classify",
     "collect",
+    "count",
     "extract",
     "fetch_article",
     "find_links",
@@ -62,6 +63,7 @@ _MODULES = {
     "Verdict": "records",
     "classify": "api.extraction",
     "collect": "api.plain",
+    "count": "api.search",
     "extract": "api.extraction",
     "fetch_article": "api.plain",
     "find_links": "api.extraction",

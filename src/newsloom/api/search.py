@@ -31,3 +31,23 @@ def search(
     )
     with Store(db) as store:
         return store.finder.page(query, limit).hits
+
+
+def count(
+    words: str = "",
+    db: str | Path = DB,
+    *,
+    site: str | Iterable[str] | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    author: str | None = None,
+    source: str | None = None,
+    language: str | None = None,
+    originals: bool = False,
+) -> int:
+    """How many stored stories `search` would find with no limit."""
+    query = Query.typed(
+        words, site=site, since=since, until=until, author=author, source=source, language=language, originals=originals
+    )
+    with Store(db) as store:
+        return store.finder.count(query)

@@ -27,9 +27,11 @@ Author = Annotated[str | None, typer.Option(metavar="NAME", help="A writer's nam
 Source = Annotated[str | None, typer.Option(metavar="NAME", help="The credited outlet, or a part of its name.")]
 Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or zh.")]
 
+_WORDS_HELP = 'Words, "phrases", a OR b, -not, prefix*, title:word.'
+
 
 def search(
-    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help='Words, "phrases", a OR b, -not.')] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help=_WORDS_HELP)] = None,
     db: Db = DB,
     site: Sites = None,
     since: Since = None,
@@ -39,6 +41,7 @@ def search(
     language: Language = None,
     originals: Originals = False,
     limit: Annotated[int, typer.Option(metavar="N", help="The most stories.")] = 20,
+    count_only: Annotated[bool, typer.Option("--count", help="Write only the exact number of matches.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Search the stored stories."""
@@ -48,8 +51,11 @@ def search(
     filters = {"since": since, "until": until, "author": author, "source": source, "language": language}
     query = Query.typed(" ".join(words or ()), site=site, originals=originals, **filters)
     with Store(db) as store:
+        if count_only:
+            write_json(store.finder.count(query))
+            return
         found = store.finder.page(query, limit)
-        count = store.finder.count(query) if found.next else None
+        count = store.finder.estimate(query) if found.next else None
     hits = found.hits
     if as_json or not sys.stdout.isatty():
         for hit in hits:
@@ -61,7 +67,7 @@ def search(
     elif count.is_exact:
         tell(f"matches: {count.matches:,}; --limit shows more")
     else:
-        tell(f"matches: about {max(count.matches, len(hits) + 1):,}; --limit shows more")
+        tell(f"matches: about {max(count.matches, len(hits) + 1):,}; --limit shows more, and --count counts them")
 
 
 def _show(hits: list[Hit]) -> None:

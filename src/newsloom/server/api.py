@@ -73,6 +73,12 @@ def articles(query: Asked, service: Served, limit: Limit = 20, next: str = "") -
     return _json({"articles": [hit.to_dict() for hit in found.hits], "next": found.next})
 
 
+@router.get("/count")
+def count(query: Asked, service: Served) -> Response:
+    """How many articles match."""
+    return _json({"count": service.store.finder.count(query)})
+
+
 @router.get("/articles/{article_id}")
 def article(article_id: int, service: Served) -> Response:
     """One article, also as Markdown and as HTML that is safe to embed."""

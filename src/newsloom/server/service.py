@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
+from fastapi import Query as Parameter
 from fastapi.concurrency import run_in_threadpool
 
 from newsloom import clock
@@ -25,7 +26,7 @@ from newsloom.templates.verifier import TemplateVerifier
 from newsloom.urls import host_of, parse_user_url, site_of, url_key
 from newsloom.worker.metrics import Metrics
 
-_FILTERS = ("site", "since", "until", "author", "source", "language")
+_FILTERS = ("since", "until", "author", "source", "language")
 _STATES = ("flagged", "new", "ok", "paused")
 
 
@@ -139,20 +140,25 @@ async def _service(request: Request) -> Service:
 
 async def _query(
     q: str = "",
-    site: str = "",
+    site: Annotated[list[str] | None, Parameter()] = None,
     since: str = "",
     until: str = "",
     author: str = "",
     source: str = "",
     language: str = "",
+    originals: bool = False,
 ) -> Query:
-    return Query.typed(q, site=site, since=since, until=until, author=author, source=source, language=language)
+    return Query.typed(
+        q, site=site, since=since, until=until, author=author, source=source, language=language, originals=originals
+    )
 
 
 def asked_in(request: Request) -> Query:
     """For a page that shows a bad search's error beside its form."""
     asked = request.query_params
-    return Query.typed(asked.get("q"), **{name: asked.get(name) for name in _FILTERS})
+    filters = {name: asked.get(name) for name in _FILTERS}
+    originals = asked.get("originals", "").lower() in {"1", "true", "on", "yes"}
+    return Query.typed(asked.get("q"), site=asked.getlist("site"), originals=originals, **filters)
 
 
 async def _site(site: str) -> str:

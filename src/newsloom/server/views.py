@@ -48,7 +48,8 @@ def render(request: Request, name: str, status: int = 200, **values: Any) -> HTM
 
     def link(path: str, **changes: str | None) -> str:
         """The path with this page's parameters, changed."""
-        kept = {key: value for key, value in {**request.query_params, **changes}.items() if value}
+        unchanged = [(key, value) for key, value in request.query_params.multi_items() if key not in changes]
+        kept = [(key, value) for key, value in (*unchanged, *changes.items()) if value]
         return f"{quote(path)}?{urlencode(kept)}" if kept else quote(path)
 
     helpers = {"_": label, "told": told, "ago": ago, "link": link, "language": language, "languages": LANGUAGES}

@@ -7,7 +7,6 @@ They find the few articles that are worth comparing with a new one. A change to 
 from __future__ import annotations
 
 import hashlib
-import zlib
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -17,13 +16,15 @@ from sqlalchemy import Connection, Select, bindparam, delete, func, insert, sele
 
 from newsloom.records import Article
 from newsloom.store.schema import fingerprints
-from newsloom.text.tokens import without_spaces, words_of
+from newsloom.store.search.text import hashed_tokens
+from newsloom.text.tokens import without_spaces
 
 # Shorter runs of Chinese characters are stock phrases that unrelated articles share.
 _SHINGLE_WORDS = 8
 # A copy with a third of an article's text has one of its 12 lowest hashes 99 times in 100.
 _PASSAGE_HASHES = 12
-_MAX_HASHED_CHARS = 20_000
+# Texts are compared by their openings, which a sketch of a very long text would mostly miss.
+_MAX_HASHED_WORDS = 10_000
 # Thousands of routine notices may share a fingerprint, so only the latest with each are looked at.
 _MAX_CANDIDATES = 8
 
@@ -90,11 +91,10 @@ def _hash(text: str) -> int:
 
 
 def _lowest_shingle_hashes(body: str) -> tuple[int, ...]:
-    words = words_of(body[:_MAX_HASHED_CHARS])
-    count = len(words) - _SHINGLE_WORDS + 1
+    _, word_hashes = hashed_tokens(body)
+    count = min(len(word_hashes), _MAX_HASHED_WORDS) - _SHINGLE_WORDS + 1
     if count < 1:
         return ()
-    word_hashes = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.int64, len(words))
     hashes = np.zeros(count, np.int64)
     for offset in range(_SHINGLE_WORDS):
         # A polynomial hash, with a large odd factor that overflows and so spreads the bits.

@@ -13,7 +13,7 @@ from newsloom.store.database import Database
 from newsloom.store.fingerprints import Fingerprints
 from newsloom.store.search import index
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 """Raise this when fingerprints or search terms change. A store with another version is indexed anew when opened."""
 
 TABLES = (schema.fingerprints, schema.index_version)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from newsloom.errors import InputError
 from newsloom.store.article_rows import article_of
@@ -15,12 +16,15 @@ from newsloom.store.database import Database
 from newsloom.store.schema import articles
 from newsloom.store.search import index
 from newsloom.store.search.hits import Hit
-from newsloom.store.search.query import Query
+from newsloom.store.search.query import Query, matching
 from newsloom.store.search.terms import ID_MASK, Place
 
 _RANKS = (Place.HEADLINE, Place.PROMINENT, Place.TEXT)
 _MARK = re.compile(r"([0-2n])-(\d{1,18})")
+_MAX_ID = 2**31 - 1
 _MAX_AT_ONCE = 500
+# Reading so many articles takes about as long as listing a common word's matches in a large store.
+_MAX_READ_WITHOUT_INDEX = 1000
 # A sample of this size gives the share that matches to within 6 points, 19 times in 20.
 _MAX_COUNTED = 300
 # Ids are scrambled by the golden ratio before sampling, since sites that take turns give them a rhythm.
@@ -59,53 +63,62 @@ class Finder:
         last = None
         with self._database.reading() as connection:
             for name, rank in ranks.items():
+                if mark and name < mark[1]:
+                    continue
                 before = int(mark[2]) if mark and name == mark[1] else None
-                for key, hit in (
-                    _hits(connection, query, rank, before, limit + 1) if not mark or name >= mark[1] else ()
-                ):
+                for key, hit in _hits(connection, query, rank, before, limit + 1):
                     if len(hits) == limit:
                         return Found(hits, last)
                     hits.append(hit)
                     last = f"{name}-{key}"
         return Found(hits, None)
 
-    def count(self, query: Query) -> Count:
-        """How many articles match. Where the index names many, only a sample of them is checked against the text."""
+    def count(self, query: Query) -> int:
+        """How many articles match. Unless the index can tell, each that may match is read."""
+        with self._database.reading() as connection:
+            if index.decides(connection, query):
+                return _count_keys(connection, query)
+        return sum(1 for _ in self.stream(query))
+
+    def estimate(self, query: Query) -> Count:
+        """As `count`, but of many articles that would have to be read, only a sample is."""
         with self._database.snapshot() as connection:
-            keys = index.keys(connection, query, None).subquery()
-            candidates = connection.scalar(select(func.count()).select_from(keys)) or 0
-            if query == Query(sites=query.sites, period=query.period, language=query.language):
+            candidates = _count_keys(connection, query)
+            if index.decides(connection, query):
                 return Count(candidates, is_exact=True)
-            article_id = keys.c[0].bitwise_and(ID_MASK)
-            ids = select(article_id)
-            is_exact = candidates <= _MAX_COUNTED
-            if not is_exact:
-                ids = ids.order_by(article_id * _SCRAMBLE_FACTOR % _SCRAMBLE_PRIME).limit(_MAX_COUNTED)
-            sample = list(connection.scalars(ids))
+            ids = _candidate_ids(connection, query)
+            scrambled = ids.selected_columns[0] * _SCRAMBLE_FACTOR % _SCRAMBLE_PRIME
+            sample = list(connection.scalars(ids.order_by(scrambled).limit(_MAX_COUNTED)))
             rows = connection.execute(select(articles).where(articles.c.id.in_(sample))).mappings()
             matches = sum(1 for row in rows if query.matches(article_of(row)))
-        if is_exact:
+        if len(sample) == candidates:
             return Count(matches, is_exact=True)
         return Count(round(candidates * matches / len(sample)), is_exact=False)
 
-    def stream(self, query: Query, after_id: int = 0, up_to_id: int | None = None) -> Iterator[Hit]:
+    def stream(self, query: Query, after_id: int = 0, up_to_id: int = _MAX_ID) -> Iterator[Hit]:
+        """The matches with ids above `after_id` and up to `up_to_id`, by id."""
+        return self.stream_each([query], after_id, up_to_id)
+
+    def stream_each(self, queries: Sequence[Query], after_id: int = 0, up_to_id: int = _MAX_ID) -> Iterator[Hit]:
+        """As `stream`, with a hit for each query that an article matches. Each article is read only once.
+
+        A short range is read without the index, so the cost of asking what is new does not grow with the store.
+        """
+        rows = select(articles).where(articles.c.id.between(after_id + 1, up_to_id)).order_by(articles.c.id)
+        is_short = up_to_id - after_id <= _MAX_READ_WITHOUT_INDEX
         with self._database.reading() as connection:
-            rows = select(articles).where(
-                articles.c.id.between(after_id + 1, ID_MASK >> 1 if up_to_id is None else up_to_id)
-            )
-            if query.originals:
-                rows = rows.where(articles.c.near_duplicate_of.is_(None))
-            if query != Query(originals=query.originals):
-                keys = index.keys(connection, query, None).subquery()
-                rows = rows.where(articles.c.id.in_(select(keys.c[0].bitwise_and(ID_MASK))))
-            for row in connection.execute(rows.order_by(articles.c.id).execution_options(yield_per=200)).mappings():
-                if query.matches(article := article_of(row)):
+            if len(queries) == 1 and queries[0].is_indexed and not is_short:
+                rows = rows.where(articles.c.id.in_(_candidate_ids(connection, queries[0])))
+            for row in connection.execute(rows.execution_options(yield_per=200)).mappings():
+                article = article_of(row)
+                for query in matching(queries, article):
                     yield Hit(row["id"], article, query)
 
     def one(self, article_id: int) -> Hit | None:
-        return (
-            next(iter(list(self.stream(Query(), article_id - 1, article_id))), None) if 0 < article_id < 2**31 else None
-        )
+        if not 0 < article_id <= _MAX_ID:
+            return None
+        hits = list(self.stream(Query(), article_id - 1, article_id))
+        return hits[0] if hits else None
 
     def last_id(self) -> int:
         """No story with this id or a lower one is still to come, though several workers may be storing some."""
@@ -113,13 +126,21 @@ class Finder:
             return last_id(connection)
 
 
+def _count_keys(connection: Connection, query: Query) -> int:
+    return connection.scalar(select(func.count()).select_from(index.keys(connection, query).subquery())) or 0
+
+
+def _candidate_ids(connection: Connection, query: Query) -> Select[Any]:
+    keys = index.keys(connection, query).subquery()
+    return select(keys.c[0].bitwise_and(ID_MASK))
+
+
 def _hits(
     connection: Connection, query: Query, rank: Place | None, before: int | None, most: int
 ) -> Iterator[tuple[int, Hit]]:
     most = min(most, _MAX_AT_ONCE)
     while True:
-        found = index.keys(connection, query, rank, before)
-        keys = list(connection.scalars(found.order_by(found.selected_columns[0].desc()).limit(most)))
+        keys = index.newest_keys(connection, query, rank, before, most)
         rows = connection.execute(select(articles).where(articles.c.id.in_([key & ID_MASK for key in keys]))).mappings()
         by_id = {row["id"]: row for row in rows}
         for key in keys:

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
+from os.path import commonprefix
 
 from newsloom.errors import InputError
 from newsloom.records import Article
 from newsloom.records.period import Period, as_day
 from newsloom.store.search.forms import forms_of
-from newsloom.store.search.text import LETTER, SIGNS, SINGLE, TOKEN, folded
+from newsloom.store.search.text import LETTER, SIGNS, SINGLE, TOKEN, folded, tokens_of
 from newsloom.urls import parse_user_url, site_of
 
 # Longer than any headline that a user pastes, and a bound on the size of the SQL.
 MAX_CHARS = 500
+# More than a monitor would list by hand, and a bound on the size of the SQL too.
+_MAX_SITES = 1000
 # A shorter beginning of a word stands for much of the index.
 _MIN_PREFIX_CHARS = 2
 # Chinese is typed with commas where English has spaces, and with no spaces around OR.
@@ -28,6 +31,8 @@ _BREAK = re.compile(
     | (?<=[{SINGLE}])(?=OR(?![A-Za-z])) | (?<=(?<![A-Za-z])OR)(?=[{SINGLE}])""",
     re.VERBOSE,
 )
+# One of several sites in a text. A comma within a path belongs to its URL.
+_SITE_NAME = re.compile(r"(?:https?://)?[^\s,;，、；/]*(?:/(?:(?![,;](?:https?:|\s))[^\s，、；])*)?", re.IGNORECASE)
 _QUOTED = re.compile(r'["“”„「]([^"“”」]*)["“”」]?')
 _MODIFIERS = re.compile(r"(?P<minus>[-－])?(?P<title>title[:：])?", re.IGNORECASE)
 _WORD = re.compile(f"{LETTER}+")
@@ -48,7 +53,7 @@ class Phrase:
     @cached_property
     def words(self) -> list[str]:
         """Folded."""
-        return TOKEN.findall(folded(self.text))
+        return tokens_of(self.text)
 
     @cached_property
     def forms(self) -> tuple[str, ...]:
@@ -61,8 +66,9 @@ class Phrase:
     def pattern(self) -> re.Pattern[str]:
         """For folded text. Punctuation between words does not count, except between Chinese characters."""
         if len(self.forms) > 1:
-            alternatives = "|".join(map(_first_word_pattern, self.forms))
-            return re.compile(f"(?:{alternatives})(?!{LETTER})")
+            stem = commonprefix(self.forms)  # noqa: RUF071  these are no paths
+            endings = "|".join(form.removeprefix(stem) for form in self.forms)
+            return re.compile(f"{_first_word_pattern(stem)}(?:{endings})(?!{LETTER})")
         tokens = list(TOKEN.finditer(folded(self.text)))
         parts = [_first_word_pattern(tokens[0][0])]
         for before, token in pairwise(tokens):
@@ -120,10 +126,18 @@ class Query:
     def is_dated(self) -> bool:
         return self.period != Period()
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the index can rule any article out."""
+        return self != Query(unwanted=self.unwanted, originals=self.originals)
+
     def matches(self, article: Article) -> bool:
         """Whether the article passes the filters and has the words."""
+        return bool(matching([self], article))
+
+    def passes_filters(self, article: Article) -> bool:
         day = article.day
-        if self.is_dated and (day is None or self.period.is_before(day) or self.period.is_after(day)):
+        if self.is_dated and (day is None or self.period.excludes(day)):
             return False
         if self.originals and article.near_duplicate_of:
             return False
@@ -133,17 +147,25 @@ class Query:
             return False
         if self.author and not any(map(self.author.is_in, article.authors)):
             return False
-        if self.source and not self.source.is_in(article.source):
-            return False
-        if not self.wanted and not self.unwanted:
-            return True
-        title = folded(article.title or "")
-        text = f"{title}\n{folded(article.body)}"
+        return not self.source or self.source.is_in(article.source)
+
+    def has_words(self, title: str, text: str) -> bool:
+        """Both are folded, and the text begins with the title."""
 
         def has(phrase: Phrase) -> bool:
             return phrase.pattern.search(title if phrase.in_title else text) is not None
 
         return all(any(map(has, group)) for group in self.wanted) and not any(map(has, self.unwanted))
+
+
+def matching(queries: Iterable[Query], article: Article) -> list[Query]:
+    """Those of the queries that the article matches. Its text is folded once for all of them."""
+    passed = [query for query in queries if query.passes_filters(article)]
+    if not any(query.wanted or query.unwanted for query in passed):
+        return passed
+    title = folded(article.title or "")
+    text = f"{title}\n{folded(article.body)}"
+    return [query for query in passed if query.has_words(title, text)]
 
 
 def _is_word(token: re.Match[str]) -> bool:
@@ -189,8 +211,12 @@ def _name(text: str | None) -> Phrase | None:
 
 
 def _sites(typed: str | Iterable[str] | None) -> tuple[str, ...]:
-    names = [typed] if isinstance(typed, str) else typed or []
-    return tuple(dict.fromkeys(site_of(parse_user_url(name)) for name in names if name.strip()))
+    texts = [typed] if isinstance(typed, str) else typed or []
+    names = [name for text in texts for name in _SITE_NAME.findall(text) if name]
+    sites = tuple(dict.fromkeys(site_of(parse_user_url(name)) for name in names))
+    if len(sites) > _MAX_SITES:
+        raise InputError("a search can name at most {max_sites} sites", max_sites=_MAX_SITES)
+    return sites
 
 
 def _parse(words: str) -> tuple[tuple[tuple[Phrase, ...], ...], tuple[Phrase, ...]]:
@@ -234,7 +260,7 @@ def _pieces(words: str) -> Iterable[tuple[re.Match[str], str, bool]]:
 
 
 def _phrase(text: str, *, is_quoted: bool, in_title: bool) -> Phrase:
-    last_word = TOKEN.findall(folded(text))[-1]
+    last_word = tokens_of(text)[-1]
     is_prefix = text.endswith(("*", "＊")) and _WORD.fullmatch(last_word) is not None
     if is_prefix and len(last_word) < _MIN_PREFIX_CHARS:
         raise InputError("{text!r} needs at least two letters before the *", text=text)

@@ -14,16 +14,16 @@ from enum import IntEnum
 import numpy as np
 import orjson
 
-from newsloom.page.arrays import Ints, ints, sorted_set
+from newsloom.page.arrays import Ints, sorted_set
 from newsloom.records import Article
-from newsloom.store.search.text import TOKEN, folded
+from newsloom.store.search.text import hashed_tokens, hashes_of, tokens_of
 
 _OPENING_TOKENS = 40
 _OFTEN = 3
 # Few hashes for pairs keep the index small. With both words also asked for, a collision seldom matters.
 _PAIR_MASK = 2**15 - 1
 # A longer word is indexed by its beginning. PostgreSQL refuses a term of 2 kB.
-_MAX_WORD_CHARS = 24
+MAX_WORD_CHARS = 24
 # Half of what PostgreSQL's tsvector holds.
 _MAX_TERM_BYTES = 500_000
 # So much of each field of an oversized article is indexed, which ranks it and stays far below that limit.
@@ -31,6 +31,7 @@ _OVERSIZED_CHARS = 5_000
 _ID_BITS = 32
 ID_MASK = 2**_ID_BITS - 1
 _FIRST_MOMENT = datetime(1800, 1, 1)
+_MINUTES_A_DAY = 24 * 60
 
 
 class Place(IntEnum):
@@ -55,7 +56,7 @@ def word_term(word: str, place: Place) -> str:
 
 def pair_terms(words: list[str], place: Place) -> list[str]:
     """The terms of each two neighbours among folded words."""
-    return _pair_terms(_pair_hashes(_word_hashes(words)), place).split()
+    return _pair_terms(_pair_hashes(hashes_of(words)), place).split()
 
 
 def fact(name: str, value: str = "") -> str:
@@ -85,16 +86,21 @@ def time_key(moment: datetime) -> int:
     return (moment.replace(tzinfo=None) - _FIRST_MOMENT) // timedelta(minutes=1) << _ID_BITS
 
 
+def day_number(key: int) -> int:
+    """Counts the days up to a key's."""
+    return (key >> _ID_BITS) // _MINUTES_A_DAY
+
+
 def article_key(article: Article, article_id: int) -> int:
     """An article with no time of its own stands where it was fetched."""
     moment = datetime.fromisoformat(article.published) if article.published else article.fetched_at
     return time_key(moment or datetime.fromtimestamp(0, UTC)) | article_id
 
 
-def _text_terms(*fields: str) -> str:
-    headline, body, authors, source = (TOKEN.findall(folded(field)) for field in fields)
-    headline_pairs = _pair_hashes(_word_hashes(headline))
-    body_hashes = _word_hashes(body)
+def _text_terms(title: str, text: str, byline: str, credit: str) -> str:
+    headline, authors, source = map(tokens_of, (title, byline, credit))
+    headline_pairs = _pair_hashes(hashes_of(headline))
+    body, body_hashes = hashed_tokens(text)
     body_pairs = _pair_hashes(body_hashes)
     frequent_words = [body[position] for position in _frequent_positions(body_hashes).tolist()]
     prominent_pairs = [headline_pairs, body_pairs[: _OPENING_TOKENS - 1], body_pairs[_frequent_positions(body_pairs)]]
@@ -112,12 +118,12 @@ def _text_terms(*fields: str) -> str:
 
 
 def _frequent_positions(hashes: Ints) -> Ints:
-    _, first_positions, counts = np.unique(hashes, return_index=True, return_counts=True)
-    return first_positions[counts >= _OFTEN]
-
-
-def _word_hashes(words: list[str]) -> Ints:
-    return ints(map(zlib.crc32, map(str.encode, words))).astype(np.int64)
+    """One or more positions of each value that occurs often."""
+    order = hashes.argsort()
+    ordered = hashes[order]
+    is_frequent = ordered[_OFTEN - 1 :] == ordered[: 1 - _OFTEN]
+    positions: Ints = order[_OFTEN - 1 :][is_frequent]
+    return positions
 
 
 def _pair_hashes(words: Ints) -> Ints:
@@ -126,7 +132,7 @@ def _pair_hashes(words: Ints) -> Ints:
 
 def _word_terms(words: Iterable[str], place: Place) -> str:
     letter = _LETTERS[place]
-    terms = " ".join([letter + word[:_MAX_WORD_CHARS] for word in set(words)])
+    terms = " ".join([letter + word[:MAX_WORD_CHARS] for word in set(words)])
     # FTS5 splits at ASCII signs, so those of C++ and C# are written with their full-width forms.
     return terms.replace("+", "＋").replace("#", "＃")
 

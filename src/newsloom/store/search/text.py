@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import zlib
+from functools import lru_cache
+
+import numpy as np
+
+from newsloom.page.arrays import Ints
 
 # The stored index is made of these tokens, so a change to this file must raise `indexing.INDEX_VERSION`.
 SINGLE = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -25,3 +31,19 @@ def _base(char: str) -> str:
 def folded(text: str) -> str:
     """As long as the text itself, so that a match's place holds for both."""
     return text.lower() if text.isascii() else _FOLDABLE.sub(lambda found: _base(found[0]), text).lower()
+
+
+def tokens_of(text: str) -> list[str]:
+    """Folded."""
+    return TOKEN.findall(folded(text))
+
+
+def hashes_of(tokens: list[str]) -> Ints:
+    return np.fromiter(map(zlib.crc32, map(str.encode, tokens)), np.int64, len(tokens))
+
+
+@lru_cache(maxsize=1)
+def hashed_tokens(body: str) -> tuple[list[str], Ints]:
+    """Not to be changed: an article's fingerprints and its terms are made in a row, and share this work."""
+    tokens = tokens_of(body)
+    return tokens, hashes_of(tokens)

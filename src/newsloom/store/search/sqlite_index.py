@@ -1,0 +1,83 @@
+"""The search index in SQLite's FTS5.
+
+FTS5 lists each term's rows as the differences between their numbers. Between keys, those take 7 or 8 bytes. So a row's
+number is a slot: the article's day, and its turn among that day's articles. `search_slots` has each slot's key.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Connection, Select, column, select, table
+
+from newsloom.errors import RejectedDataError
+from newsloom.store.search.expressions import Syntax
+from newsloom.store.search.terms import day_number, fact
+
+# More than all the world's press publishes. With this many, a difference of up to four months takes 4 bytes.
+_SLOTS_A_DAY = 2**21
+
+_SEARCH = table("search", column("rowid", BigInteger), column("search"))
+_SLOTS = table("search_slots", column("slot", BigInteger), column("key", BigInteger))
+_TAKE_SLOT = """
+    INSERT INTO search_slots (slot, key)
+    SELECT coalesce(max(slot) + 1, :first), :key FROM search_slots WHERE slot BETWEEN :first AND :last
+"""
+_FREE_SLOT = "DELETE FROM search_slots WHERE slot BETWEEN :first AND :last AND key = :key RETURNING slot"
+
+
+class SqliteIndex:
+    syntax = Syntax(both=" AND ", either=" OR ", without=" NOT ", prefix="*")
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def add(self, rows: list[tuple[int, str]]) -> None:
+        """Each row is a key and its terms."""
+        slotted = [(self._take_slot(key), terms) for key, terms in rows]
+        self._connection.exec_driver_sql("INSERT INTO search (rowid, terms) VALUES (?, ?)", slotted)
+
+    def remove(self, key: int, terms: str) -> None:
+        slot = self._connection.exec_driver_sql(_FREE_SLOT, {"key": key, **_slots_of_day(key)}).scalar()
+        if slot is not None:
+            sql = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
+            self._connection.exec_driver_sql(sql, (slot, terms))
+
+    def clear(self) -> None:
+        self._connection.exec_driver_sql("INSERT INTO search (search) VALUES ('delete-all')")
+        self._connection.exec_driver_sql("DELETE FROM search_slots")
+
+    def keys(self, expression: str, within: range) -> Select[Any]:
+        first_slot = _slots_of_day(within.start)["first"]
+        last_slot = _slots_of_day(within.stop - 1)["last"]
+        # The sum fixes the order of the join. Otherwise the planner may walk the slots, and search anew for each.
+        return (
+            select(_SLOTS.c.key)
+            .join_from(_SEARCH, _SLOTS, _SLOTS.c.slot == _SEARCH.c.rowid + 0)
+            .where(_SEARCH.c.search.op("MATCH")(expression or fact("article")))
+            .where(_SEARCH.c.rowid.between(first_slot, last_slot), _SLOTS.c.key < within.stop)
+        )
+
+    def newest_keys(self, expression: str, within: range, count: int) -> list[int]:
+        """Slots are in order only from day to day, so the last day that is needed is read whole."""
+        found: list[int] = []
+        with self._connection.execute(self.keys(expression, within).order_by(_SEARCH.c.rowid.desc())) as rows:
+            for (key,) in rows:
+                if len(found) >= count and day_number(key) != day_number(found[-1]):
+                    break
+                found.append(key)
+        return sorted(found, reverse=True)[:count]
+
+    def _take_slot(self, key: int) -> int:
+        slots = _slots_of_day(key)
+        slot = self._connection.exec_driver_sql(_TAKE_SLOT, {"key": key, **slots}).lastrowid
+        if slot == slots["last"]:
+            raise RejectedDataError(
+                "an SQLite store holds at most {count} stories of one day; use PostgreSQL", count=_SLOTS_A_DAY - 1
+            )
+        return slot
+
+
+def _slots_of_day(key: int) -> dict[str, int]:
+    first = day_number(key) * _SLOTS_A_DAY
+    return {"first": first, "last": first + _SLOTS_A_DAY - 1}
