@@ -10,6 +10,8 @@ from loopback import Server
 from postgres import Postgres
 from served import serving
 
+from newsloom.api.collection import KNOWN_ROBOTS
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -21,6 +23,7 @@ def clean_environment(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.chdir(tmp_path)
+    KNOWN_ROBOTS.clear()
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from newsloom.crawl.start import crawl_site
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import CollectError, InputError, StoreError
 from newsloom.fetch.headers import SiteHeaders, checked_headers
+from newsloom.fetch.robots import RobotsCache
 from newsloom.maintenance.template_check import CHECKED_ARTICLES, Check, check_site
 from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources, open_reader, open_shared
@@ -25,12 +26,15 @@ from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.records.period import Period, as_day
 from newsloom.store import Store
-from newsloom.urls import host_of, parse_user_url, site_of
+from newsloom.urls import host_of, parse_start_url, site_of
 
 log = logging.getLogger(__name__)
 
 # At the default delay, this many sites keep one core about a tenth busy, and their progress still fits on a screen.
 _SITES_AT_ONCE = 16
+
+KNOWN_ROBOTS = RobotsCache()
+"""Outlasts a call of `fetch_article`, so that a loop over URLs reads each robots.txt once."""
 
 
 async def fetch_article(
@@ -45,10 +49,13 @@ async def fetch_article(
     With `pictures`, a folder, the article's pictures are fetched, measured and saved there. `headers` go to the
     URL's host alone.
     """
-    url = parse_user_url(url)
+    url = parse_start_url(url)
     site_headers = SiteHeaders(url, checked_headers(headers or {}))
     image_folder = Path(pictures) if pictures else None
-    async with open_shared(models) as shared, open_reader(shared, 0, image_folder, site_headers) as reader:
+    async with (
+        open_shared(models, KNOWN_ROBOTS) as shared,
+        open_reader(shared, 0, image_folder, site_headers) as reader,
+    ):
         reader.client.transport.guard.trust(host_of(url))
         return await replace(reader, in_thread=True).article_at(url)
 
@@ -70,7 +77,7 @@ async def collect(
     `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
     cannot be reached, or has yielded no article at all.
     """
-    summary = CrawlSummary(parse_user_url(url))
+    summary = CrawlSummary(parse_start_url(url))
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(delay, limit, period, Path(pictures) if pictures else None, models=models)
     job = _collecting([summary], db, options, checked_headers(headers or {}))

@@ -55,13 +55,13 @@ def collect(
     from newsloom.crawl.options import CrawlOptions, CrawlSummary
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import Period, as_day
-    from newsloom.urls import parse_user_url
+    from newsloom.urls import parse_start_url
 
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(
         delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models
     )
-    summaries = [CrawlSummary(url) for url in dict.fromkeys(map(parse_user_url, urls))]
+    summaries = [CrawlSummary(url) for url in dict.fromkeys(map(parse_start_url, urls))]
     headers = typed_headers(header or (), cookie or ())
     interrupted = False
     stop_on_sigterm()

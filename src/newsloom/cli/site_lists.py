@@ -13,7 +13,7 @@ import turbohtml
 
 from newsloom.errors import InputError
 from newsloom.text.encoding import decode
-from newsloom.urls import parse_user_url
+from newsloom.urls import parse_start_url
 
 # Some hundred thousand sites. A larger file was named by mistake.
 _MAX_BYTES = 20_000_000
@@ -63,7 +63,7 @@ def _from_opml(text: str) -> list[Listed]:
     for outline in turbohtml.parse(closed).iter_elements("outline"):
         url = (outline.attr("xmlurl") or outline.attr("htmlurl") or outline.attr("url") or "").strip()
         if url:
-            listed.append(Listed(parse_user_url(re.sub(r"^feed:(?://)?(?=.)", "", url))))
+            listed.append(Listed(parse_start_url(re.sub(r"^feed:(?://)?(?=.)", "", url))))
     return listed
 
 
@@ -83,7 +83,7 @@ def _from_rows(text: str) -> list[Listed]:
         url = _url_in(likely + cells)
         if url is None:
             raise InputError("line {number} has no web address", number=number)
-        listed.append(Listed(parse_user_url(url), named.get("delay") or None, named.get("every") or None))
+        listed.append(Listed(parse_start_url(url), named.get("delay") or None, named.get("every") or None))
     return listed
 
 

@@ -86,13 +86,13 @@ def add(
 
 def _listed_in(source: str) -> list[Listed]:
     from newsloom.cli.site_lists import Listed, read_site_list
-    from newsloom.urls import parse_user_url
+    from newsloom.urls import parse_start_url
 
     folder, slash, _ = source.partition("/")
     has_host = "://" in source or bool(slash and "." in folder.strip("."))
     if ("://" not in source and Path(source).is_file()) or (source.lower().endswith(_LIST_SUFFIXES) and not has_host):
         return read_site_list(Path(source))
-    return [Listed(parse_user_url(source))]
+    return [Listed(parse_start_url(source))]
 
 
 def _seconds(text: str, *, least: float) -> float:

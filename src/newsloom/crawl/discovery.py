@@ -75,7 +75,7 @@ class Discovery:
                 url_key(item.url), item.url, site, self.start, UrlKind.SITEMAP, NamedBy.SITEMAP, depth, day=item.changed
             )
             for item in listing.sitemaps
-            if depth <= MAX_DEPTH and site_of(item.url) == site
+            if depth <= MAX_DEPTH
         ]
 
     def articles_in(self, listing: Listing) -> Iterator[UrlRecord]:
@@ -90,7 +90,7 @@ class Discovery:
             yield UrlRecord(
                 key,
                 item.url,
-                self.scope.site,
+                site_of(item.url),
                 self.start,
                 UrlKind.ARTICLE,
                 named_by,
@@ -106,19 +106,21 @@ class Discovery:
         origin = origin_of(home)
         if not feeds:
             feeds = [self.record(origin + path, UrlKind.FEED, NamedBy.GUESS) for path in _USUAL_FEED_PATHS]
-        sitemaps = [
-            self.record(url, UrlKind.SITEMAP, NamedBy.LIST)
-            for url in (resolve(each, home) for each in in_robots)
-            if url and site_of(url) == self.scope.site and self.scope.has_host_of(url)
-        ]
+        sitemaps = self._declared_sitemaps(filter(None, (resolve(each, home) for each in in_robots)))
         if not sitemaps:
             sitemaps = [self.record(origin + _USUAL_SITEMAP_PATH, UrlKind.SITEMAP, NamedBy.GUESS)]
         return feeds + sitemaps
+
+    def _declared_sitemaps(self, urls: Iterable[str]) -> list[UrlRecord]:
+        """They may lie on any host. A subdomain with its own leaves out its siblings', which share its robots.txt."""
+        declared = list(urls)
+        own = [url for url in declared if site_of(url) != self.scope.site or self.scope.has_host_of(url)]
+        return [self.record(url, UrlKind.SITEMAP, NamedBy.LIST) for url in own or declared]
 
     def _declared_feeds(self, urls: Iterable[str]) -> list[UrlRecord]:
         """Blogs also declare a feed of their comments, and sections the whole site's."""
         return [
             self.record(url, UrlKind.FEED, NamedBy.LIST)
             for url in urls
-            if site_of(url) == self.scope.site and "comments" not in url and self.scope.is_in_section(url)
+            if "comments" not in url and self.scope.is_in_section(url)
         ]

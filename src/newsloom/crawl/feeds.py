@@ -132,7 +132,8 @@ def _feed_items(text: str, url: str) -> Iterator[Item]:
     except Exception as error:  # it lets errors of many types out
         raise InputError("the feed is damaged") from error
     for entry in feed.entries:
-        if target := _link(entry.get("link"), url):
+        # FeedBurner's own link leads through a counter on its site.
+        if target := _link(entry.get("feedburner_origlink") or entry.get("link"), url):
             fields = dict(entry)  # an entry itself answers a missing "updated" with "published"
             published = _entry_day(fields, "published") or _entry_day(fields, "created")
             yield Item(target, published, _entry_day(fields, "updated"))

@@ -131,7 +131,7 @@ class Recorder:
             self._summary.new += 1
         elif record.state is not State.DROPPED:
             self._summary.known += 1
-        if visit.kept and visit.fit:
+        if visit.kept and visit.fit and record.site == self._state.site.site:
             self._state.repairer.note_article(visit.kept, visit.fit, is_new=new is not None)
         return new
 

@@ -29,6 +29,8 @@ class Scope:
     host: str
     section: str | None
     """The key of the section that the crawl keeps to, or None for the whole site."""
+    takes_any_site: bool = False
+    """For a feed or sitemap that the user gave, whose articles count on whichever site they are."""
 
     @classmethod
     def starting_at(cls, given: str, reached: str) -> Scope:
@@ -41,12 +43,17 @@ class Scope:
     def whole_site(cls, site: str) -> Scope:
         return cls(site, site, None)
 
+    @classmethod
+    def of_listing(cls, main_site: str) -> Scope:
+        return cls(main_site, main_site, None, takes_any_site=True)
+
     def has_article(self, url: str) -> bool:
         """An article's links are not followed, so however odd its URL is, it leads into no trap."""
-        return site_of(url) == self.site and not _FILE.search(url.partition("?")[0])
+        is_on_site = self.takes_any_site or site_of(url) == self.site
+        return is_on_site and not _FILE.search(url.partition("?")[0])
 
     def has_page(self, url: str) -> bool:
-        return self.has_article(url) and not _is_trap(url)
+        return site_of(url) == self.site and self.has_article(url) and not _is_trap(url)
 
     def has_list(self, url: str) -> bool:
         is_inside = self.is_in_section(url) if self.section else self.has_host_of(url)

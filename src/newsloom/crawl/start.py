@@ -112,7 +112,7 @@ async def _fetch_start(reader: Reader, url: str, earlier: UrlRecord | None, opti
 def _scope_of(start_page: UrlRecord) -> Scope:
     if start_page.kind is UrlKind.LIST:
         return Scope.starting_at(f"http://{start_page.start}", start_page.url)
-    return Scope.whole_site(start_page.site)
+    return Scope.of_listing(start_page.site)
 
 
 def _kind_and_scope(given: str, response: Response) -> tuple[UrlKind, Scope]:
@@ -124,4 +124,4 @@ def _kind_and_scope(given: str, response: Response) -> tuple[UrlKind, Scope]:
     named_sites = Counter(site_of(item.url) for item in islice(listing.articles, _SAMPLED_LISTING_URLS))
     if named_sites and site not in named_sites:
         site = named_sites.most_common(1)[0][0]
-    return UrlKind.FEED if listing.is_feed else UrlKind.SITEMAP, Scope.whole_site(site)
+    return UrlKind.FEED if listing.is_feed else UrlKind.SITEMAP, Scope.of_listing(site)

@@ -86,7 +86,7 @@ class Visitor:
         conditions = conditional_headers(before) if may_be_unchanged else {}
         response = await self.reader.client.get(
             record.url,
-            site=record.site,
+            site=None if is_listing else record.site,
             max_bytes=MAX_SITEMAP_BYTES if record.kind is UrlKind.SITEMAP else MAX_PAGE_BYTES,
             conditions=(lambda _: conditions) if conditions else None,
         )

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from newsloom.errors import FetchError, MissingExtraError
-from newsloom.fetch.client import follow_redirects
+from newsloom.fetch.redirects import follow_redirects
 from newsloom.fetch.response import Response
 from newsloom.fetch.transport import USER_AGENT, Transport
 from newsloom.messages import Message
@@ -125,7 +125,7 @@ class Renderer:
             return await transport.send(url, method=request.method, headers=headers, data=request.post_data_buffer)
 
         try:
-            answer = await follow_redirects(request.url, send, refresh=False)
+            answer = await follow_redirects(request.url, send, in_pages=False)
         except FetchError:
             return await route.abort()
         headers = {name: answer.headers[name] for name in _PASSED_BACK if name in answer.headers}

@@ -4,38 +4,44 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable, Mapping
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
-
-from protego import Protego
+from weakref import WeakValueDictionary
 
 from newsloom import clock
 from newsloom.errors import FetchError, InputError
-from newsloom.fetch.hosts import MAX_WAIT_SECONDS, ROBOTS_LIFETIME, Host, Hosts, Pause, Robots
+from newsloom.fetch.hosts import MAX_WAIT_SECONDS, Host, Hosts, Pause
+from newsloom.fetch.redirects import follow_redirects
 from newsloom.fetch.response import Response
-from newsloom.fetch.transport import AGENT_NAME, Transport, UnreachableError
+from newsloom.fetch.robots import Robots
+from newsloom.fetch.transport import Transport, UnreachableError
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.reasons import Reason
 from newsloom.urls import host_of, origin_of, site_of
-from newsloom.urls.parsing import site_of_host
+from newsloom.urls.parsing import SchemelessUrl, site_of_host
 
-# Twice what RFC 9309 asks of a crawler, which leaves room for a consent redirect and back.
-_MAX_REDIRECTS = 10
 # What these do not get is left to a later run.
 _MAX_TRIES = 4
 _MAX_TRIES_TO_CONNECT = 2
 _MIN_RETRY_SECONDS = 0.05
 _MAX_RETRY_SECONDS = 2
-# With a longer Crawl-delay, a site's articles would come faster than we may fetch them.
-_MAX_CRAWL_DELAY_SECONDS = 600
-# RFC 9309 has crawlers read at least 500 KiB.
-_MAX_ROBOTS_BYTES = 512 * 1024
-_ROBOTS_FAILURE_LIFETIME = timedelta(seconds=30)
 # Two copies of a page differ by a timestamp or a token.
 _SAME_LENGTH_BYTES = 100
+# What a site without https gives. A refused certificate is not among them: it may be an attack.
+_NO_HTTPS = frozenset(
+    {
+        Reason.CANNOT_CONNECT,
+        Reason.CONNECT_TIMEOUT,
+        Reason.HTTP_ONLY,
+        Reason.HANDSHAKE_FAILED,
+        Reason.TLS_FAILED,
+        Reason.PROXY_REFUSED,
+    }
+)
 
-Send = Callable[[str], Awaitable[Response]]
 Conditions = Callable[[str], Mapping[str, str]]
 """Gives the headers that ask for a URL only if it has changed."""
 
@@ -50,7 +56,7 @@ class Client:
         self.transport = transport
         self._delay_seconds = delay_seconds
         self._hosts = hosts
-        self._asked: dict[str, Host] = {}
+        self._asked: WeakValueDictionary[str, Host] = WeakValueDictionary()
 
     async def get(
         self,
@@ -65,26 +71,37 @@ class Client:
         async def send(hop: str) -> Response:
             if site and site_of(hop) != site:
                 raise FetchError(Reason.REDIRECTED_OFF_SITE, site=site_of(hop), lasting=True)
-            if not (await self.robots(hop)).can_fetch(hop, AGENT_NAME):
-                raise FetchError(Reason.ROBOTS_FORBIDS, host=host_of(hop), lasting=True)
-            return await self._send(hop, max_bytes, conditions(hop) if conditions else None)
+            robots = await self._robots_that_allow(hop)
+            response = await self._send(hop, max_bytes, conditions(hop) if conditions else None)
+            robots.answered_at = time.monotonic()
+            return response
 
+        if isinstance(url, SchemelessUrl):
+            url = await self._with_working_scheme(url)
         response = await follow_redirects(url, send)
         if response.is_success or (conditions and response.is_unchanged):
             return response
         raise response.error()
 
-    async def robots(self, url: str) -> Protego:
+    @asynccontextmanager
+    async def turn(self, url: str) -> AsyncIterator[None]:
+        """For a request that a rendered page makes on our behalf, and that must be as polite as our own."""
+        await self._robots_that_allow(url)
+        async with self._hosts[host_of(url)].turn(self._delay_seconds):
+            yield
+
+    async def robots(self, url: str) -> Robots:
         """The rules for the URL's origin. Raises while they cannot be read."""
         origin = origin_of(url)
+        route = (origin, self.transport.proxy_for(url))
         host = self._hosts[host_of(url)]
         async with host.reading_robots:
-            if origin not in host.robots or not host.robots[origin].is_current:
-                host.robots[origin] = await self._read_robots(origin, host)
-        rules = host.robots[origin].rules
-        if isinstance(rules, FetchError):
-            raise FetchError(rules.message, lasting=rules.lasting)
-        return rules
+            robots = self._hosts.robots.get(route)
+            if robots is None:
+                robots = await self._read_robots(origin, host)
+                self._hosts.robots.put(route, robots)
+        host.obey(robots)
+        return robots
 
     def free_at(self, site: str) -> datetime:
         """When every host of the site that was asked may be asked again, from here or from another machine."""
@@ -105,22 +122,37 @@ class Client:
     def _hosts_of(self, site: str) -> list[Host]:
         return [host for host in self._asked.values() if site_of_host(host.name) == site]
 
+    async def _with_working_scheme(self, url: SchemelessUrl) -> str:
+        """https, or http where the host has no https. The user's headers and cookies never go in the clear unasked."""
+        try:
+            await self.robots(url)
+        except FetchError as error:
+            if error.message.reason not in _NO_HTTPS or self.transport.sends_own_headers(url):
+                raise
+            return url.with_http
+        return str(url)
+
+    async def _robots_that_allow(self, url: str) -> Robots:
+        robots = await self.robots(url)
+        if not robots.allows(url):
+            raise FetchError(Reason.ROBOTS_FORBIDS, host=host_of(url), lasting=True)
+        return robots
+
     async def _read_robots(self, origin: str, host: Host) -> Robots:
         """As RFC 9309 has it: with no file everything is allowed, and with a failing server nothing."""
-        text = ""
+        if failure := host.robots_failure(origin):
+            raise failure
         try:
             send = partial(self._send, max_bytes=MAX_PAGE_BYTES)
-            response = await follow_redirects(f"{origin}/robots.txt", send, refresh=False)
+            response = await follow_redirects(f"{origin}/robots.txt", send, in_pages=False)
             if response.may_pass:
                 raise FetchError(Reason.ROBOTS_UNAVAILABLE, cause=response.error().message)
-            if response.is_success:
-                text = response.body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace")
         except FetchError as error:
-            if error.message.reason is not Reason.REDIRECT_LOOP:
-                return Robots(error.with_traceback(None), clock.now() + _ROBOTS_FAILURE_LIFETIME)
-        rules = Protego.parse(text)
-        host.crawl_delay_seconds = min(rules.crawl_delay(AGENT_NAME) or 0, _MAX_CRAWL_DELAY_SECONDS)
-        return Robots(rules, clock.now() + ROBOTS_LIFETIME)
+            if error.message.reason is Reason.REDIRECT_LOOP:
+                return Robots.parse(b"")
+            host.note_robots_failure(origin, error)
+            raise
+        return Robots.parse(response.body if response.is_success else b"")
 
     async def _send(self, url: str, max_bytes: int, headers: Mapping[str, str] | None = None) -> Response:
         """One hop, tried again while its failure may pass."""
@@ -162,16 +194,3 @@ class Client:
                     return None
                 host.note_failure(error)
                 raise
-
-
-async def follow_redirects(url: str, send: Send, *, refresh: bool = True) -> Response:
-    """With `refresh`, a meta refresh counts as a redirect."""
-    for _ in range(_MAX_REDIRECTS):
-        response = await send(url)
-        target = response.redirect
-        if target is None and refresh:
-            target = response.refresh
-        if target is None:
-            return response
-        url = target
-    raise FetchError(Reason.REDIRECT_LOOP, host=host_of(url), lasting=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import socket
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
@@ -12,6 +13,8 @@ from newsloom.errors import FetchError
 from newsloom.reasons import Reason
 
 _CARRY_IPV4 = [IPv6Network(prefix) for prefix in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")]
+# Proxies such as Clash answer every name with an address from here, and catch the connections to it.
+_PROXY_RANGE = IPv4Network("198.18.0.0/15")
 
 
 class AddressGuard(ThreadedResolver):
@@ -23,10 +26,12 @@ class AddressGuard(ThreadedResolver):
     def __init__(self) -> None:
         super().__init__()
         self._trusted: set[str] = set()
+        self._start_host: str | None = None
         self.proxies: set[str] = set()
         """These may be connected to as proxies, and no page may lead to them."""
 
     def trust(self, host: str) -> None:
+        self._start_host = self._start_host or host
         bare = host.removeprefix("www.")
         self._trusted |= {bare, f"www.{bare}"}
 
@@ -40,11 +45,24 @@ class AddressGuard(ThreadedResolver):
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         found = await super().resolve(host, port, family)
-        for result in found if host not in self.proxies else ():
-            self.check(host, result["host"])
+        if host in self.proxies or host in self._trusted:
+            return found
+        for result in found:
+            if not (_is_in_proxy_range(result["host"]) and await self._starts_in_proxy_range()):
+                self.check(host, result["host"])
         return found
 
+    async def _starts_in_proxy_range(self) -> bool:
+        if self._start_host is None:
+            return False
+        return any(_is_in_proxy_range(result["host"]) for result in await super().resolve(self._start_host))
 
+
+def _is_in_proxy_range(address: str) -> bool:
+    return ip_address(address) in _PROXY_RANGE
+
+
+@lru_cache(maxsize=4096)
 def is_private_spelling(host: str) -> bool:
     try:
         return _is_private(ip_address(host.strip("[]")))

@@ -10,10 +10,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from protego import Protego
-
 from newsloom import clock
 from newsloom.errors import FetchError
+from newsloom.fetch.robots import Robots, RobotsCache
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 
@@ -21,25 +20,14 @@ MAX_WAIT_SECONDS = 120
 """A host that asks for a longer pause is left for a later run."""
 MAX_PAUSE = timedelta(days=1)
 """A longer `Retry-After` is more likely a mistake than a wish."""
-ROBOTS_LIFETIME = timedelta(hours=24)
-"""As RFC 9309 has it."""
 
 # A host that keeps failing is left alone for a while, so that a run on a dead site ends soon.
 _MAX_FAILURES_IN_A_ROW = 8
 _REST = timedelta(minutes=1)
+_ROBOTS_FAILURE_LIFETIME = timedelta(seconds=30)
 # Longer than any delay between two requests.
 _IDLE_AFTER_SECONDS = 3600
 _HOSTS_BETWEEN_SWEEPS = 1000
-
-
-@dataclass(frozen=True)
-class Robots:
-    rules: Protego | FetchError
-    expires_at: datetime
-
-    @property
-    def is_current(self) -> bool:
-        return clock.is_pending(self.expires_at, ROBOTS_LIFETIME)
 
 
 @dataclass(frozen=True)
@@ -50,13 +38,20 @@ class Pause:
     why: Message
 
 
+@dataclass(frozen=True)
+class _Failure:
+    why: Message
+    is_lasting: bool
+    until: datetime
+
+
 @dataclass
 class Host:
     name: str
     crawl_delay_seconds: float = 0.0
-    robots: dict[str, Robots] = field(default_factory=dict)
-    """By origin."""
     reading_robots: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _robots_failures: dict[str, _Failure] = field(default_factory=dict)
+    """By origin."""
     _pause: Pause | None = None
     _failures: int = 0
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -89,6 +84,20 @@ class Host:
         yield
         self._answered_at = time.monotonic()
 
+    def obey(self, robots: Robots) -> None:
+        self.crawl_delay_seconds = robots.crawl_delay_seconds
+        self._answered_at = max(self._answered_at, robots.answered_at)
+
+    def note_robots_failure(self, origin: str, error: FetchError) -> None:
+        self._robots_failures[origin] = _Failure(error.message, error.lasting, clock.now() + _ROBOTS_FAILURE_LIFETIME)
+
+    def robots_failure(self, origin: str) -> FetchError | None:
+        """Why the origin's robots.txt could not be read a moment ago."""
+        failure = self._robots_failures.get(origin)
+        if failure is None or not clock.is_pending(failure.until, _ROBOTS_FAILURE_LIFETIME):
+            return None
+        return FetchError(failure.why, lasting=failure.is_lasting)
+
     def back_off(self, seconds: float, cause: Message) -> None:
         """For a host that has asked us to wait."""
         if seconds <= MAX_WAIT_SECONDS:
@@ -109,7 +118,7 @@ class Host:
     def is_idle(self) -> bool:
         """Whether nothing is owed to the host, so that it may be forgotten."""
         is_in_use = self._turn.locked() or time.monotonic() - self._answered_at < _IDLE_AFTER_SECONDS
-        return not (is_in_use or self.pause or any(each.is_current for each in self.robots.values()))
+        return not (is_in_use or self.pause)
 
     def _begin_pause(self, span: timedelta, why: Message) -> None:
         until = clock.now() + span
@@ -118,6 +127,10 @@ class Host:
 
 
 class Hosts(dict[str, Host]):
+    def __init__(self, robots: RobotsCache | None = None) -> None:
+        super().__init__()
+        self.robots = robots or RobotsCache()
+
     def __missing__(self, name: str) -> Host:
         if (len(self) + 1) % _HOSTS_BETWEEN_SWEEPS == 0:
             for idle in [each for each, host in self.items() if host.is_idle()]:

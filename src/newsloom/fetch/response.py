@@ -1,4 +1,4 @@
-"""An HTTP answer, and what it says about where to go next."""
+"""An HTTP answer."""
 
 from __future__ import annotations
 
@@ -9,20 +9,13 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
-from w3lib.html import get_meta_refresh
-
 from newsloom import clock
 from newsloom.errors import FetchError
 from newsloom.reasons import Reason
-from newsloom.text.encoding import decode
-from newsloom.urls import host_of, resolve
+from newsloom.urls import host_of
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _PASSING_STATUSES = {408, 425, 429}
-_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
-_REFRESH_BYTES = 8192
-_REFRESH_SECONDS = 5
-"""A later refresh reloads a page that is meant to be read."""
 _ENDING = re.compile(rb"</(?:html|body|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.IGNORECASE)
 
 
@@ -42,23 +35,6 @@ class Response:
     @property
     def content_type(self) -> str | None:
         return self.header("Content-Type")
-
-    @property
-    def redirect(self) -> str | None:
-        location = self.headers.get("Location")
-        return resolve(location, self.url) if location and self.status in {301, 302, 303, 307, 308} else None
-
-    @property
-    def refresh(self) -> str | None:
-        """Where a meta tag sends a browser at once."""
-        if self.status != 200 or not _REFRESH.search(opening := self.body[:_REFRESH_BYTES]):
-            return None
-        try:
-            seconds, written = get_meta_refresh(decode(opening, self.content_type), self.url)
-        except ValueError:
-            return None
-        target = resolve(written, self.url) if written and (seconds or 0) <= _REFRESH_SECONDS else None
-        return target if target != self.url else None
 
     @property
     def is_success(self) -> bool:

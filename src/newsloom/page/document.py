@@ -19,8 +19,9 @@ from newsloom.page.saved import noted_url, unpacked
 from newsloom.page.tags import FACT, FACTS
 from newsloom.page.visibility import clear_sentences, drop_line_numbers, keep_one_copy
 from newsloom.reasons import Reason
-from newsloom.text.encoding import decode
+from newsloom.text.encoding import decode, query_encoding
 from newsloom.urls import resolve
+from newsloom.urls.parsing import with_encoded_query
 
 MAX_PAGE_BYTES = 20_000_000
 MAX_TAGS = 300_000
@@ -43,6 +44,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SNIFFED_CHARS = 1000
 _MAX_CONTROL_SHARE = 0.05
 """A tenth of random bytes are control characters, and next to none of any text."""
+_UTF8_SAMPLE_CHARS = 20_000
 _SAVED_IMAGE = 'img[src*="_files/"]:not([src*="//"],[src^="/"])'
 
 
@@ -84,6 +86,8 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
     assert root is not None  # the HTML standard's parser always makes one
     noted = _noted_elements(root)
     compose(root, noted["template"])
+    if isinstance(html, bytes) and not _is_plainly_utf8(html, text):
+        _encode_queries(root, html, content_type)
     base = resolve(_declared_base(noted["base"]), url) or url
     scripts = tuple(noted["script"])
     metadata = read_metadata(root, scripts, url, base)
@@ -98,6 +102,23 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
     if not base and not root.select_one(_SAVED_IMAGE):
         base = own_url
     return Source(root, own_url, base, metadata, scripts, facts, embeddings)
+
+
+def _is_plainly_utf8(data: bytes, text: str) -> bool:
+    """A quick test that most pages pass: their opening has more than ASCII, and has it in UTF-8."""
+    opening = text[:_UTF8_SAMPLE_CHARS]
+    return not opening.isascii() and data.startswith(opening.encode())
+
+
+def _encode_queries(root: Element, data: bytes, content_type: str | None) -> None:
+    """Writes each URL's query as a browser would send it, since only here is the page's encoding known."""
+    encoding = None
+    for element in root.select('a[href*="?"],link[href*="?"],img[src*="?"]'):
+        name = "src" if element.tag == "img" else "href"
+        written = element.attr(name) or ""
+        if not written.isascii():
+            encoding = encoding or query_encoding(data, content_type)
+            element.attrs[name] = with_encoded_query(written, encoding)
 
 
 def _noted_elements(root: Element) -> dict[str, list[Element]]:

@@ -90,6 +90,7 @@ _MICRODATA = (
     "[itemprop~=datePublished][content]:not(meta),[itemprop~=dateModified][content]:not(meta),"
     "[itemprop~=author][content]:not(meta),[itemprop~=author] [itemprop~=name][content]"
 )
+_FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json", re.IGNORECASE)
 _TOPICS = tuple(Topic)
 
 # Each fact becomes a node of the graph. These limits keep a page's metadata from outweighing what it shows.
@@ -156,7 +157,7 @@ def _links(root: Element, base: str | None) -> tuple[dict[str, str | None], list
         rel = (link.attr("rel") or "").lower()
         if rel in {"canonical", "next"}:
             related.setdefault(rel, link.attr("href"))
-        elif rel == "alternate" and (link.attr("type") or "").endswith(("rss+xml", "atom+xml")):
+        elif "alternate" in rel and _FEED_TYPE.search(link.attr("type") or ""):
             feed = _url_of(link.attr("href"), base)
             if feed:
                 feeds.append(feed)

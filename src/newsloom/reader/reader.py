@@ -19,6 +19,7 @@ from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.hosts import Hosts
 from newsloom.fetch.images import MAX_BYTES, with_measured_images
 from newsloom.fetch.response import Response
+from newsloom.fetch.robots import RobotsCache
 from newsloom.fetch.transport import Transport
 from newsloom.models import Models
 from newsloom.reader.fetched_page import FetchedPage
@@ -171,10 +172,12 @@ class Reader:
 
 
 @asynccontextmanager
-async def open_shared(models: str | Path | None = None) -> AsyncIterator[SharedResources]:
+async def open_shared(
+    models: str | Path | None = None, robots: RobotsCache | None = None
+) -> AsyncIterator[SharedResources]:
     renderer = Renderer()
     try:
-        yield SharedResources(Models.found_in(models), Hosts(), renderer)
+        yield SharedResources(Models.found_in(models), Hosts(robots), renderer)
     finally:
         await renderer.close()
 

@@ -19,7 +19,7 @@ from newsloom.records import Article
 from newsloom.store.url_records import Document
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.urls import host_of, parse_user_url, resolve, site_of
+from newsloom.urls import host_of, parse_start_url, resolve, site_of
 
 
 class Session:
@@ -39,7 +39,7 @@ class Session:
             self._runner.run(self._open.aclose())
 
     def article_at(self, url: str, template: Template | None) -> Article:
-        address = parse_user_url(url)
+        address = parse_start_url(url)
         self._site = self._site or site_of(address)
         if self._headers and site_of(address) != self._site:
             raise InputError("headers and cookies are for one site; read this address by itself")

@@ -23,7 +23,7 @@ from newsloom.store.search.query import Query
 from newsloom.store.watched import WatchedUrl
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.urls import host_of, parse_user_url, site_of, url_key
+from newsloom.urls import host_of, parse_start_url, parse_user_url, site_of, url_key
 from newsloom.worker.metrics import Metrics
 
 _FILTERS = ("since", "until", "author", "source", "language")
@@ -91,7 +91,7 @@ class Service:
 
     def watch(self, url: str, delay_seconds: float | None = None, every_seconds: float | None = None) -> str:
         """Gives the address's site."""
-        self._check(url := parse_user_url(url))
+        self._check(url := parse_start_url(url))
         settings = {"delay_seconds": delay_seconds, "every_seconds": every_seconds}
         delay = self.delay_seconds if delay_seconds is None else delay_seconds
         watched = WatchedUrl(

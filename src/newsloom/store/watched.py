@@ -15,6 +15,7 @@ from newsloom.reasons import Reason
 from newsloom.store import secrets
 from newsloom.store.database import Database
 from newsloom.store.schema import watched
+from newsloom.urls.parsing import SchemelessUrl
 
 MAX_WAIT = timedelta(days=1)
 """Between two turns of a URL that has no fixed pace: the longest pause that a site can ask for."""
@@ -151,6 +152,8 @@ def _is_pending(due_at: datetime, *waits_seconds: float | None) -> bool:
 
 def _row_of(url: WatchedUrl) -> dict[str, Any]:
     row = {name: value for name, value in vars(url).items() if name in watched.c}
+    if isinstance(url.url, SchemelessUrl):
+        row["url"] = url.url.without_scheme
     row["header_names"] = list(url.headers)
     row["encrypted_headers"] = secrets.encrypt(dict(url.headers)) if url.headers else None
     return row
@@ -158,6 +161,8 @@ def _row_of(url: WatchedUrl) -> dict[str, Any]:
 
 def _watched_url_of(row: RowMapping) -> WatchedUrl:
     values = {str(name): value for name, value in row.items()}
+    if values["url"].startswith("//"):
+        values["url"] = SchemelessUrl("https:" + values["url"])
     names = values.pop("header_names")
     token = values.pop("encrypted_headers")
     headers = secrets.decrypt(token) if token else {}

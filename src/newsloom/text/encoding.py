@@ -5,7 +5,7 @@ from contextlib import suppress
 import turbohtml.detect  # noqa: F401  registers the whatwg-* codecs
 from frostwork.encoding import autodetect_encoding, detect_encoding
 from resiliparse.parse.encoding import bytes_to_str
-from w3lib.encoding import http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 # ISO-8859-1, as w3lib names it. HTTP once made it the default, so servers send it whatever a page holds.
 _SERVER_DEFAULT = "cp1252"
@@ -20,7 +20,29 @@ def decode(data: bytes, content_type: str | None = None) -> str:
     if b"\x1b" not in data:
         with suppress(UnicodeDecodeError):
             return data.decode().removeprefix("\ufeff")
-    label = http_content_type_encoding(content_type)
-    likeliest = autodetect_encoding(data) if label == _SERVER_DEFAULT else detect_encoding(data, label)
-    text: str = bytes_to_str(data, "iso2022_jp", fallback_encodings=["utf-8", f"whatwg-{likeliest}"])
+    fallbacks = ["utf-8", f"whatwg-{_likeliest(data, content_type)}"]
+    text: str = bytes_to_str(data, "iso2022_jp", fallback_encodings=fallbacks)
     return text.removeprefix("\ufeff")
+
+
+def encoding_of(data: bytes, content_type: str | None = None) -> str:
+    """The web's name for the encoding in which `decode` reads a page. For plain ASCII, the one that it declares."""
+    if not data.isascii():
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "UTF-8"
+    return _likeliest(data, content_type)
+
+
+def query_encoding(data: bytes, content_type: str | None = None) -> str:
+    """The codec in which a browser sends the queries of a page's links."""
+    codec = resolve_encoding(encoding_of(data, content_type))
+    if codec is None or codec.startswith("utf"):
+        return "utf-8"
+    return codec
+
+
+def _likeliest(data: bytes, content_type: str | None) -> str:
+    label = http_content_type_encoding(content_type)
+    name: str = autodetect_encoding(data) if label == _SERVER_DEFAULT else detect_encoding(data, label)
+    return name

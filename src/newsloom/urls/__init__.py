@@ -2,7 +2,7 @@
 
 from newsloom.urls.keys import is_home, url_key, without_tracking
 from newsloom.urls.page_numbers import has_page_number, is_later_page, page_step
-from newsloom.urls.parsing import MAX_URL_CHARS, host_of, origin_of, parse_user_url, resolve, site_of
+from newsloom.urls.parsing import MAX_URL_CHARS, host_of, origin_of, parse_start_url, parse_user_url, resolve, site_of
 from newsloom.urls.patterns import day_in, url_pattern
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "is_later_page",
     "origin_of",
     "page_step",
+    "parse_start_url",
     "parse_user_url",
     "resolve",
     "site_of",

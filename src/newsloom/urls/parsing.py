@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import ada_url
 
@@ -19,22 +20,60 @@ MAX_URL_CHARS = 2000
 # With one slash or none, as browsers take it, or with the colon of a Chinese keyboard.
 _TYPED_SCHEME = re.compile(r"(https?)[:：](?://?|(?!\d))", re.IGNORECASE)
 _PATH_OR_OTHER_SCHEME = re.compile(r"[/.\\]|[^/?#]*:[/\\]")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+# Applications that run in the browser name their pages after "#/" or "#!/".
+_ROUTE = re.compile(r"!?/\w")
+
+
+class SchemelessUrl(str):
+    """An https URL whose scheme the user left out, so that http may be tried if the site has no https."""
+
+    __slots__ = ()
+
+    @property
+    def without_scheme(self) -> str:
+        return self.removeprefix("https:")
+
+    @property
+    def with_http(self) -> str:
+        return f"http:{self.without_scheme}"
 
 
 def resolve(href: str, base: str | None = None) -> str | None:
-    """The absolute http(s) URL that a browser would go to, without its fragment; None if there is none."""
+    """The absolute http(s) URL that a browser would go to, or None. It has a fragment only if that is a route."""
     if len(href) > MAX_URL_CHARS:
         return None
     try:
         url = ada_url.join_url(base, href) if base else ada_url.normalize_url(href)
     except ValueError:
         return None
-    url = url.partition("#")[0]
+    page, _, fragment = url.partition("#")
+    if not (fragment and _ROUTE.match(fragment)):
+        url = page
     if not url.startswith(("http://", "https://")) or len(url) > MAX_URL_CHARS:
         return None
     # A name and password would be stored and exported with every URL that is made from this one.
     if "@" in url and "@" in origin_of(url):
         return None
+    return url
+
+
+def with_encoded_query(href: str, encoding: str) -> str:
+    """A browser sends a link's query in the encoding of the page, though its path in UTF-8."""
+    address, hash_mark, fragment = href.partition("#")
+    path, question_mark, query = address.partition("?")
+
+    def escaped(character: re.Match[str]) -> str:
+        return quote(character[0].encode(encoding, "xmlcharrefreplace"), safe="")
+
+    return path + question_mark + _NON_ASCII.sub(escaped, query) + hash_mark + fragment
+
+
+def parse_start_url(text: str) -> str:
+    """As `parse_user_url`, for a URL that is to be fetched. It remembers whether the scheme was left out."""
+    url = parse_user_url(text)
+    if isinstance(text, SchemelessUrl) or not _TYPED_SCHEME.match(str(text).strip()):
+        return SchemelessUrl(url)
     return url
 
 
