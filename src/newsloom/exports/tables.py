@@ -98,7 +98,7 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
         "authors": pa.list_(texts),
         "images": pa.list_(pa.struct(image)),
         "tags": pa.list_(texts),
-        "embeds": pa.list_(pa.struct({"kind": texts, "url": texts})),
+        "embeds": pa.list_(pa.struct([("kind", texts), ("url", texts)])),
         "paywalled": flag,
         "incomplete": flag,
         "fetched_at": pa.timestamp("us", "UTC"),

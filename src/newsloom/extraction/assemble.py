@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from newsloom.extraction.body.embeds import read_embeds
+from newsloom.extraction.body.hidden import part_hidden
 from newsloom.extraction.body.read import Body, read_body
 from newsloom.extraction.fields.read import read_fields
 from newsloom.extraction.fields.values import ValueReader
@@ -33,6 +34,7 @@ def assemble(selection: Selection, values: ValueReader, read_by: str | None = No
     source = selection.page.source
     fields = read_fields(selection.fields, values)
     body = read_body(selection, values.language)
+    blocks, hidden_blocks = part_hidden(selection.page.graph, body.lines, body.blocks)
     evidence = dict(fields.evidence)
     if len(body.lines):
         evidence["body"] = selection.body.evidence
@@ -46,7 +48,7 @@ def assemble(selection: Selection, values: ValueReader, read_by: str | None = No
         published=fields.published,
         modified=fields.modified,
         authors=fields.authors,
-        blocks=body.blocks,
+        blocks=blocks,
         paywalled=body.paywalled,
         site=site_of(source.url) if source.url else None,
         fetched_at=values.fetched_at,
@@ -56,6 +58,6 @@ def assemble(selection: Selection, values: ValueReader, read_by: str | None = No
         tags=source.metadata.tags,
         site_name=source.metadata.site_name,
         embeds=read_embeds(selection, body.lines),
-        other_blocks=body.other_blocks,
+        other_blocks=body.other_blocks + hidden_blocks,
     )
     return Draft(article, selection, body, values)

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Comment, Element, Namespace, Node
 
 # React numbers a boundary (B) or a placeholder (P) like the segment (S) that fills it.
 _STREAM_ID = re.compile(r"(.*)([BP]):([0-9a-f]+)")
@@ -40,7 +40,8 @@ def compose(root: Element, templates: Sequence[Element]) -> None:
 def _flatten_shadow_root(template: Element) -> None:
     """The host's own children go to the slots that they name. One with no slot stays, after the shadow's content."""
     host = template.parent
-    if host is None or not template.children:
+    # Within SVG or MathML, this is an ordinary element, which has no content of its own.
+    if host is None or template.namespace != Namespace.HTML:
         return
     slotted: dict[str, list[Node]] = defaultdict(list)
     for child in host.children:

@@ -13,11 +13,14 @@ from turbohtml import Element
 
 from newsloom.errors import InputError
 from newsloom.page.composed import compose
+from newsloom.page.formulas import keep_one_copy
+from newsloom.page.hiding import hidden_classes
+from newsloom.page.line_numbers import drop_line_numbers
 from newsloom.page.metadata import Metadata, read_metadata
 from newsloom.page.panels import unfold_panels
 from newsloom.page.saved import noted_url, unpacked
 from newsloom.page.tags import FACT, FACTS
-from newsloom.page.visibility import clear_sentences, drop_line_numbers, keep_one_copy
+from newsloom.page.visibility import clear_sentences, join_buttons
 from newsloom.reasons import Reason
 from newsloom.text.encoding import decode, query_encoding
 from newsloom.urls import resolve
@@ -31,7 +34,7 @@ _UNSHOWN_TAGS = frozenset(_UNSHOWN.split(","))
 # This bounds the work on a page of nothing but frames.
 _MAX_UNSHOWN_SIBLINGS = 20
 _EMBEDDING_TAGS = ("iframe", "video", "audio", "blockquote")
-_NOTED_TAGS = ("script", "base", "template", "math", "pre", "button", "summary", *_EMBEDDING_TAGS)
+_NOTED_TAGS = ("script", "base", "template", "math", "pre", "button", "summary", "style", *_EMBEDDING_TAGS)
 _SIGNATURES = {
     b"%PDF-": Reason.PDF_FILE,
     b"PK\x03\x04": Reason.ZIP_FILE,
@@ -91,10 +94,9 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
     base = resolve(_declared_base(noted["base"]), url) or url
     scripts = tuple(noted["script"])
     metadata = read_metadata(root, scripts, url, base)
-    _show_as_read(noted)
+    unfold_panels(root, [*noted["button"], *noted["summary"]])
     embeddings = _embeddings(noted["embedding"])
-    root.remove(_UNSHOWN)
-    clear_sentences(root)
+    _show_as_read(root, noted)
     facts = _fact_elements(metadata)
     root.append(facts)
     own_url = url or metadata.canonical_url or noted_url(text)
@@ -130,11 +132,13 @@ def _noted_elements(root: Element) -> dict[str, list[Element]]:
     return noted
 
 
-def _show_as_read(noted: dict[str, list[Element]]) -> None:
-    for formula in noted["math"]:
-        keep_one_copy(formula)
+def _show_as_read(root: Element, noted: dict[str, list[Element]]) -> None:
+    """Leaves in the document only what a reader sees."""
+    keep_one_copy(noted["math"], noted["script"])
+    root.remove(_UNSHOWN)
     drop_line_numbers(noted["pre"])
-    unfold_panels([*noted["button"], *noted["summary"]])
+    join_buttons(noted["button"])
+    clear_sentences(root, hidden_classes(root, noted["style"]))
 
 
 def _embeddings(elements: Sequence[Element]) -> tuple[Embedding, ...]:

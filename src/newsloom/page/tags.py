@@ -75,6 +75,7 @@ _BLOCKS = (
 ).split()
 _INLINE = "a abbr amp-img audio b cite code em font i img input label picture small span strong sup time u video"
 
+BLOCK_TAGS = frozenset(_BLOCKS)
 NAMES = ("", *_BLOCKS, *_INLINE.split())
 """A tag's number is its place here; 0 stands for every other tag."""
 NUMBER = {name: number for number, name in enumerate(NAMES)}

@@ -6,64 +6,82 @@ Hidden text that is a line of its own stays: it may be a byline or a folded part
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Element, Text
 
+from newsloom.page.hiding import is_hidden, is_named_as_folded
 from newsloom.page.siblings import node_after, node_before
-from newsloom.page.tags import IS_BLOCK, NAMES
+from newsloom.page.tags import BLOCK_TAGS
 
-_BLOCK_TAGS = frozenset(name for name, is_block in zip(NAMES, IS_BLOCK, strict=True) if is_block)
-# This finds the suspects in one pass. The patterns below decide.
 _SUSPECTS = (
-    ":is(span,a,small,sup,font,i,em,b,cite):is([hidden],[role=tooltip],[style*=none i],[style*=hidden i],"
-    "[style*='size:0'],[style*='size: 0'],[class*=only i],[class*=hid i],[class*=reader i],[class*=visib i],"
-    "[class*=screen i],[class*=assistive i],[class*=over i],[class*=tip i],[class*=popup i],[class*=note i])"
+    ":is(span,small,sup,font,i,em,b,cite):is([class],[style],[hidden],[role],[popover]):not(:empty),a[style*=none]"
 )
-_HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden|font-size:\s*0(?![.\d])", re.IGNORECASE)
-_HIDDEN_CLASS = re.compile(
-    r"(?<![a-z])sr[-_]?only|screen[-_]?reader|visually[-_]?hidden|hidden[-_]?visually|off-?screen|assistive"
-    r"|element-invisible|(?<!\S)(?:hidden|hide|invisible)$",
-    re.IGNORECASE,
-)
-_CARD_WORDS = r"(?:tool-?tip|hover[-_]?(?:card|box)|popover|popup|rollover)"
-_CARD = re.compile(_CARD_WORDS, re.IGNORECASE)
-_CARD_CONTENT = re.compile(_CARD_WORDS + r"[\w-]*?(?:text|content|body|inner|block|bubble)\b", re.IGNORECASE)
-_SIDENOTE = re.compile(r"(?:side|margin)[-_]?note(?:[-_]+(?:content|text|body))?(?!\S)", re.IGNORECASE)
-_CONTINUATION = re.compile(r"more|expand|collaps|(?<![a-z])(?:rest|full)", re.IGNORECASE)
+# These patterns are matched in lower case.
+_CARD_WORDS = r"tool-?tip|hover[-_]?(?:card|box)|popover|popup|rollover|preview"
+_CARD = re.compile(_CARD_WORDS)
+_CARD_CONTENT = re.compile(rf"(?:{_CARD_WORDS})[\w-]{{0,30}}?(?:text|content|body|inner|block|bubble)\b")
+_NOTE = re.compile(r"(?:(?:side|margin)[-_]?note|(?:side|margin|foot)[-_]?note[-_]{1,2}(?:content|text|body))(?!\S)")
+_NOTE_ROLES = ("note", "doc-footnote")
 _SEPARATORS = frozenset(["", *":：.,|-–—"])
 # With less text around it, a hidden word is the label of a byline or a date, which helps to find those.
 _MIN_SENTENCE_BYTES = 40
-# Longer hidden text is no hint, but the rest of a paragraph that a click shows.
+# Longer hidden text at a paragraph's end is no hint, but the rest of the paragraph, which a click shows.
 _MAX_HINT_CHARS = 200
 # These bound the work on one element. Real markup stays well within them.
 _MAX_WRAPPERS = 4
 _MAX_NEIGHBOURS = 4
 
-_LINE_NUMBERS = (
-    "[class*=line-num],[class*=lineno],[class*=linenum],[class*=lineNum],[class*=gutter],[class*=ln-num],.ln,.lnt"
-)
-_NUMBERS_ONLY = re.compile(r"[\d\s.:|]+")
+
+class _Name(Enum):
+    """What a class attribute calls its element."""
+
+    NOTE = auto()
+    CARD = auto()
 
 
-def clear_sentences(root: Element) -> None:
+def clear_sentences(root: Element, hidden_classes: set[str]) -> None:
     """Takes hidden words, screen-reader hints and hover cards out of sentences. A sidenote follows its paragraph."""
     # Backwards, so that a card goes before its wrapper is judged, and a paragraph's notes keep their order.
     for element in reversed(root.select(_SUSPECTS)):
         classes = element.attr("class") or ""
-        if _SIDENOTE.search(classes):
+        name = _name_in(classes)
+        role = element.attr("role")
+        if name is _Name.NOTE or role in _NOTE_ROLES:
             _move_after_paragraph(element)
-        elif (_is_hidden(element, classes) or _is_card(element, classes)) and _is_in_sentence(element):
+        elif role == "tooltip" or element.attr("popover") is not None or (name is _Name.CARD and _is_card(element)):
+            if _is_in_sentence(element):
+                element.extract()
+        elif (classes in hidden_classes or is_hidden(element)) and _is_in_sentence(element) and _is_hint(element):
             element.extract()
 
 
-def _is_hidden(element: Element, classes: str) -> bool:
-    is_hidden = (
-        _HIDDEN_CLASS.search(classes) or _HIDDEN_STYLE.search(element.attr("style") or "") or "hidden" in element.attrs
-    )
-    if not is_hidden or _CONTINUATION.search(f"{classes} {element.attr('id')}"):
+def join_buttons(buttons: Sequence[Element]) -> None:
+    """A button is a line of its own, unless it is a word in a sentence, as a term that opens its definition is."""
+    for button in buttons:
+        is_after_words = isinstance(node_before(button), Text)
+        if is_after_words and _is_followed_by_words(button) and _is_in_sentence(button):
+            button.unwrap()
+
+
+@lru_cache(maxsize=4096)
+def _name_in(classes: str) -> _Name | None:
+    classes = classes.lower()
+    if "note" in classes and _NOTE.search(classes):
+        return _Name.NOTE
+    if _CARD.search(classes):
+        return _Name.CARD
+    return None
+
+
+def _is_hint(hidden: Element) -> bool:
+    """Whether no click shows this hidden text as a part of its paragraph."""
+    if is_named_as_folded(hidden) or _is_separator(hidden):
         return False
-    return 0 < len(element.text) <= _MAX_HINT_CHARS and not _is_separator(element)
+    return len(hidden.text) <= _MAX_HINT_CHARS or _is_followed_by_words(hidden)
 
 
 def _is_separator(element: Element) -> bool:
@@ -72,39 +90,54 @@ def _is_separator(element: Element) -> bool:
     return is_between and element.text.strip() in _SEPARATORS
 
 
-def _is_card(element: Element, classes: str) -> bool:
-    """Sites give the same names to a card and to the word that opens it. The card closes a wrapper of the two."""
-    if element.attr("role") == "tooltip":
+def _is_card(element: Element) -> bool:
+    """Sites give the same names to a card and to the word that opens it. The card comes straight after that word."""
+    if is_hidden(element):
         return True
-    if not _CARD.search(classes) or element.tag == "a":
-        return False
     wrapper = element.parent
-    if not isinstance(wrapper, Element) or wrapper.tag in _BLOCK_TAGS:
-        return False
     before = node_before(element)
-    if before is None or node_after(element) is not None:
+    if not isinstance(wrapper, Element) or before is None:
         return False
-    return bool(
-        isinstance(before, Element) or _CARD_CONTENT.search(classes) or _CARD.search(wrapper.attr("class") or "")
-    )
+    closes_wrapper = wrapper.tag not in BLOCK_TAGS and node_after(element) is None
+    if isinstance(before, Element):
+        is_attached = before == element.previous_sibling and 0 < len(before.text) < len(element.text)
+        return closes_wrapper or is_attached
+    is_named_as_content = _CARD_CONTENT.search((element.attr("class") or "").lower())
+    is_in_named_wrapper = _name_in(wrapper.attr("class") or "") is _Name.CARD
+    return closes_wrapper and bool(is_named_as_content or is_in_named_wrapper)
+
+
+def _with_wrappers(element: Element) -> Iterator[Element]:
+    """The element, and the inline elements around it."""
+    yield element
+    for wrapper in islice(element.ancestors, _MAX_WRAPPERS):
+        if not isinstance(wrapper, Element) or wrapper.tag in BLOCK_TAGS:
+            return
+        yield wrapper
+
+
+def _is_followed_by_words(element: Element) -> bool:
+    for each in _with_wrappers(element):
+        for sibling in islice(each.next_siblings, _MAX_NEIGHBOURS):
+            if isinstance(sibling, Element) and sibling.tag in BLOCK_TAGS:
+                return False
+            if isinstance(sibling, Text) and sibling.data.strip():
+                return True
+    return False
 
 
 def _is_in_sentence(element: Element) -> bool:
     """Text is measured in bytes, since a Chinese character says about as much as three letters."""
     size = 0
-    for _ in range(_MAX_WRAPPERS):
-        for siblings in (element.previous_siblings, element.next_siblings):
-            for _, sibling in zip(range(_MAX_NEIGHBOURS), siblings, strict=False):
-                if isinstance(sibling, Element) and sibling.tag in _BLOCK_TAGS:
+    for each in _with_wrappers(element):
+        for siblings in (each.previous_siblings, each.next_siblings):
+            for sibling in islice(siblings, _MAX_NEIGHBOURS):
+                if isinstance(sibling, Element) and sibling.tag in BLOCK_TAGS:
                     break
                 if isinstance(sibling, Element | Text):
                     size += len(" ".join(sibling.text.split()).encode())
                 if size >= _MIN_SENTENCE_BYTES:
                     return True
-        parent = element.parent
-        if not isinstance(parent, Element) or parent.tag in _BLOCK_TAGS:
-            break
-        element = parent
     return False
 
 
@@ -118,37 +151,3 @@ def _move_after_paragraph(note: Element) -> None:
     else:
         paragraph.append(holder)
     holder.append(note)
-
-
-def keep_one_copy(formula: Element) -> None:
-    """Leaves a `<math>` element's TeX source, or else its text, in place of all the copies of the formula."""
-    source = formula.select_one("annotation[encoding*=tex i]")
-    text = source.text if source else formula.attr("alttext")
-    formula.remove("annotation,annotation-xml")
-    copy = formula
-    # The drawn copy is hidden from screen readers, and stands beside the wrappers of the one that they read.
-    for _ in range(_MAX_WRAPPERS):
-        neighbours = [each for each in (node_before(copy), node_after(copy)) if each is not None]
-        drawn = [each for each in neighbours if isinstance(each, Element) and each.attr("aria-hidden") == "true"]
-        for each in drawn:
-            each.extract()
-        parent = copy.parent
-        if len(drawn) < len(neighbours) or not isinstance(parent, Element) or parent.tag in _BLOCK_TAGS:
-            break
-        copy = parent
-    if copy.parent is not None:
-        copy.replace_with(Text((text or formula.text).strip()))
-
-
-def drop_line_numbers(code_blocks: Sequence[Element]) -> None:
-    """Drops the numbers within these `<pre>` elements, and the cell of them that may stand beside one."""
-    for code in code_blocks:
-        for number in code.select(_LINE_NUMBERS):
-            if number.tag != "code" and _NUMBERS_ONLY.fullmatch(number.text):
-                number.extract()
-        cell = code.closest("td")
-        gutter = node_before(cell) if cell else None
-        if isinstance(gutter, Element) and _NUMBERS_ONLY.fullmatch(gutter.text):
-            is_named = gutter.matches(_LINE_NUMBERS) or gutter.select_one(f"pre,{_LINE_NUMBERS}")
-            if is_named:
-                gutter.extract()
