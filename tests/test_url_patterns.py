@@ -1,7 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from newsloom.crawl.pagination import is_past
+from newsloom.crawl.list_order import is_past
 from newsloom.crawl.url_patterns import UrlPatternStats
 from newsloom.records.period import Period
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord

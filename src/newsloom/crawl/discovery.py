@@ -9,13 +9,16 @@ from newsloom.crawl.feeds import Listing
 from newsloom.crawl.scope import Scope
 from newsloom.extraction.links import Link, group_links
 from newsloom.store.url_records import NamedBy, UrlKind, UrlRecord
-from newsloom.urls import day_in, origin_of, resolve, site_of, url_key
+from newsloom.urls import day_in, origin_of, page_step, resolve, site_of, url_key
+from newsloom.urls.lists import is_list_url
 
 MAX_DEPTH = 4
 """Home page, channel, section, subsection, and one more. Beyond that lie only facets and calendars."""
 
 # A link that the network gives less is not worth even a trial.
 _MIN_TRIAL_PROBABILITY = 0.03
+# An article that only other articles link to takes its turn as if it stood deep in a list.
+_GUESSED_PAGE_NUMBER = 100_000
 _USUAL_FEED_PATHS = ("/feed", "/rss.xml")
 _USUAL_SITEMAP_PATH = "/sitemap.xml"
 
@@ -36,6 +39,11 @@ class Discovery:
     scope: Scope
     start: str
 
+    @property
+    def follows_article_links(self) -> bool:
+        """A user who gives a feed or a sitemap wants what it names, and not the whole site."""
+        return not self.scope.takes_any_site
+
     def record(self, url: str, kind: UrlKind, named_by: NamedBy, depth: int = 0, page_number: int = 1) -> UrlRecord:
         day = day_in(url) if kind is UrlKind.ARTICLE else None
         return UrlRecord(url_key(url), url, self.scope.site, self.start, kind, named_by, depth, page_number, day)
@@ -49,9 +57,11 @@ class Discovery:
             for each in scope.own_articles(grouped.articles)
             if scope.has_article(each)
         ]
+        # A pager's other numbers would each start the same list again.
+        own_sections = [each for each in grouped.sections if not _is_in_pager(each, grouped.next_page)]
         sections = [
             self.record(each, UrlKind.LIST, NamedBy.LIST, page.depth + 1)
-            for each in grouped.sections
+            for each in own_sections
             if page.depth < MAX_DEPTH and scope.has_list(each)
         ]
         next_page = None
@@ -66,6 +76,12 @@ class Discovery:
             if scope.is_in_section(link.url) and scope.has_page(link.url)
         ]
         return FoundLinks(articles, sections, next_page, passed_over)
+
+    def in_articles(self, urls: Iterable[str]) -> Iterator[UrlRecord]:
+        """Of the URLs that articles link to, those that may be further articles."""
+        for url in urls:
+            if self.scope.has_page(url) and self.scope.is_in_section(url) and not is_list_url(url):
+                yield self.record(url, UrlKind.ARTICLE, NamedBy.GUESS, MAX_DEPTH - 1, _GUESSED_PAGE_NUMBER)
 
     def sitemaps_in(self, index: UrlRecord, listing: Listing) -> list[UrlRecord]:
         site = self.scope.site
@@ -87,6 +103,8 @@ class Discovery:
                 continue
             # A sitemap's or an Atom entry's day of change only says that the article is no younger.
             exact_day = item.published or day_in(item.url)
+            # A tag page changes with every article, and would go before them all.
+            changed = None if is_list_url(item.url) else item.changed
             yield UrlRecord(
                 key,
                 item.url,
@@ -94,8 +112,8 @@ class Discovery:
                 self.start,
                 UrlKind.ARTICLE,
                 named_by,
-                day=exact_day or item.changed,
-                day_is_exact=exact_day is not None or item.changed is None,
+                day=exact_day or changed,
+                day_is_exact=exact_day is not None or changed is None,
             )
 
     def site_listings(self, home: str, declared_feeds: Iterable[str], in_robots: Iterable[str]) -> list[UrlRecord]:
@@ -124,3 +142,8 @@ class Discovery:
             for url in urls
             if "comments" not in url and self.scope.is_in_section(url)
         ]
+
+
+def _is_in_pager(url: str, next_page: str | None) -> bool:
+    """Sections may be numbered too, as /list/1 and /list/2 are, so the number must be called a page's."""
+    return next_page is not None and "page" in url.lower() and page_step(next_page, url) is not None

@@ -106,7 +106,14 @@ class CrawlEngine:
             if not batch:
                 break
             await self._visit_batch(batch)
-        await self._store.call(lambda: self._store.pages.reschedule(list(self._state.scheduler.rescheduled())))
+        await self._store.call(self._record_leftovers)
+
+    def _record_leftovers(self) -> None:
+        """Writes down what only this run's memory holds."""
+        self._recorder.offer_article_links()
+        if not self._summary.waiting:
+            self._recorder.record_unfinished_lists()
+        self._store.pages.reschedule(list(self._state.scheduler.rescheduled()))
 
     def _has_done_enough(self) -> bool:
         summary = self._summary
@@ -174,6 +181,7 @@ class CrawlEngine:
         summary = self._summary
         was_stopped = state.article_blocking.is_blocked or state.list_blocking.is_blocked
         summary.blocked = why_blocked(self._store, state.site.site, was_stopped=was_stopped)
+        summary.unfinished_lists = [record.url for record in self._store.pages.unfinished_lists(state.site.site)]
         has_more_to_do = summary.waiting and not was_stopped
         if summary.new or summary.out_of_range or has_more_to_do or self._store.count_articles(state.site.site):
             return

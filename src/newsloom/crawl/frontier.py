@@ -55,10 +55,10 @@ class Frontier:
         return [self._earlier[key] for key in keys]
 
     def unknown(self, records: Sequence[UrlRecord]) -> list[UrlRecord]:
-        """Those that no run has met, this one included."""
-        unmet = [record for record in records if record.key not in self._met]
-        earlier = self.earlier([record.key for record in unmet])
-        return [record for record, was in zip(unmet, earlier, strict=True) if was is None]
+        """Those that no run has met, this one included, or only as a guess that has not been tried."""
+        self.earlier([record.key for record in records if record.key not in self._met])
+        known = [self._met.get(record.key) or self._earlier[record.key] for record in records]
+        return [record for record, was in zip(records, known, strict=True) if was is None or _is_untried_guess(was)]
 
     def with_history(self, linked: UrlRecord) -> UrlRecord:
         """The URL as it is linked now, with what earlier runs know of it."""
@@ -73,13 +73,24 @@ class Frontier:
         changed: list[UrlRecord] = []
         for record in records:
             if record.key in self._met:
-                self._note_feed(record)
+                self._note_referral(record)
             elif earlier := self._earlier[record.key]:
                 changed += self._admit_again(earlier, record)
             else:
                 new.append(self._admit(record))
         self._pages.add_unfetched(new)
         self._pages.record(changed)
+
+    def offer_as_list(self, linked: UrlRecord) -> None:
+        """Like `offer`. A URL that waits as an article, or as a list of its own, becomes this page of a list."""
+        met = self._met.get(linked.key)
+        is_unfetched = met is not None and met.checked_at is None and met.state in (State.WAITING, State.SKIPPED)
+        if met is None or not is_unfetched:
+            return self.offer([linked])
+        if (met.kind, met.depth) != (linked.kind, linked.depth) or met.key in self._queued:
+            self._pages.record([linked])
+            self.requeue(linked)
+        return None
 
     def offer_backlog(self, linked: Sequence[UrlRecord]) -> list[UrlRecord]:
         """Like `offer`, for a sitemap's articles: new ones only go to the store. Gives those that are new."""
@@ -195,12 +206,13 @@ class Frontier:
         is_read_list_left_out = earlier.state is State.READ and record.state is State.OUT_OF_RANGE
         return [record] if record.state is not earlier.state and not is_read_list_left_out else []
 
-    def _note_feed(self, linked: UrlRecord) -> None:
-        """That a feed names an article, and its date there, speak for the page."""
+    def _note_referral(self, linked: UrlRecord) -> None:
+        """That a feed names an article, or a list one that was only a guess, speaks for the page."""
         met = self._met[linked.key]
-        if linked.named_by is NamedBy.FEED and met.is_article and met.key in self._queued:
-            dated = linked if linked.day else met
-            self.requeue(replace(met, named_by=NamedBy.FEED, day=dated.day, day_is_exact=dated.day_is_exact))
+        if not (met.is_article and linked.is_article) or met.key not in self._queued:
+            return
+        if linked.named_by is NamedBy.FEED or met.named_by is NamedBy.GUESS:
+            self.requeue(_merged(met, linked))
 
     def _first_of(self, heap: list[tuple[Rank, int, str]]) -> list[tuple[Rank, int, str]]:
         """The heap's first entry, if it has one. Entries of URLs that were settled or ranked anew are dropped."""
@@ -213,6 +225,10 @@ class Frontier:
 
     def _count_waiting(self) -> None:
         self._summary.waiting = len(self._queued) + self._backlog_in_store
+
+
+def _is_untried_guess(record: UrlRecord) -> bool:
+    return record.named_by is NamedBy.GUESS and record.is_article and record.checked_at is None
 
 
 def _merged(earlier: UrlRecord, linked: UrlRecord) -> UrlRecord:

@@ -59,6 +59,8 @@ class CrawlSummary:
     """Why the site could not be collected, or has no article at all."""
     blocked: Message | None = None
     """Set if the site refuses us, so that the run is not complete."""
+    unfinished_lists: list[str] = field(default_factory=list)
+    """The pages of lists that were not read: they failed, still wait, or seem only to repeat other lists."""
     events: list[Event] = field(default_factory=list)
     """What happened to the site's template."""
     start: UrlRecord | None = None
@@ -74,5 +76,6 @@ class CrawlSummary:
             **self.counts(),
             "error": self.error and str(self.error),
             "blocked": self.blocked and str(self.blocked),
+            "unfinished_lists": self.unfinished_lists,
             "events": [event.to_dict() for event in self.events],
         }

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from newsloom.crawl.priority import is_main_list_page
 from newsloom.crawl.recorder import Recorder
 from newsloom.crawl.state import CrawlState
 from newsloom.messages import Message
 from newsloom.reasons import Reason
-from newsloom.store.url_records import State, UrlKind, UrlRecord
+from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
 
 PARALLEL_REQUESTS = 4
 """To one site, where it has no delay. A browser makes six."""
@@ -25,15 +26,27 @@ class Planner:
 
     def next_batch(self) -> list[UrlRecord]:
         """Only articles or only lists: lists may name newer articles, and articles' dates say whether to page on."""
+        batch = self._fill_batch()
+        while not batch and (self._state.paginator.unpark() or self._recorder.offer_article_links()):
+            batch = self._fill_batch()
+        return batch
+
+    def _fill_batch(self) -> list[UrlRecord]:
+        paginator = self._state.paginator
         batch: list[UrlRecord] = []
         while record := self._next_url():
             if batch and (record.is_article != batch[0].is_article or len(batch) >= self._batch_size(record)):
                 break
-            if skipped := self._as_skipped(record):
-                self._recorder.record_without_article(skipped, record)
-            else:
-                self._frontier.settle(record)
-                batch.append(record)
+            # What becomes of a later list depends on what the lists before it bring.
+            if batch and record.kind is UrlKind.LIST and not is_main_list_page(record):
+                break
+            planned = self._plan(record)
+            if planned is None:
+                continue
+            if paginator.is_probe(planned):
+                return [*batch, planned]
+            self._frontier.settle(planned)
+            batch.append(planned)
         return batch
 
     def _next_url(self) -> UrlRecord | None:
@@ -56,20 +69,29 @@ class Planner:
             size = min(size, state.options.limit - state.summary.new)
         return size
 
-    def _as_skipped(self, record: UrlRecord) -> UrlRecord | None:
-        """The record with its reason, if what the crawl has learned since it was queued says not to fetch it now."""
-        state = self._state
+    def _plan(self, record: UrlRecord) -> UrlRecord | None:
+        """What to fetch now that this URL has come up. None if the crawl has since learned not to fetch it now."""
         if record.is_article:
-            # A URL is put off only once, so that no guess about its pattern can lose it.
-            if record.state is State.WAITING and state.patterns.should_put_off(record.url):
-                return _skipped(record, Reason.UNFRUITFUL_PATTERN)
+            return self._plan_article(record)
+        if record.kind is not UrlKind.LIST:
+            return record
+        planned = self._state.paginator.plan(record)
+        is_past_period = planned is not None and planned is not record and not self._state.paginator.is_probe(planned)
+        if planned and is_past_period:
+            self._recorder.record_without_article(planned, record)
             return None
-        is_deep_section = record.kind is UrlKind.LIST and record.depth > 1 and record.page_number == 1
-        has_own_pace = state.options.only_due and record.due_at is not None
-        if is_deep_section and not has_own_pace and state.patterns.is_unfruitful_list(record.url):
-            return _skipped(record, Reason.UNFRUITFUL_LIST)
-        return state.paginator.past_period(record)
+        return planned
 
-
-def _skipped(record: UrlRecord, reason: Reason) -> UrlRecord:
-    return replace(record, state=State.SKIPPED, reason=Message(reason), checked_at=None)
+    def _plan_article(self, record: UrlRecord) -> UrlRecord | None:
+        patterns = self._state.patterns
+        # A URL is put off only once, so that no guess about its pattern can lose it.
+        if record.state is not State.WAITING:
+            return record
+        if record.named_by is not NamedBy.FEED and patterns.is_list(record.url):
+            self._frontier.offer_as_list(replace(record, kind=UrlKind.LIST, depth=record.depth + 1, day=None))
+            return None
+        if patterns.should_put_off(record):
+            skipped = replace(record, state=State.SKIPPED, reason=Message(Reason.UNFRUITFUL_PATTERN), checked_at=None)
+            self._recorder.record_without_article(skipped, record)
+            return None
+        return record

@@ -6,19 +6,24 @@ from datetime import datetime
 from typing import NamedTuple
 
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.urls.lists import is_secondary_list_url
 
 # Google's news sitemaps hold two days.
 _FRESH_DAYS = 2
 # After the pages of any ordinary list.
 _UNDATED_ARCHIVE_ROUND = 1000
-_LAST_ROUND = 1_000_000
+# The start page's own list and the sitemaps come first, each to its end. Then the sections' archives, then the lists
+# that mostly repeat those, and last the articles that were put off. No list has as many pages as lie between.
+_SECTION_ROUND = 1_000_000
+_SECONDARY_ROUND = 2_000_000
+_LAST_ROUND = 3_000_000
 
 
 class Rank(NamedTuple):
     """The lowest is fetched first."""
 
     round: int
-    """Feeds are in round 0, the first pages of all lists in round 1, their second pages in round 2, and so on."""
+    """Feeds are in round 0, the first pages of the main lists in round 1, and an article in that of its list's page."""
     depth: int = 0
     is_article: bool = False
     attempts: int = 0
@@ -33,6 +38,8 @@ def rank_of(record: UrlRecord, now: datetime) -> Rank:
         return Rank(0)
     if record.is_article and record.state is State.SKIPPED:
         return Rank(_LAST_ROUND, is_article=True)
+    if record.kind is UrlKind.LIST:
+        return Rank(_list_round(record), record.depth)
     if record.kind is not UrlKind.SITEMAP and record.named_by is not NamedBy.SITEMAP:
         return Rank(record.page_number, record.depth, record.is_article, attempts, age_days or 0)
 
@@ -40,6 +47,22 @@ def rank_of(record: UrlRecord, now: datetime) -> Rank:
     if record.kind is UrlKind.SITEMAP and age_days is None and is_main_sitemap:
         return Rank(0)
     return Rank(_sitemap_round(age_days), 0, record.is_article, attempts, age_days or 0)
+
+
+def is_main_list_page(record: UrlRecord) -> bool:
+    """Whether it is of the start page's own list, or the first page of a section that is known to matter."""
+    if record.depth == 0:
+        return True
+    if record.page_number > 1:
+        return False
+    has_own_pace = record.state is State.READ and record.due_at is not None
+    return has_own_pace or (record.depth == 1 and not is_secondary_list_url(record.url))
+
+
+def _list_round(record: UrlRecord) -> int:
+    if is_main_list_page(record):
+        return record.page_number
+    return record.page_number + (_SECONDARY_ROUND if is_secondary_list_url(record.url) else _SECTION_ROUND)
 
 
 def _sitemap_round(age_days: int | None) -> int:

@@ -74,13 +74,35 @@ class Recorder:
         self._count(record)
         self._learn(record)
 
+    def offer_article_links(self) -> bool:
+        """Queues what articles link to, where no list has named it and its pattern is that of the site's articles."""
+        state = self._state
+        linked = map(state.parameters.with_site_key, state.discovery.in_articles(state.article_links.take()))
+        likely = [
+            record for record in linked if record.key not in self._frontier and state.patterns.is_proven(record.url)
+        ]
+        new = self._frontier.unknown(likely)
+        self._frontier.offer(new)
+        return bool(new)
+
+    def record_unfinished_lists(self) -> None:
+        """For the pages that were set aside. One that an earlier run has read stays as it is."""
+        unread = [page for page in self._state.paginator.take_parked() if page.state is not State.READ]
+        reason = Message(Reason.UNFRUITFUL_LIST)
+        skipped = [replace(page, state=State.SKIPPED, reason=reason, checked_at=None) for page in unread]
+        self._store.pages.record(list(map(with_next_attempt, skipped, unread)))
+
     def _record(self, visit: Visit) -> Article | None:
         record = visit.record
+        if self._state.paginator.is_probe(record):
+            self._record_probe(visit.links)
+            return None
         if record.is_article and record.digest and self._record_if_wall(visit):
             return None
         if visit.before.is_article and not record.is_article:
-            # To the pattern of its URL, a link that turned out to lead to a section is no news.
-            self._state.patterns.learn(replace(visit.before, state=State.DROPPED, checked_at=record.checked_at))
+            self._state.patterns.learn_list(replace(visit.before, checked_at=record.checked_at))
+        if record.is_article and not visit.before.is_article:
+            self._state.paginator.note_article_taken_for_list(record)
         if visit.links:
             self._follow_links(visit, visit.links)
         if visit.whole:
@@ -124,6 +146,8 @@ class Recorder:
 
         for document in whole.documents:
             self._frontier.settle(replace(record, key=url_key(document.url), state=State.DUPLICATE))
+        if visit.hrefs and self._state.discovery.follows_article_links:
+            self._state.article_links.add(visit.hrefs)
         self._note_rendering(visit)
         self._count(record)
         self._learn(record)
@@ -136,23 +160,31 @@ class Recorder:
         return new
 
     def _follow_links(self, visit: Visit, links: FoundLinks) -> None:
-        frontier = self._frontier
-        patterns = self._state.patterns
         with_site_key = self._state.parameters.with_site_key
-        articles = list(map(with_site_key, links.articles))
-        new = frontier.unknown(articles)
-        put_off = {record.key for record in new if patterns.is_unfruitful(record.url)}
-        promising = [record.key for record in articles if record.key not in put_off]
-        patterns.learn_list(visit.record.url, named_new_articles=any(key not in frontier for key in promising))
-        if promising:
+        articles, new = self._offer_listed_articles(links)
+        if articles:
             self._note_rendering(visit)
-
-        frontier.offer(articles)
-        self._state.paginator.follow(visit.record, promising, links.next_page and with_site_key(links.next_page))
-        frontier.offer(map(with_site_key, links.sections))
+        next_page = links.next_page and with_site_key(links.next_page)
+        self._state.paginator.follow(visit.record, self._promising_keys(articles), self._promising_keys(new), next_page)
+        self._frontier.offer(map(with_site_key, links.sections))
         self._try_passed_over(list(map(with_site_key, links.passed_over)))
         if visit.record.state is State.READ:
             self._record_read_links(visit, visit.record, articles, new)
+
+    def _record_probe(self, links: FoundLinks | None) -> None:
+        articles, new = self._offer_listed_articles(links) if links else ([], [])
+        next_page = links and links.next_page and self._state.parameters.with_site_key(links.next_page)
+        self._state.paginator.note_probe(self._promising_keys(articles), self._promising_keys(new), next_page)
+
+    def _offer_listed_articles(self, links: FoundLinks) -> tuple[list[UrlRecord], list[UrlRecord]]:
+        """Gives the articles that are named, and those that are new."""
+        articles = list(map(self._state.parameters.with_site_key, links.articles))
+        new = self._frontier.unknown(articles)
+        self._frontier.offer(articles)
+        return articles, new
+
+    def _promising_keys(self, articles: Sequence[UrlRecord]) -> list[str]:
+        return [record.key for record in articles if not self._state.patterns.is_unfruitful(record.url)]
 
     def _try_passed_over(self, records: list[UrlRecord]) -> None:
         trials = []

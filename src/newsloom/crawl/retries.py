@@ -35,7 +35,7 @@ def with_next_attempt(record: UrlRecord, before: UrlRecord, *, is_final: bool = 
     if record.state is State.OUT_OF_RANGE:
         return record
     if record.state is State.SKIPPED:
-        return replace(record, due_at=now + _PUT_OFF_FOR) if record.is_article else record
+        return replace(record, due_at=now + _PUT_OFF_FOR)
     # The usual URL of a feed is only tried whenever the start page is read.
     if record.named_by is NamedBy.GUESS and not record.is_article:
         return record

@@ -26,7 +26,7 @@ def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOpt
         case State.DROPPED | State.DUPLICATE:
             return earlier.due_at is not None and is_due(earlier, now)
         case State.SKIPPED:
-            return not earlier.is_article or is_due(earlier, now)
+            return is_due(earlier, now)
     return _should_retry(earlier, linked, options, now)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
 
 from newsloom import clock
+from newsloom.crawl.priority import is_main_list_page
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
 
 MAX_WAIT = timedelta(weeks=1)
@@ -77,8 +78,8 @@ class RecrawlScheduler:
             record = self._current(key)
             if record is None or record.state is not State.READ or record.checked_at is None:
                 continue
-            is_deep_list = record.kind is UrlKind.LIST and record.depth > 1
-            if is_deep_list and record.quiet_since is None and not reading.new:
+            is_minor_list = record.kind is UrlKind.LIST and not is_main_list_page(replace(record, due_at=None))
+            if is_minor_list and record.quiet_since is None and not reading.new:
                 yield replace(record, due_at=None)  # a tag or a calendar, with no article of its own
             else:
                 quiet_since = self._quiet_since(record, reading, record.checked_at)

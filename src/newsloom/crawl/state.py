@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from newsloom.crawl.article_links import ArticleLinks
 from newsloom.crawl.blocking import MIN_REFUSALS_TO_FLAG, BlockDetector, is_refusal, recent_refusals
 from newsloom.crawl.discovery import Discovery
 from newsloom.crawl.frontier import Frontier
@@ -36,7 +37,8 @@ class CrawlState:
         self.frontier = Frontier(store.pages, site, discovery.start, options, summary)
         self.patterns = UrlPatternStats(self._recall)
         self.parameters = ParameterStats(self._recall)
-        self.paginator = Paginator(self.frontier, options.period)
+        self.paginator = Paginator(self.frontier, options.period, summary)
+        self.article_links = ArticleLinks()
         self.scheduler = RecrawlScheduler(self.frontier.get)
         self.repairer = TemplateRepairer(store, site, models, summary.events)
         self.list_blocking = BlockDetector()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from newsloom.store.url_records import NamedBy, State, UrlRecord
 from newsloom.urls import url_pattern
+from newsloom.urls.lists import is_list_url, list_family
 
 # If a fifth of a pattern's pages were news, 15 in a row would be none only 4 times in 100.
 _MIN_NOISE_TO_PUT_OFF = 15
@@ -20,9 +21,10 @@ _MIN_SHARE_TO_PROVE = 0.8
 # Trials are mostly wasted requests, so a run has only enough to prove a few patterns.
 _MAX_TRIALS_A_PATTERN = _MIN_ARTICLES_TO_PROVE
 _MAX_TRIALS_A_RUN = 12
-# A year of monthly archives, and five kinds of such lists.
-_MAX_UNFRUITFUL_LISTS_A_PATTERN = 12
-_MAX_UNFRUITFUL_LISTS = 60
+# Old articles link to many pages that are gone. Such links are tried while one in ten leads to an article.
+_MAX_WRONG_GUESSES_AN_ARTICLE = 10
+# Their URLs already look like those of lists, so a few witnesses are enough.
+_MIN_LISTS_TO_PROVE = 5
 
 _NEWS = (State.STORED, State.INCOMPLETE, State.OUT_OF_RANGE)
 
@@ -36,6 +38,8 @@ class _Pattern:
     noise: set[str] = field(default_factory=set)
     """The keys of the pages that were not news by what they held. A refusal or a wall says nothing."""
     trials: int = 0
+    right_guesses: int = 0
+    wrong_guesses: int = 0
     put_off: int = 0
     held: list[UrlRecord] = field(default_factory=list)
     """Links that the network passed over, until their pattern proves itself."""
@@ -52,6 +56,12 @@ class _Pattern:
             self.noise.discard(record.key)
         if record.named_by is NamedBy.GUESS:
             self.trials += 1
+            self.right_guesses += record.state in _NEWS
+            self.wrong_guesses += record.state in (State.GONE, State.DROPPED, State.DUPLICATE)
+
+    @property
+    def has_run_out_of_guesses(self) -> bool:
+        return self.wrong_guesses >= _MAX_WRONG_GUESSES_AN_ARTICLE * (self.right_guesses + 1)
 
     @property
     def is_proven(self) -> bool:
@@ -68,8 +78,8 @@ class UrlPatternStats:
         """A run that meets no new link never calls `recall`."""
         self._recall = recall
         self._trials = 0
-        self._unfruitful_lists: Counter[str] = Counter()
-        self._unfruitful_lists_in_a_row = 0
+        self._lists_named_as_articles: Counter[str] = Counter()
+        self._families_with_news: set[str] = set()
 
     @cached_property
     def _patterns(self) -> dict[str, _Pattern]:
@@ -84,6 +94,8 @@ class UrlPatternStats:
             return []
         pattern = self._patterns[url_pattern(record.url)]
         pattern.count(record)
+        if record.state in _NEWS and is_list_url(record.url):
+            self._families_with_news.add(list_family(record.url))
         if not pattern.is_proven:
             return []
         released = pattern.held
@@ -93,10 +105,14 @@ class UrlPatternStats:
     def is_unfruitful(self, url: str) -> bool:
         return self._patterns[url_pattern(url)].is_unfruitful
 
-    def should_put_off(self, url: str) -> bool:
+    def is_proven(self, url: str) -> bool:
+        return self._patterns[url_pattern(url)].is_proven
+
+    def should_put_off(self, record: UrlRecord) -> bool:
         """Whether an article URL is left for later. Now and then one goes through, so that a pattern can recover."""
-        pattern = self._patterns[url_pattern(url)]
-        if not pattern.is_unfruitful:
+        pattern = self._patterns[url_pattern(record.url)]
+        is_poor_guess = record.named_by is NamedBy.GUESS and pattern.has_run_out_of_guesses
+        if not pattern.is_unfruitful and not is_poor_guess:
             return False
         pattern.put_off += 1
         return pattern.put_off % _SAMPLE_EVERY != 0
@@ -114,16 +130,14 @@ class UrlPatternStats:
         pattern.held.append(record)
         return False
 
-    def learn_list(self, url: str, *, named_new_articles: bool) -> None:
-        if named_new_articles:
-            self._unfruitful_lists[url_pattern(url)] = 0
-            self._unfruitful_lists_in_a_row = 0
-        else:
-            self._unfruitful_lists[url_pattern(url)] += 1
-            self._unfruitful_lists_in_a_row += 1
+    def learn_list(self, named_as_article: UrlRecord) -> None:
+        """Takes note that a URL led to a list, as many in a sitemap do. To its pattern, that is no news."""
+        self.learn(replace(named_as_article, state=State.DROPPED))
+        self._lists_named_as_articles[list_family(named_as_article.url)] += 1
 
-    def is_unfruitful_list(self, url: str) -> bool:
-        """Calendars, tags and facets are endless lists that name nothing which other lists have not."""
-        if self._unfruitful_lists_in_a_row >= _MAX_UNFRUITFUL_LISTS:
-            return True
-        return self._unfruitful_lists[url_pattern(url)] >= _MAX_UNFRUITFUL_LISTS_A_PATTERN
+    def is_list(self, url: str) -> bool:
+        """Whether the URL is spelled like a list's, and others of its family have all been lists."""
+        if not self._lists_named_as_articles or not is_list_url(url):
+            return False
+        family = list_family(url)
+        return self._lists_named_as_articles[family] >= _MIN_LISTS_TO_PROVE and family not in self._families_with_news

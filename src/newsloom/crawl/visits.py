@@ -6,11 +6,19 @@ import logging
 from dataclasses import dataclass, replace
 
 from newsloom import clock
+from newsloom.crawl.article_links import Hrefs
 from newsloom.crawl.discovery import MAX_DEPTH, Discovery, FoundLinks
 from newsloom.crawl.feeds import MAX_SITEMAP_BYTES
 from newsloom.crawl.options import CrawlOptions
 from newsloom.errors import FetchError, InputError, MissingExtraError, NewsloomError, StoreError
-from newsloom.extraction.classify import Referral, Rejection, is_mostly_article_links, is_surely_article, why_not_news
+from newsloom.extraction.classify import (
+    Referral,
+    Rejection,
+    is_list_by_url,
+    is_mostly_article_links,
+    is_surely_article,
+    why_not_news,
+)
 from newsloom.fetch.response import Response
 from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
@@ -45,6 +53,8 @@ class Visit:
     fit: Fit | None = None
     """How the site's template fitted the article."""
     was_rendered: bool = False
+    hrefs: Hrefs | None = None
+    """What the article links to."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +82,7 @@ class Visitor:
     async def read_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
         links = self.discovery.on_list(record, fetched.url, fetched.links)
         # The network now and then takes an article's link for a section's.
-        may_be_article = record.page_number == 1 and links.next_page is None
+        may_be_article = record.page_number == 1 and links.next_page is None and not _is_list_by_url(fetched)
         if may_be_article and is_surely_article(fetched.url, fetched.article, lambda: fetched.links):
             visit = await self._read_article(before, replace(record, kind=UrlKind.ARTICLE), fetched)
             return replace(visit, links=links)
@@ -109,6 +119,9 @@ class Visitor:
     async def _read_article(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
         if wall := why_walled(record.url, fetched):
             return Visit(before, replace(record, state=State.FAILED, reason=wall), kept=fetched.document)
+        is_named_by_guesswork = record.named_by in (NamedBy.LIST, NamedBy.SITEMAP, NamedBy.GUESS)
+        if is_named_by_guesswork and _is_list_by_url(fetched) and self._may_follow(record, fetched):
+            return await self._read_as_list(before, record, fetched)
         article = fetched.article
         referral = Referral(
             is_named_as_article=record.named_by in (NamedBy.LIST, NamedBy.FEED),
@@ -122,8 +135,7 @@ class Visitor:
         if article.day:
             record = replace(record, day=article.day, day_is_exact=True)
         if rejection is Rejection.OTHER and self._is_section(record, fetched):
-            as_list = replace(record, kind=UrlKind.LIST, depth=record.depth + 1, digest=None)
-            return await self.read_list(before, as_list, fetched)
+            return await self._read_as_list(before, record, fetched)
         if rejection:
             dropped = replace(record, state=State.DROPPED, reason=Message(rejection.value))
             return Visit(before, dropped, kept=fetched.document)
@@ -140,11 +152,23 @@ class Visitor:
             kept=fetched.document,
             fit=fetched.reading.fit,
             was_rendered=fetched.is_rendered,
+            hrefs=Hrefs.of(fetched.page, fetched.url),
         )
 
     def _is_section(self, record: UrlRecord, fetched: FetchedPage) -> bool:
-        may_follow = record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)
-        return may_follow and not fetched.article.authors and is_mostly_article_links(fetched.links)
+        is_unsigned = not fetched.article.authors
+        return is_unsigned and self._may_follow(record, fetched) and is_mostly_article_links(fetched.links)
+
+    def _may_follow(self, record: UrlRecord, fetched: FetchedPage) -> bool:
+        return record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)
+
+    async def _read_as_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
+        as_list = replace(record, kind=UrlKind.LIST, depth=record.depth + 1, page_number=1, digest=None)
+        return await self.read_list(before, as_list, fetched)
+
+
+def _is_list_by_url(fetched: FetchedPage) -> bool:
+    return is_list_by_url(fetched.url, fetched.page.source.metadata, lambda: fetched.links)
 
 
 def _state_after(error: NewsloomError, record: UrlRecord) -> State:

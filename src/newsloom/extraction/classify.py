@@ -3,7 +3,7 @@
 - `classify_text` judges a text alone.
 - `classify_page` judges an extracted article, with what the page's structure and markup say.
 - `classify_templated_page` does so for an article that a template has read.
-- `why_not_news` and `is_surely_article` judge a page in a crawl, which also knows how it came to the page.
+- `why_not_news`, `is_surely_article` and `is_list_by_url` judge a page in a crawl, which knows how it came there.
 - `accept_as_news` records that a crawl or a user has overruled the classifier.
 """
 
@@ -17,9 +17,11 @@ from enum import Enum
 from newsloom.extraction.links import MIN_ARTICLE_PROBABILITY, Link
 from newsloom.models import Models
 from newsloom.models.noise import KINDS, kind_probabilities, own_logit
+from newsloom.page.metadata import Metadata, Topic
 from newsloom.reasons import Reason
 from newsloom.records import Article, Evidence, Kind, Supplier, Verdict
 from newsloom.urls import is_home, url_pattern
+from newsloom.urls.lists import is_day_url, is_list_url
 
 _NOISE_KINDS = tuple(kind for kind in KINDS if kind is not Kind.NEWS)
 
@@ -164,6 +166,14 @@ def is_surely_article(url: str, article: Article, score_links: LinkScorer) -> bo
         return True
     has_sure_body = article.evidence["body"].confidence >= _SURE_ARTICLE_CONFIDENCE
     return has_sure_body and not is_mostly_article_links(score_links())
+
+
+def is_list_by_url(url: str, metadata: Metadata, score_links: LinkScorer) -> bool:
+    """Whether it is the page of a tag, a month or the like. With one entry, that is built just like an article."""
+    if is_day_url(url):
+        folder = url.removesuffix("index.html").rstrip("/") + "/"
+        return any(link.url.startswith(folder) and link.article >= MIN_ARTICLE_PROBABILITY for link in score_links())
+    return is_list_url(url) and not metadata.values(Topic.PUBLISHED)
 
 
 def is_likely_article(article: Article) -> bool:

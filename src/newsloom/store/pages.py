@@ -90,6 +90,13 @@ class Pages:
         query = _RECORDS.where(pages.c.start == start, pages.c.state.in_(states), pages.c.kind.in_(kinds))
         return self._select(query.order_by(pages.c.id))
 
+    def unfinished_lists(self, site: str) -> list[UrlRecord]:
+        """The pages at which lists were left, and the lists, feeds and sitemaps that could not be read."""
+        states = (State.SKIPPED, State.WAITING, State.FAILED, State.GIVEN_UP)
+        query = _RECORDS.where(pages.c.site == site, pages.c.state.in_(states), pages.c.kind != UrlKind.ARTICLE)
+        query = query.where(pages.c.named_by != NamedBy.GUESS)
+        return self._select(query.order_by(pages.c.depth, pages.c.id))
+
     def waiting_articles(self, start: str, limit: int) -> tuple[list[UrlRecord], int]:
         """The newest of the articles that wait, and how many wait in all."""
         waits = (pages.c.start == start) & (pages.c.state == State.WAITING) & (pages.c.kind == UrlKind.ARTICLE)
@@ -187,6 +194,8 @@ class Pages:
         with self._database.writing(site) as connection:
             given_up = statement.where(pages.c.state == State.GIVEN_UP)
             connection.execute(given_up.values(state=State.FAILED, reason=Message(Reason.RETRY_ASKED)))
+            skipped = statement.where(pages.c.state == State.SKIPPED)
+            connection.execute(skipped.values(reason=Message(Reason.RETRY_ASKED)))
             return list(map(record_of, connection.execute(statement.values(fresh).returning(*COLUMNS))))
 
     def rewind(self, site: str, start: str, now: datetime) -> None:

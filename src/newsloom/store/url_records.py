@@ -98,6 +98,11 @@ class UrlRecord:
     def is_article(self) -> bool:
         return self.kind is UrlKind.ARTICLE
 
+    @property
+    def has_been_asked_for(self) -> bool:
+        """Whether a user wants it fetched, whatever the crawl makes of URLs like it."""
+        return self.has_reason(Reason.RETRY_ASKED)
+
     def has_reason(self, reason: Reason) -> bool:
         return self.reason is not None and self.reason.reason is reason
 

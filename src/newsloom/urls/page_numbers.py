@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from newsloom.urls.keys import loose_key
 
-_PAGE_WORD = r"(?:(?:cur|current)?_?page(?:d|_?num|_?no|_?index)?|pagina|seite|oldal|pg|pn|p|cp)"
+_PAGE_WORD = r"(?:(?:cur|current)?_?page(?:d|_?num|_?no|_?index)?|chapter|pagina|seite|oldal|pg|pn|p|cp)"
 _NUMBER_IN_QUERY = re.compile(rf"[?&]{_PAGE_WORD}=(\d{{1,4}})(?=&|$)", re.IGNORECASE)
 _NUMBER_IN_PATH = re.compile(
     rf"(?:[-_/,.]{_PAGE_WORD}[-_/]?|[-_/,]|(?<=index))(\d{{1,3}})" r"(?=(?:\.[a-z]{2,5})?(?:\?|$))", re.IGNORECASE
