@@ -39,11 +39,6 @@ class Discovery:
     scope: Scope
     start: str
 
-    @property
-    def follows_article_links(self) -> bool:
-        """A user who gives a feed or a sitemap wants what it names, and not the whole site."""
-        return not self.scope.takes_any_site
-
     def record(self, url: str, kind: UrlKind, named_by: NamedBy, depth: int = 0, page_number: int = 1) -> UrlRecord:
         day = day_in(url) if kind is UrlKind.ARTICLE else None
         return UrlRecord(url_key(url), url, self.scope.site, self.start, kind, named_by, depth, page_number, day)

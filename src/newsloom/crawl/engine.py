@@ -52,6 +52,7 @@ class CrawlEngine:
         before = await self._store.call(state.frontier.with_history, linked)
         start = replace(before, checked_at=clock.now(), reason=None)
         state.frontier.settle(start)
+        state.follows_article_links = kind is UrlKind.LIST
         if response.is_unchanged:
             visit = Visit(before, replace(start, state=State.READ))
         elif kind is UrlKind.LIST:

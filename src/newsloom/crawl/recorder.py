@@ -146,7 +146,7 @@ class Recorder:
 
         for document in whole.documents:
             self._frontier.settle(replace(record, key=url_key(document.url), state=State.DUPLICATE))
-        if visit.hrefs and self._state.discovery.follows_article_links:
+        if visit.hrefs and self._state.follows_article_links:
             self._state.article_links.add(visit.hrefs)
         self._note_rendering(visit)
         self._count(record)
