@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import sys
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -38,9 +36,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the li
 
 Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched addresses, or their sites.")]
 
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".opml", ".xml", ".xlsx", ".xls")
-_SPAN = re.compile(r"(\d+(?:[.,]\d+)?) *(s|m|h|d|w|)(?:ec|econd|in|inute|r|our|ay|eek)?s?", re.IGNORECASE)
-_UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".opml", ".xml", ".xlsx", ".xls")
 
 
 @app.command()
@@ -50,16 +46,20 @@ def add(
     delay: Annotated[
         str | None, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests.")
     ] = None,
-    every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 10m, 2h or 1d.  [default: auto]")] = None,
+    every: Annotated[
+        str | None, typer.Option(metavar="SPAN", help="Such as 10m or 1h30m.  [default: auto]")
+    ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
     header: Headers = None,
     cookie: Cookies = None,
 ) -> None:
     """Watch sites, or change the settings of watched ones."""
+    from newsloom.cli.site_lists import every_seconds
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import as_day
     from newsloom.store import Store
     from newsloom.store.watched import WatchedUrl
+    from newsloom.text.spans import as_seconds
     from newsloom.urls import site_of, url_key
 
     listed = {url_key(each.url): each for source in sources for each in _listed_in(source)}
@@ -69,8 +69,8 @@ def add(
     for key, each in listed.items():
         pause, pace = each.delay or delay, each.every or every
         settings = {
-            "delay_seconds": DELAY_SECONDS if pause is None else _seconds(pause, least=0),
-            "every_seconds": None if pace is None or pace.lower() == "auto" else _seconds(pace, least=0.1),
+            "delay_seconds": DELAY_SECONDS if pause is None else as_seconds(pause),
+            "every_seconds": every_seconds(pace),
             "since": as_day(since),
             "headers": headers,
         }
@@ -86,23 +86,14 @@ def add(
 
 def _listed_in(source: str) -> list[Listed]:
     from newsloom.cli.site_lists import Listed, read_site_list
+    from newsloom.url_lists.mentions import find_urls
     from newsloom.urls import parse_start_url
 
     folder, slash, _ = source.partition("/")
     has_host = "://" in source or bool(slash and "." in folder.strip("."))
     if ("://" not in source and Path(source).is_file()) or (source.lower().endswith(_LIST_SUFFIXES) and not has_host):
         return read_site_list(Path(source))
-    return [Listed(parse_start_url(source))]
-
-
-def _seconds(text: str, *, least: float) -> float:
-    found = _SPAN.fullmatch(unicodedata.normalize("NFKC", text).strip())
-    seconds = float(found[1].replace(",", ".")) * _UNIT_SECONDS[found[2].lower()] if found else -1
-    if not least <= seconds <= 366 * 86400 or text.strip().lower().endswith("ms"):
-        raise InputError(
-            "{text!r} is not a span of time that can be used; write seconds, or one such as 10m, 2h or 1d", text=text
-        )
-    return seconds
+    return [Listed(parse_start_url(url)) for url in find_urls(source, is_prose=False) or [source]]
 
 
 @app.command("list")
@@ -146,12 +137,12 @@ def resume(names: Named, db: Db = DB) -> None:
 def _chosen(names: list[str], db: str, done: str) -> Iterator[tuple[WatchList, list[str]]]:
     """A name is a watched address or, if none is just that, a site with all its addresses."""
     from newsloom.store import Store
-    from newsloom.urls import parse_user_url, url_key
+    from newsloom.urls import parse_start_url, url_key
 
     with Store(db) as store:
         watched, keys = store.watched.all(), []
         for name in names:
-            key = url_key(parse_user_url(name))
+            key = url_key(parse_start_url(name))
             found = [each.key for each in watched if each.key == key] or [e.key for e in watched if e.site == key]
             if not found:
                 raise InputError("{name} is not watched; 'newsloom sites list' shows what is", name=name)
