@@ -6,19 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from newsloom.crawl.feeds import Listing
+from newsloom.crawl.priority import AFTER_ALL_LISTS
 from newsloom.crawl.scope import Scope
 from newsloom.extraction.links import Link, group_links
 from newsloom.store.url_records import NamedBy, UrlKind, UrlRecord
 from newsloom.urls import day_in, origin_of, page_step, resolve, site_of, url_key
-from newsloom.urls.lists import is_list_url
+from newsloom.urls.lists import is_list_url, is_near_page
 
 MAX_DEPTH = 4
 """Home page, channel, section, subsection, and one more. Beyond that lie only facets and calendars."""
 
 # A link that the network gives less is not worth even a trial.
 _MIN_TRIAL_PROBABILITY = 0.03
-# An article that only other articles link to takes its turn as if it stood deep in a list.
-_GUESSED_PAGE_NUMBER = 100_000
 _USUAL_FEED_PATHS = ("/feed", "/rss.xml")
 _USUAL_SITEMAP_PATH = "/sitemap.xml"
 
@@ -48,7 +47,7 @@ class Discovery:
         scope = self.scope
         grouped = group_links(url, links)
         articles = [
-            self.record(each, UrlKind.ARTICLE, NamedBy.LIST, page.depth, page.page_number)
+            self._listed_article(each, page, grouped.next_page)
             for each in scope.own_articles(grouped.articles)
             if scope.has_article(each)
         ]
@@ -72,11 +71,17 @@ class Discovery:
         ]
         return FoundLinks(articles, sections, next_page, passed_over)
 
+    def _listed_article(self, url: str, page: UrlRecord, next_page: str | None) -> UrlRecord:
+        """A link that is spelled like the pager's waits, so that the list can claim it first."""
+        may_be_in_pager = next_page is not None and is_near_page(url, next_page)
+        page_number = AFTER_ALL_LISTS if may_be_in_pager else page.page_number
+        return self.record(url, UrlKind.ARTICLE, NamedBy.LIST, page.depth, page_number)
+
     def in_articles(self, urls: Iterable[str]) -> Iterator[UrlRecord]:
         """Of the URLs that articles link to, those that may be further articles."""
         for url in urls:
             if self.scope.has_page(url) and self.scope.is_in_section(url) and not is_list_url(url):
-                yield self.record(url, UrlKind.ARTICLE, NamedBy.GUESS, MAX_DEPTH - 1, _GUESSED_PAGE_NUMBER)
+                yield self.record(url, UrlKind.ARTICLE, NamedBy.GUESS, MAX_DEPTH - 1, AFTER_ALL_LISTS)
 
     def sitemaps_in(self, index: UrlRecord, listing: Listing) -> list[UrlRecord]:
         site = self.scope.site

@@ -10,7 +10,7 @@ from itertools import count
 from newsloom import clock
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.priority import Rank, rank_of
-from newsloom.crawl.revisits import is_outside_period, should_fetch
+from newsloom.crawl.revisits import is_misjudged_page, is_outside_period, should_fetch
 from newsloom.crawl.schedule import MAX_EARLINESS, MAX_WAIT
 from newsloom.store.pages import Pages
 from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlKind, UrlRecord
@@ -82,15 +82,16 @@ class Frontier:
         self._pages.record(changed)
 
     def offer_as_list(self, linked: UrlRecord) -> None:
-        """Like `offer`. A URL that waits as an article, or as a list of its own, becomes this page of a list."""
+        """Like `offer`. A URL that was taken for an article, or waits as a list of its own, becomes this page."""
         met = self._met.get(linked.key)
-        is_unfetched = met is not None and met.checked_at is None and met.state in (State.WAITING, State.SKIPPED)
-        if met is None or not is_unfetched:
-            return self.offer([linked])
-        if (met.kind, met.depth) != (linked.kind, linked.depth) or met.key in self._queued:
+        if met is None:
+            self.offer([linked])
+            return
+        is_misjudged = (met.is_article and met.state is State.WAITING) or is_misjudged_page(met, linked)
+        is_other_list = met.state is State.WAITING and met.page_number < linked.page_number
+        if is_misjudged or is_other_list:
             self._pages.record([linked])
             self.requeue(linked)
-        return None
 
     def offer_backlog(self, linked: Sequence[UrlRecord]) -> list[UrlRecord]:
         """Like `offer`, for a sitemap's articles: new ones only go to the store. Gives those that are new."""

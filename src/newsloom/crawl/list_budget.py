@@ -14,8 +14,8 @@ from newsloom.crawl.options import CrawlSummary
 
 # A family that brings one article in ten pages is still followed to its end.
 _PAGES_EARNED_BY_AN_ARTICLE = 10
-# A year of monthly archives.
-_MIN_SAMPLE = 12
+# If a third of a family's lists had articles of their own, eight in a row would have none 4 times in 100.
+_MIN_SAMPLE = 8
 # On a large site a larger sample costs little beside its articles.
 _ARTICLES_FOR_A_FURTHER_SAMPLE = 100
 # Facets make endless families, which all together get no more than this many would.

@@ -16,7 +16,9 @@ _UNDATED_ARCHIVE_ROUND = 1000
 # that mostly repeat those, and last the articles that were put off. No list has as many pages as lie between.
 _SECTION_ROUND = 1_000_000
 _SECONDARY_ROUND = 2_000_000
-_LAST_ROUND = 3_000_000
+AFTER_ALL_LISTS = 3_000_000
+"""As its `page_number`, this makes a doubtful article wait until every list is read."""
+_LAST_ROUND = 4_000_000
 
 
 class Rank(NamedTuple):

@@ -8,11 +8,13 @@ from newsloom.crawl.options import CrawlOptions
 from newsloom.crawl.retries import is_fresh_failure
 from newsloom.crawl.schedule import is_due
 from newsloom.records.period import Period
-from newsloom.store.url_records import State, UrlKind, UrlRecord
+from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
 
 
 def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
     """`linked` is the URL as a page of this run names it, or None if only the store does."""
+    if linked and is_misjudged_page(earlier, linked):
+        return True
     match earlier.state:
         case State.WAITING:
             return True
@@ -28,6 +30,13 @@ def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOpt
         case State.SKIPPED:
             return is_due(earlier, now)
     return _should_retry(earlier, linked, options, now)
+
+
+def is_misjudged_page(earlier: UrlRecord, linked: UrlRecord) -> bool:
+    """Whether a list's next page was once taken for an article that is no news, which would end the list there."""
+    is_next_page = linked.kind is UrlKind.LIST and linked.page_number > 1
+    is_by_user = earlier.named_by is NamedBy.REVIEW
+    return is_next_page and earlier.is_article and earlier.state in (State.DROPPED, State.SKIPPED) and not is_by_user
 
 
 def is_outside_period(record: UrlRecord, period: Period) -> bool:

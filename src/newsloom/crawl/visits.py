@@ -19,6 +19,7 @@ from newsloom.extraction.classify import (
     is_surely_article,
     why_not_news,
 )
+from newsloom.extraction.links import next_page_of_list
 from newsloom.fetch.response import Response
 from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
@@ -134,7 +135,7 @@ class Visitor:
         record = replace(record, digest=wall_digest(article))
         if article.day:
             record = replace(record, day=article.day, day_is_exact=True)
-        if rejection is Rejection.OTHER and self._is_section(record, fetched):
+        if rejection and self._is_section(record, fetched, rejection):
             return await self._read_as_list(before, record, fetched)
         if rejection:
             dropped = replace(record, state=State.DROPPED, reason=Message(rejection.value))
@@ -155,9 +156,13 @@ class Visitor:
             hrefs=Hrefs.of(fetched.page, fetched.url),
         )
 
-    def _is_section(self, record: UrlRecord, fetched: FetchedPage) -> bool:
-        is_unsigned = not fetched.article.authors
-        return is_unsigned and self._may_follow(record, fetched) and is_mostly_article_links(fetched.links)
+    def _is_section(self, record: UrlRecord, fetched: FetchedPage, rejection: Rejection) -> bool:
+        """A list's teasers may read like adverts, but an advert has no pager."""
+        if fetched.article.authors or rejection is Rejection.HOME_PAGE or not self._may_follow(record, fetched):
+            return False
+        if not is_mostly_article_links(fetched.links):
+            return False
+        return rejection is Rejection.OTHER or next_page_of_list(fetched.url, fetched.links) is not None
 
     def _may_follow(self, record: UrlRecord, fetched: FetchedPage) -> bool:
         return record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)

@@ -19,6 +19,8 @@ _YEAR_OR_MONTH = re.compile(rf"^(?:/archives?|/date)?{_YEAR}(?:{_MONTH})?(?:/ind
 _DAY = re.compile(rf"^(?:/archives?|/date)?{_YEAR}{_MONTH}/[0-3]?\d(?:/index\.html|/)?$")
 _PAGER = re.compile(rf"/page/\d{{1,5}}{_END}")
 _NUMBER = re.compile(r"(\d{1,9})")
+# Ten pages of twenty entries, where the number is an offset.
+_MAX_PAGER_REACH = 200
 
 
 def is_list_url(url: str) -> bool:
@@ -75,6 +77,12 @@ class PageUrls:
         """None past the end of a list whose numbers count down."""
         number = self.number + pages_ahead * self.step
         return f"{self.before}{number}{self.after}" if number >= 0 else None
+
+
+def is_near_page(url: str, page_url: str) -> bool:
+    """Whether the URL differs from that of a list's page only in one number, and by no more than a pager shows."""
+    urls = PageUrls.following(page_url, url)
+    return urls is not None and abs(urls.step) <= _MAX_PAGER_REACH
 
 
 def _path_and_query(url: str) -> str:
