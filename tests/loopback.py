@@ -1,10 +1,18 @@
 """A web server on loopback for invented sites."""
 
 import hashlib
+import shutil
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from urllib.parse import urlsplit
+
+import pytest
+
+needs_browser = pytest.mark.skipif(
+    not (find_spec("playwright") and shutil.which("chromium")), reason="needs the render extra and Chromium"
+)
 
 
 class Server(ThreadingHTTPServer):

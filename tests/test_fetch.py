@@ -1,14 +1,13 @@
 import asyncio
 import io
-import shutil
 import socket
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
 import pytest
+from loopback import needs_browser
 from newsroom import list_markup, paged_story, pager, shell, story, story_markup, story_page
 from PIL import Image
 
@@ -19,9 +18,6 @@ from newsloom.store import Store
 ARTICLE = story(0)
 WHOLE = "\n\n".join(ARTICLE.paragraphs)
 SECOND = ARTICLE.path.replace(".html", "_2.html")
-needs_browser = pytest.mark.skipif(
-    not (find_spec("playwright") and shutil.which("chromium")), reason="needs the render extra and Chromium"
-)
 
 
 @pytest.mark.parametrize("path", [ARTICLE.path, SECOND])

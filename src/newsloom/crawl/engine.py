@@ -10,7 +10,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 
 from newsloom import clock
@@ -26,6 +26,7 @@ from newsloom.reader.reader import Reader
 from newsloom.reader.validators import with_validators
 from newsloom.records import Article
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.urls import url_key
 
 Emit = Callable[[Article], Awaitable[None]]
 
@@ -43,6 +44,7 @@ class CrawlEngine:
         self._emit = emit
         self._recorder = Recorder(state)
         self._planner = Planner(state, self._recorder)
+        self._started_at = clock.now()
         self._ends_at = time.monotonic() + (state.options.max_seconds or math.inf)
 
     async def run(self, response: Response, kind: UrlKind) -> None:
@@ -84,10 +86,21 @@ class CrawlEngine:
 
     @property
     def _visitor(self) -> Visitor:
-        return Visitor(self._current_reader, self._state.discovery, self._options)
+        return Visitor(self._current_reader, self._state.discovery, self._options, self._are_known)
+
+    async def _are_known(self, urls: Collection[str]) -> bool:
+        """Whether earlier runs have dealt with all these URLs."""
+        keys = list(set(map(url_key, urls)))
+        found = await self._store.call(self._store.pages.find, keys)
+        return len(found) == len(keys) and not any(map(self._is_new_to_this_run, found.values()))
+
+    def _is_new_to_this_run(self, record: UrlRecord) -> bool:
+        if record.checked_at is None:
+            return record.state is State.WAITING
+        return record.checked_at >= self._started_at
 
     async def _visit_start_page(self, before: UrlRecord, start: UrlRecord, response: Response) -> Visit:
-        fetched = await self._current_reader.open(response, as_list=True)
+        fetched = await self._visitor.open(before, response)
         robots = await self._reader.client.robots(response.url)
         listings = self._state.discovery.site_listings(
             response.url, fetched.page.source.metadata.feeds, robots.sitemaps

@@ -24,7 +24,7 @@ from newsloom.fetch.response import Response
 from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.reader.fetched_page import FetchedPage
-from newsloom.reader.reader import Reader, WholeArticle
+from newsloom.reader.reader import AreKnown, Reader, WholeArticle
 from newsloom.reader.validators import conditional_headers, with_validators
 from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
@@ -63,6 +63,7 @@ class Visitor:
     reader: Reader
     discovery: Discovery
     options: CrawlOptions
+    are_known: AreKnown
 
     async def visit(self, before: UrlRecord) -> Visit:
         """Whatever goes wrong with the page is told in the visit, and not raised."""
@@ -79,6 +80,11 @@ class Visitor:
             log.debug("reading %s", record.url, exc_info=True)
             reason = Message(Reason.INTERNAL_ERROR, error=type(error).__name__)
             return Visit(before, replace(record, state=State.FAILED, reason=reason))
+
+    async def open(self, before: UrlRecord, response: Response) -> FetchedPage:
+        """A list that was never read loads all that it has, whatever other lists have named."""
+        are_known = self.are_known if before.state is State.READ else None
+        return await self.reader.open(response, as_list=not before.is_article, are_known=are_known)
 
     async def read_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
         links = self.discovery.on_list(record, fetched.url, fetched.links)
@@ -106,7 +112,7 @@ class Visitor:
         if is_listing:
             return Visit(before, replace(with_validators(record, response), state=State.READ), listing=response)
 
-        fetched = await self.reader.open(response, as_list=not record.is_article)
+        fetched = await self.open(before, response)
         if record.is_article:
             return await self._read_article(before, record, fetched)
         visit = await self.read_list(before, record, fetched)

@@ -1,25 +1,32 @@
-"""Renders a page in Chromium. The browser has no network of its own: its requests go through our transport."""
+"""Renders pages in Chromium."""
 
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import shutil
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from newsloom.errors import FetchError, MissingExtraError
-from newsloom.fetch.redirects import follow_redirects
+from newsloom.fetch.client import Client
 from newsloom.fetch.response import Response
-from newsloom.fetch.transport import USER_AGENT, Transport
+from newsloom.fetch.transport import USER_AGENT
 from newsloom.messages import Message
 from newsloom.reasons import Reason
-from newsloom.text.encoding import decode
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Route
+    from playwright.async_api import Browser
+
+    from newsloom.fetch.tab import Tab
+
+log = logging.getLogger(__name__)
+
+MAX_LOAD_MORE = 100
+"""That is a thousand entries or more. With each batch, the page takes more memory and more time to read."""
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _FLAGS = [
@@ -30,29 +37,25 @@ _FLAGS = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
-_NEEDED = {"script", "stylesheet", "image", "xhr", "fetch"}
-_MAX_REQUESTS = 300
-_SETTLE_MS = 10_000
-_LONGEST_SECONDS = 40
-_TABS = 2
-_HTML = "text/html; charset=utf-8"
-_PASSED_BACK = ("Content-Type", "Access-Control-Allow-Origin", "Access-Control-Allow-Credentials")
-_NOT_PASSED_ON = {"host", "content-length", "accept-encoding", "user-agent"}
-# Writes what only a browser knows into the markup, where extraction reads it like any other.
-_ANNOTATE = """() => {
-    const hidden = [...document.body.querySelectorAll("*")].filter(element => {
-        const style = getComputedStyle(element);
-        return style.display === "none" || style.visibility === "hidden";
-    });
-    const sizes = [...document.images].filter(image => image.naturalWidth > 1)
-        .map(image => [image, image.width, image.height]);
-    hidden.forEach(element => element.setAttribute("hidden", ""));
-    for (const [image, width, height] of sizes) {
-        image.setAttribute("width", width);
-        image.setAttribute("height", height);
-    }
-    return document.documentElement.outerHTML.toWellFormed();
-}"""
+_MAX_SECONDS = 40
+# A list that loads more holds its tab for minutes, mostly waiting.
+_TABS = 4
+
+
+@dataclass(frozen=True)
+class LoadMore:
+    """How a list is extended."""
+
+    label_pattern: str
+    is_wanted: Callable[[Response], Awaitable[bool]]
+    """Is given the list as it stands, before each batch."""
+
+
+@dataclass(frozen=True)
+class Navigation:
+    """The page's scripts went on to this URL."""
+
+    url: str
 
 
 class Renderer:
@@ -60,40 +63,46 @@ class Renderer:
 
     def __init__(self) -> None:
         self._browser: Browser | None = None
-        self._starting, self._tabs = asyncio.Lock(), asyncio.Semaphore(_TABS)
+        self._starting = asyncio.Lock()
+        self._tabs = asyncio.Semaphore(_TABS)
         self._open = AsyncExitStack()
 
     async def close(self) -> None:
         await self._open.aclose()
 
-    async def render(self, response: Response, transport: Transport) -> Response:
+    async def render(self, response: Response, client: Client, more: LoadMore | None = None) -> Response | Navigation:
+        """With `more`, the page is taken for a list."""
         try:
             from playwright.async_api import Error
         except ImportError as error:
             raise MissingExtraError.for_extra("render", Message(Reason.NEEDS_RENDERING)) from error
         try:
-            async with self._tabs, asyncio.timeout(_LONGEST_SECONDS):
-                html = await self._html_of(response, transport)
+            async with self._tabs:
+                return await self._render_in_new_tab(response, client, more)
         except TimeoutError as error:
             raise FetchError(Reason.RENDER_TIMEOUT) from error
         except Error as error:
             raise FetchError(Reason.RENDER_FAILED, cause=str(error).partition("\n")[0]) from error
-        return replace(response, headers={"Content-Type": _HTML}, body=html.encode())
 
-    async def _html_of(self, response: Response, transport: Transport) -> str:
-        from playwright.async_api import TimeoutError as NotSettledError
+    async def _render_in_new_tab(
+        self, response: Response, client: Client, more: LoadMore | None
+    ) -> Response | Navigation:
+        from newsloom.fetch.tab import Tab
 
-        browser = await self._started()
-        async with await browser.new_context(user_agent=USER_AGENT, service_workers="block") as context:
-            await context.route("**/*", partial(self._answer, transport, response, []))
-            await context.route_web_socket("**/*", lambda socket: socket.close())
-            tab = await context.new_page()
-            await tab.goto(response.url, wait_until="commit")
-            with suppress(NotSettledError):  # a page that polls is never idle, and has long been filled
-                await tab.wait_for_load_state("networkidle", timeout=_SETTLE_MS)
-            html: str = await tab.evaluate(_ANNOTATE)
-            await context.unroute_all(behavior="ignoreErrors")
-            return html
+        async with AsyncExitStack() as stack:
+            async with asyncio.timeout(_MAX_SECONDS):
+                browser = await self._started()
+                context = await browser.new_context(user_agent=USER_AGENT, service_workers="block")
+                stack.push_async_callback(context.close)
+                stack.push_async_callback(context.unroute_all, behavior="ignoreErrors")
+                tab = Tab(await context.new_page(), response, client, is_list=more is not None)
+                await tab.load()
+                if tab.leads_to:
+                    return Navigation(tab.leads_to)
+                rendered = await tab.snapshot()
+            if more is None:
+                return rendered
+            return await _extended(tab, rendered, more, _MAX_SECONDS + client.delay_seconds_for(response.url))
 
     async def _started(self) -> Browser:
         from playwright.async_api import Error, async_playwright
@@ -110,23 +119,17 @@ class Renderer:
                 self._open.push_async_callback(self._browser.close)
             return self._browser
 
-    async def _answer(self, transport: Transport, page: Response, asked: list[str], route: Route) -> None:
-        request = route.request
-        asked.append(request.url)
-        if len(asked) == 1:
-            return await route.fulfill(content_type=_HTML, body=decode(page.body, page.content_type))
-        if request.resource_type not in _NEEDED or len(asked) > _MAX_REQUESTS or not request.url.startswith("http"):
-            return await route.abort("aborted")
 
-        async def send(url: str) -> Response:
-            if url != request.url:
-                return await transport.send(url)
-            headers = {name: value for name, value in request.headers.items() if name not in _NOT_PASSED_ON}
-            return await transport.send(url, method=request.method, headers=headers, data=request.post_data_buffer)
+async def _extended(tab: Tab, rendered: Response, more: LoadMore, max_seconds_for_batch: float) -> Response:
+    """If the page hangs or crashes, the entries that it has shown so far still count."""
+    from playwright.async_api import Error
 
-        try:
-            answer = await follow_redirects(request.url, send, in_pages=False)
-        except FetchError:
-            return await route.abort()
-        headers = {name: answer.headers[name] for name in _PASSED_BACK if name in answer.headers}
-        return await route.fulfill(status=answer.status, headers=headers, body=answer.body)
+    with suppress(TimeoutError, Error):
+        for _ in range(MAX_LOAD_MORE):
+            if not await more.is_wanted(rendered):
+                return rendered
+            async with asyncio.timeout(max_seconds_for_batch):
+                await tab.ask_for_more(more.label_pattern)
+                rendered = await tab.snapshot()
+    log.warning("%s: %s", rendered.url, Message("the list was not loaded to its end"))
+    return rendered

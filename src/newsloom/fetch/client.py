@@ -5,8 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from functools import partial
 from weakref import WeakValueDictionary
@@ -14,7 +13,7 @@ from weakref import WeakValueDictionary
 from newsloom import clock
 from newsloom.errors import FetchError, InputError
 from newsloom.fetch.hosts import MAX_WAIT_SECONDS, Host, Hosts, Pause
-from newsloom.fetch.redirects import follow_redirects
+from newsloom.fetch.redirects import Send, follow_redirects
 from newsloom.fetch.response import Response
 from newsloom.fetch.robots import Robots
 from newsloom.fetch.transport import Transport, UnreachableError
@@ -72,7 +71,8 @@ class Client:
             if site and site_of(hop) != site:
                 raise FetchError(Reason.REDIRECTED_OFF_SITE, site=site_of(hop), lasting=True)
             robots = await self._robots_that_allow(hop)
-            response = await self._send(hop, max_bytes, conditions(hop) if conditions else None)
+            headers = conditions(hop) if conditions else None
+            response = await self._send(hop, partial(self.transport.send, headers=headers, max_bytes=max_bytes))
             robots.answered_at = time.monotonic()
             return response
 
@@ -83,12 +83,15 @@ class Client:
             return response
         raise response.error()
 
-    @asynccontextmanager
-    async def turn(self, url: str) -> AsyncIterator[None]:
-        """For a request that a rendered page makes on our behalf, and that must be as polite as our own."""
+    async def send_politely(
+        self, url: str, *, method: str = "GET", headers: Mapping[str, str] | None = None, data: bytes | None = None
+    ) -> Response:
+        """One hop, for a request that a rendered page makes at our bidding. Any status is an answer."""
         await self._robots_that_allow(url)
-        async with self._hosts[host_of(url)].turn(self._delay_seconds):
-            yield
+        return await self._send(url, partial(self.transport.send, method=method, headers=headers, data=data))
+
+    def delay_seconds_for(self, url: str) -> float:
+        return max(self._delay_seconds, self._hosts[host_of(url)].crawl_delay_seconds)
 
     async def robots(self, url: str) -> Robots:
         """The rules for the URL's origin. Raises while they cannot be read."""
@@ -143,7 +146,7 @@ class Client:
         if failure := host.robots_failure(origin):
             raise failure
         try:
-            send = partial(self._send, max_bytes=MAX_PAGE_BYTES)
+            send = partial(self._send, exchange=self.transport.send)
             response = await follow_redirects(f"{origin}/robots.txt", send, in_pages=False)
             if response.may_pass:
                 raise FetchError(Reason.ROBOTS_UNAVAILABLE, cause=response.error().message)
@@ -154,14 +157,14 @@ class Client:
             raise
         return Robots.parse(response.body if response.is_success else b"")
 
-    async def _send(self, url: str, max_bytes: int, headers: Mapping[str, str] | None = None) -> Response:
+    async def _send(self, url: str, exchange: Send) -> Response:
         """One hop, tried again while its failure may pass."""
         host = self._hosts[host_of(url)]
         self._asked[host.name] = host
         longest_cut = 0
         for tries in range(1, _MAX_TRIES + 1):
             retry_seconds = max(self._delay_seconds, _MIN_RETRY_SECONDS) * (1 << tries)
-            response = await self._try_once(host, url, max_bytes, headers, tries)
+            response = await self._try_once(host, url, exchange, tries)
             if response and response.may_pass:
                 asked_seconds = response.retry_after_seconds
                 if asked_seconds or response.asks_to_slow_down:
@@ -179,13 +182,11 @@ class Client:
             await asyncio.sleep(min(retry_seconds, _MAX_RETRY_SECONDS))
         raise FetchError(Reason.DAMAGED_RESPONSE, host=host.name)
 
-    async def _try_once(
-        self, host: Host, url: str, max_bytes: int, headers: Mapping[str, str] | None, tries: int
-    ) -> Response | None:
+    async def _try_once(self, host: Host, url: str, exchange: Send, tries: int) -> Response | None:
         """None after a failure that is worth another try."""
         async with host.turn(self._delay_seconds):
             try:
-                return await self.transport.send(url, headers=headers, max_bytes=max_bytes)
+                return await exchange(url)
             except FetchError as error:
                 if error.lasting:
                     raise

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from newsloom.defaults import Render
 from newsloom.errors import FetchError, InputError, MissingExtraError
-from newsloom.extraction.classify import accept_as_news, is_likely_article, links_to_articles
+from newsloom.extraction.classify import accept_as_news
 from newsloom.extraction.links import find_first_page
 from newsloom.extraction.merge import continues, merge, new_blocks
-from newsloom.fetch.browser import Renderer
+from newsloom.fetch.browser import LoadMore, Navigation, Renderer
 from newsloom.fetch.client import Client, check_delay
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.hosts import Hosts
@@ -21,21 +23,29 @@ from newsloom.fetch.images import MAX_BYTES, with_measured_images
 from newsloom.fetch.response import Response
 from newsloom.fetch.robots import RobotsCache
 from newsloom.fetch.transport import Transport
+from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.reader.fetched_page import FetchedPage
-from newsloom.reader.shells import has_scripts, is_shell
+from newsloom.reader.rendering import Need, RenderStats, article_urls, has_next_page, has_paid, need_of
+from newsloom.reader.shells import load_more_pattern
 from newsloom.reader.walls import why_redirected, why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article, Kind
 from newsloom.store.url_records import Document
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.urls import site_of, url_key, without_tracking
+from newsloom.urls import host_of, site_of, url_key, without_tracking
+
+log = logging.getLogger(__name__)
 
 MAX_MERGED_PAGES = 50
 """Ends a pager that never ends. Galleries, which have the most pages, seldom pass this."""
 
-# A shell's request to enable JavaScript is shorter than this.
-_MIN_BODY_CHARS = 300
+# A challenge reloads its page once, and a home page may then choose an edition.
+_MAX_SCRIPT_REDIRECTS = 3
+
+T = TypeVar("T")
+AreKnown = Callable[[Collection[str]], Awaitable[bool]]
+"""Says whether earlier runs have dealt with all these URLs."""
 
 
 @dataclass(frozen=True)
@@ -74,20 +84,28 @@ class Reader:
     in_thread: bool = False
     """Whether pages are read outside the event loop, as where that also answers requests."""
     render: Render = Render.AUTO
+    render_stats: RenderStats = field(default_factory=RenderStats)
 
     @property
     def models(self) -> Models:
         return self.shared.models
 
-    async def open(self, response: Response, *, as_list: bool = False) -> FetchedPage:
-        """Reads the page of a response, and renders it if it is a shell."""
-        fetched = self._page_of(response, is_rendered=False)
-        if await self._compute(lambda: self._needs_rendering(fetched, as_list)):
-            rendered = await self.shared.renderer.render(response, self.client.transport)
-            fetched = self._page_of(rendered, is_rendered=True)
-            # The page keeps what is read of it here, outside the event loop.
-            await self._compute(lambda: self._needs_rendering(fetched, as_list))
-        return fetched
+    async def open(
+        self, response: Response, *, as_list: bool = False, are_known: AreKnown | None = None, may_leave: bool = False
+    ) -> FetchedPage:
+        """Reads the page of a response, and renders it if that may pay.
+
+        A list loads more until it names no article, or only those that `are_known`. With `may_leave`, scripts may
+        redirect to another site.
+        """
+        site = None if may_leave else site_of(response.url)
+        for redirects in range(_MAX_SCRIPT_REDIRECTS + 1):
+            opened = await self._open_one(response, as_list, are_known)
+            if isinstance(opened, FetchedPage):
+                # The answer of another URL cannot tell whether the first has changed.
+                return replace(opened, response=None) if redirects else opened
+            response = await self.client.get(opened.url, site=site)
+        raise FetchError(Reason.REDIRECT_LOOP, host=host_of(response.url), lasting=True)
 
     async def run_long_work(self, work: Callable[[], object]) -> None:
         """For work that takes seconds. In the event loop, it would stall other sites and a worker's heartbeat."""
@@ -95,7 +113,7 @@ class Reader:
             await asyncio.to_thread(work)
 
     async def article_at(self, url: str) -> Article:
-        fetched = await self.open(await self.client.get(url))
+        fetched = await self.open(await self.client.get(url), may_leave=True)
         if fetched.article.kind is not Kind.NEWS:
             return fetched.article
         return (await self.whole_article(fetched)).article
@@ -150,19 +168,59 @@ class Reader:
             raise FetchError(wall)
         return page
 
-    async def _compute(self, read: Callable[[], bool]) -> bool:
-        return await asyncio.to_thread(read) if self.in_thread else read()
+    async def _open_one(
+        self, response: Response, as_list: bool, are_known: AreKnown | None
+    ) -> FetchedPage | Navigation:
+        plain = self._page_of(response, is_rendered=False)
+        is_rendered_site = self.is_rendered_site and site_of(plain.url) == self.site
+        need = await self._compute(lambda: need_of(plain, as_list=as_list, is_rendered_site=is_rendered_site))
+        if self.render is Render.ALWAYS:
+            return await self._rendered(response, as_list, are_known)
+        if need is None or self.render is Render.NEVER:
+            return plain
+        if need is Need.MORE and are_known and not is_rendered_site and await are_known(article_urls(plain)):
+            return plain
+        if not self.render_stats.is_worth_trying(plain.url, as_list=as_list):
+            return plain
+        try:
+            rendered = await self._rendered(response, as_list, are_known)
+        except (FetchError, MissingExtraError) as error:
+            if need is Need.CONTENT:
+                raise
+            log.warning("%s: %s (%s)", plain.url, Message("the list was not loaded to its end"), error)
+            rendered = plain
+        if isinstance(rendered, Navigation):
+            return rendered if need is Need.CONTENT else plain
+        page = rendered
+        paid = await self._compute(lambda: has_paid(plain, page))
+        self.render_stats.learn(plain.url, as_list=as_list, has_paid=paid)
+        return page if paid else plain
 
-    def _needs_rendering(self, fetched: FetchedPage, as_list: bool) -> bool:
-        if self.render is not Render.AUTO:
-            return self.render is Render.ALWAYS
-        if as_list and links_to_articles(fetched.links):
-            return False
-        if is_likely_article(fetched.article) or len(fetched.article.body) >= _MIN_BODY_CHARS:
-            return False
-        if self.is_rendered_site and site_of(fetched.url) == self.site:
-            return has_scripts(fetched.page)
-        return is_shell(fetched.page)
+    async def _rendered(
+        self, response: Response, as_list: bool, are_known: AreKnown | None
+    ) -> FetchedPage | Navigation:
+        seen: set[str] = set()
+
+        async def wants_more(snapshot: Response) -> bool:
+            page = self._page_of(snapshot, is_rendered=True)
+            new = set(await self._compute(lambda: article_urls(page))) - seen
+            seen.update(new)
+            # A pager's links are followed without the browser.
+            if not new or has_next_page(page):
+                return False
+            return not (are_known and await are_known(new))
+
+        more = LoadMore(load_more_pattern(), wants_more) if as_list else None
+        rendered = await self.shared.renderer.render(response, self.client, more)
+        if isinstance(rendered, Navigation):
+            return rendered
+        page = self._page_of(rendered, is_rendered=True)
+        await self._compute(lambda: page.article)
+        return page
+
+    async def _compute(self, read: Callable[[], T]) -> T:
+        """A page keeps what is read of it here."""
+        return await asyncio.to_thread(read) if self.in_thread else read()
 
     def _page_of(self, response: Response, *, is_rendered: bool) -> FetchedPage:
         url = response.url if self.keeps_tracking else without_tracking(response.url)

@@ -39,6 +39,7 @@ class Vocabulary:
     next_page: Terms
     comments: Terms
     needs_scripts: Terms
+    load_more: Terms
     walls: Terms
     removed: Terms
     offers: Terms
