@@ -37,7 +37,8 @@ class VerbatimCookieJar(aiohttp.CookieJar):
 class Connector(aiohttp.TCPConnector):
     def __init__(self, resolver: AbstractResolver) -> None:
         super().__init__(resolver=resolver)
-        self._factory = partial[ResponseHandler](_LenientHandler, loop=asyncio.get_running_loop())
+        handler: type[ResponseHandler] = _LenientHandler
+        self._factory = partial(handler, loop=asyncio.get_running_loop())
 
     def _release(self, key: ConnectionKey, protocol: ResponseHandler, *, should_close: bool = False) -> None:
         super()._release(key, protocol, should_close=should_close)

@@ -10,7 +10,7 @@ from newsloom.extraction.links import group_links
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.shells import has_empty_box, has_empty_mount, has_scripts, is_shell, offers_more
 from newsloom.records import Kind
-from newsloom.urls import is_home, site_of, url_pattern
+from newsloom.urls import has_page_number, is_home, site_of, url_pattern
 
 # A shell's request to enable JavaScript is shorter than this.
 _MIN_BODY_CHARS = 300
@@ -42,6 +42,9 @@ def need_of(fetched: FetchedPage, *, as_list: bool, is_rendered_site: bool) -> N
         may_have_more = offers_more(page) or (is_rendered_site and has_empty_mount(page))
         return Need.MORE if may_have_more and not has_next_page(fetched) else None
     if is_likely_article(fetched.article) or not has_scripts(page):
+        return None
+    # Had a list needed a browser, its first page would have shown that. This one lies beyond its end.
+    if as_list and has_page_number(fetched.url) and not is_rendered_site:
         return None
     if as_list and not article_urls(fetched):
         # A large menu and footer may pass for a body.
