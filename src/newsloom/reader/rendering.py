@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from enum import Enum, auto
 
@@ -10,7 +11,7 @@ from newsloom.extraction.links import group_links
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.shells import has_empty_box, has_empty_mount, has_scripts, is_shell, offers_more
 from newsloom.records import Kind
-from newsloom.urls import has_page_number, is_home, site_of, url_pattern
+from newsloom.urls import is_home, site_of, url_pattern
 
 # A shell's request to enable JavaScript is shorter than this.
 _MIN_BODY_CHARS = 300
@@ -20,6 +21,8 @@ _MIN_GAINED_CHARS = 100
 _MAX_VAIN_FOR_PATTERN = 2
 _MAX_VAIN_FOR_SITE = 5
 _SAMPLE_ONE_IN = 25
+# A bare number, as in /channel/12, may just as well name a section.
+_LATER_PAGE = re.compile(r"[/?&]paged?[/=](?:[2-9]|\d\d)")
 
 _Group = tuple[str, bool]
 """A URL pattern or a site, and whether its lists are meant or its articles."""
@@ -44,7 +47,7 @@ def need_of(fetched: FetchedPage, *, as_list: bool, is_rendered_site: bool) -> N
     if is_likely_article(fetched.article) or not has_scripts(page):
         return None
     # Had a list needed a browser, its first page would have shown that. This one lies beyond its end.
-    if as_list and has_page_number(fetched.url) and not is_rendered_site:
+    if as_list and _LATER_PAGE.search(fetched.url) and not is_rendered_site:
         return None
     if as_list and not article_urls(fetched):
         # A large menu and footer may pass for a body.

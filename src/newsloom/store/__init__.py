@@ -67,9 +67,13 @@ class Store:
         self.overview = Overview(database)
         # The event loop's own few threads also look up host names, which must go on while the database is locked.
         self._threads = ThreadPoolExecutor(MAX_CONNECTIONS, thread_name_prefix="store")
-        try:
+
+        def bring_up_to_date() -> None:
             migrate(database, create=create)
             indexing.bring_up_to_date(database)
+
+        try:
+            database.upgrade(bring_up_to_date)
         except BaseException:
             self.close()
             raise

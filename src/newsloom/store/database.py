@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -19,6 +19,7 @@ from sqlalchemy.exc import ArgumentError, DataError, DBAPIError
 
 from newsloom.errors import MissingExtraError, RejectedDataError, StoreError
 from newsloom.messages import Message
+from newsloom.store.read_only import ReadOnlyFile, is_in_read_only_folder
 
 MAX_CONNECTIONS = 64
 """Two for each site that a worker collects at once, by default."""
@@ -30,6 +31,7 @@ _SQLITE_CAUSES = {
     "SQLITE_BUSY": Message("is locked by another program; close that and try again"),
     "SQLITE_NOTADB": Message("is not an SQLite database; name another file with --db"),
     "SQLITE_CANTOPEN": Message("cannot be opened; check that its folder exists and that you may write there"),
+    "SQLITE_READONLY": Message("is read-only; copy it to a folder where you may write"),
     "SQLITE_FULL": Message("cannot be written, since the disk is full; what was stored is safe"),
     "SQLITE_IOERR_WRITE": Message("cannot be written, since the disk is full or failing; what was stored is safe"),
 }
@@ -37,6 +39,10 @@ _SQLITE_CAUSES = {
 _LIMIT_EXCEEDED = "54"
 # Without these, a server that vanishes would hang a worker for a quarter of an hour or for ever.
 _POSTGRES_OPTIONS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+
+
+class _ReadOnlyError(StoreError):
+    pass
 
 
 class Database:
@@ -64,6 +70,10 @@ class Database:
         self._sqlite_writer = threading.Lock()
         if self.path:
             event.listen(self._engine, "connect", _configure_sqlite)
+        self._read_only_file = None
+        if self.path and is_in_read_only_folder(self.path):
+            self._read_only_file = file = ReadOnlyFile(self.path, _LOCK_WAIT_SECONDS)
+            event.listen(self._engine, "do_connect", lambda *_: file.connect())
 
     def __str__(self) -> str:
         """Never with the password, which may also stand in the query."""
@@ -71,6 +81,20 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._read_only_file:
+            self._read_only_file.close()
+
+    def upgrade(self, bring_up_to_date: Callable[[], None]) -> None:
+        """A file of an earlier release in a read-only folder is left as it is, and read from an upgraded copy."""
+        try:
+            bring_up_to_date()
+        except _ReadOnlyError:
+            if self._read_only_file is None:
+                raise
+            with self._read_only_file.upgrading():
+                self._engine.dispose()
+                bring_up_to_date()
+            self._engine.dispose()
 
     def upsert(self, into: Table) -> sqlite.Insert:
         """An insert that has `on_conflict_do_update`, which both databases spell alike."""
@@ -152,12 +176,14 @@ class Database:
 
     def _explained(self, error: DBAPIError) -> StoreError:
         first_line = str(error.orig).partition("\n")[0]
-        cause = _SQLITE_CAUSES.get(getattr(error.orig, "sqlite_errorname", ""))
+        sqlite_code = getattr(error.orig, "sqlite_errorname", "")
+        cause = _SQLITE_CAUSES.get(sqlite_code)
         cause = cause or Message("cannot be used: {cause}", cause=first_line)
         sqlstate = getattr(error.orig, "sqlstate", None) or ""
         if isinstance(error, DataError) or sqlstate.startswith(_LIMIT_EXCEEDED):
             return RejectedDataError("{database} {cause}", database=self, cause=cause)
-        return StoreError("{database} {cause}", database=self, cause=cause)
+        kind = _ReadOnlyError if sqlite_code == "SQLITE_READONLY" else StoreError
+        return kind("{database} {cause}", database=self, cause=cause)
 
 
 def _postgres_url(name: str) -> URL:
