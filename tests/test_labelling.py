@@ -45,7 +45,8 @@ def test_selectors_on_a_folder_show_what_they_match_and_miss(command):
 def test_pinned_selectors_change_stored_stories_and_supply_labels(command, collected):
     selectors = ("--title", "h1", "--body", ".story-body p:first-child")
     assert (
-        "template 1 imported" in command("label", SITE, *selectors, "--pin", "--out", "first", "--db", collected).stderr
+        "template 1 corrected"
+        in command("label", SITE, *selectors, "--pin", "--out", "first", "--db", collected).stderr
     )
     assert "7 of 7 stories would change, body 7" in command("reread", "--dry-run", "--db", collected).stderr
     change = json.loads(command("reread", "--db", collected).stdout.splitlines()[0])["changes"]["body"]
@@ -53,7 +54,8 @@ def test_pinned_selectors_change_stored_stories_and_supply_labels(command, colle
     assert change["old"].startswith(change["new"] + "\n\n")
     assert "0 of 7 stories changed" in command("reread", "--db", collected).stderr
     with Store(collected) as store:
-        assert {article.read_by for article in store.articles()} == {"template 1"}
+        assert {article.evidence["body"].supplier for article in store.articles()} == {"template"}
+        assert store.templates.live(SITE).pinned
     command("label", SITE, "--db", collected)
     assert {(row["labelled_by"], *sorted(row["labels"])) for row in rows()} == {("template", "body", "title")}
 
@@ -91,7 +93,7 @@ def test_news_and_noise_by_review_and_by_pattern(command, collected):
         (["--body", "div["], "invalid CSS selector"),
         (["--body", ".absent"], "nothing matched"),
         (["--title", "h1", "--noise", "x"], "one thing at a time"),
-        (["--title", "h1", "--pin"], "needs --body"),
+        (["--noise", "x", "--pin"], "needs a selector"),
     ],
 )
 def test_bad_selectors_write_nothing(command, arguments, cause):
@@ -105,7 +107,7 @@ def test_bad_selectors_write_nothing(command, arguments, cause):
     [
         (lambda path: None, "holds no"),
         (lambda path: path.write_text("not a model"), "damaged"),
-        (lambda path: np.savez(path, feature_version=0), "run 'newsloom train content' on your labels again"),
+        (lambda path: np.savez(path, feature_version=0), "run 'newsloom rebuild"),
         (lambda path: path.write_bytes((SHIPPED / "links.npz").read_bytes()), "not a content model"),
     ],
 )

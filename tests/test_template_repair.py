@@ -118,10 +118,11 @@ def test_the_commands(proxy, learned, command):
     assert "mend or unpin" in run("check", "--delay", 0).stderr
     assert "is pinned" in run("learn", SITE, status=1).stderr
     run("rollback", SITE)
-    assert versions() == [(True, False), (False, False)]
+    assert versions() == [(True, True), (False, False)]
+    run("unpin", SITE)
     assert "template 3 learned" in run("learn", SITE).stderr
     changes = [json.loads(line)["change"] for line in run("history", SITE).stdout.splitlines()]
-    assert changes == ["learned", "imported", "checked", "rolled back", "learned"]
+    assert changes == ["learned", "imported", "checked", "rolled back", "unpinned", "learned"]
 
     read = command("extract", "-", "--template", "edited.json", stdin=story_page(story(80)).encode())
     assert json.loads(read.stdout)["evidence"]["title"]["supplier"] == "template"

@@ -133,7 +133,7 @@ def test_a_written_template_needs_only_a_body_and_its_word_stands(encoding):
         ({"layouts": [{"body": [3]}]}, "list of texts"),
         ({"layouts": [{"body": "p", "frame": {"body": 1}}]}, "'frame'"),
         ({"layouts": [{"body": "p", "required": ["title"]}]}, "no selector"),
-        ({"format": 2, "layouts": [{"body": "p"}]}, "upgrade"),
+        ({"format": 3, "layouts": [{"body": "p"}]}, "upgrade"),
     ],
 )
 def test_a_bad_template_is_refused_with_the_cause(data, cause):

@@ -113,6 +113,7 @@ class Reason(Enum):
     LEARNING_FAILED = "learning failed ({error})"
     TEMPLATE_IS_PINNED = "template {version} is pinned"
     ROLLED_BACK = "asked for, in place of {version}"
+    CORRECTED = "a user corrected {parts}"
     IMPORTED = "from {source}"
     IMPORTED_AND_PINNED = "from {source}, pinned"
     CHECK_PASSED = "it holds ({findings})"

@@ -38,7 +38,7 @@ class Report:
             self.labelled += 1
         self._sites.add(site_named(url) if url else None)
         for key, value in labels.items():
-            self._values[key].append(_brief(value))
+            self._values[key].append(brief(value))
         for key in sorted(set(wanted) - labels.keys()):
             self._missing[key].append(name)
 
@@ -63,6 +63,6 @@ class Report:
         raise InputError("nothing matched on any of {pages} pages", pages=self.pages)
 
 
-def _brief(value: object) -> str:
+def brief(value: object) -> str:
     text = " ".join((", ".join(value) if isinstance(value, list) else str(value)).split())
     return text if len(text) <= _MAX_EXAMPLE_CHARS else f"{text[:45]} … {text[-30:]}"

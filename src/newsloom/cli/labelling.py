@@ -10,22 +10,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom import clock
+from newsloom.cli.correction_report import show_preview
 from newsloom.cli.label_report import Report
 from newsloom.cli.terminal import Db, Delay, complain, site_named, tell
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import FetchError, InputError
-from newsloom.messages import Message
-from newsloom.reasons import Reason
 
 if TYPE_CHECKING:
     from newsloom.labelling.teachers import Labels
     from newsloom.page import Page
     from newsloom.store import Store
     from newsloom.store.url_records import Document
-    from newsloom.templates.schema import Layout
 
 Css = Annotated[list[str] | None, typer.Option(metavar="CSS", help="A selector; it may be repeated.")]
+SourceCss = Annotated[list[str] | None, typer.Option("--source", metavar="CSS", help="The credited outlet.")]
+LeftOutText = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A line, or its start and *.")]
 Pattern = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Part of an address; * is anything.")]
 
 
@@ -34,12 +33,10 @@ def label(
     title: Css = None,
     published: Css = None,
     authors: Css = None,
-    outlet: Annotated[list[str] | None, typer.Option("--source", metavar="CSS", help="The credited outlet.")] = None,
+    outlet: SourceCss = None,
     body: Css = None,
     leave_out: Css = None,
-    leave_out_text: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="A line, or its start and *.")
-    ] = None,
+    leave_out_text: LeftOutText = None,
     stories: Css = None,
     sections: Css = None,
     news: Pattern = None,
@@ -48,7 +45,7 @@ def label(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the labels are added.")] = Path("labels"),
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="The most pages.")] = 500,
     url: Annotated[str | None, typer.Option(metavar="URL", help="The address of saved pages that name none.")] = None,
-    pin: Annotated[bool, typer.Option("--pin", help="Also save the selectors as the site's pinned template.")] = False,
+    pin: Annotated[bool, typer.Option("--pin", help="Also correct the site's template so, and pin it.")] = False,
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
 ) -> None:
@@ -56,6 +53,7 @@ def label(
     from newsloom.labelling import pages
     from newsloom.labelling.folder import LabelFolder
     from newsloom.labelling.teachers import ByClass, ByFields, ByLinks, ByTemplate, Teacher
+    from newsloom.maintenance.template_editing import PREVIEWED_ARTICLES
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
 
@@ -67,8 +65,8 @@ def label(
     ways = [bool(typed), by_links, by_class]
     if ways.count(True) > 1 or (by_links and not (stories and sections)):
         raise InputError("label one thing at a time: a story's fields, --stories with --sections, or news and noise")
-    if pin and not body:
-        raise InputError("--pin needs --body")
+    if pin and not typed:
+        raise InputError("--pin needs a selector for a story's field, or something to leave out")
     if source is None and not reviewed:
         raise InputError("name a stored site or a folder of pages")
     saved = Path(source) if source and "://" not in source and Path(source).exists() else None
@@ -76,6 +74,7 @@ def label(
     default_url = parse_user_url(url) if url else None
     folder = LabelFolder(out)
     report = Report()
+    sample: list[Document] = []
 
     with ExitStack() as stack:
         store = cache(lambda: stack.enter_context(Store(db, create=pin and saved is not None)))
@@ -97,6 +96,8 @@ def label(
             page = _parsed(document, None if saved else document.url, default_url)
             if page is None:
                 continue
+            if len(sample) < PREVIEWED_ARTICLES:
+                sample.append(document)
             own = page.source.url
             labels = teacher.labels(page, own or document.url, is_news)
             report.add(document.url, own, labels, teacher.wanted)
@@ -105,11 +106,13 @@ def label(
                 folder.add(document, own, labels, kind, teacher.way, Path(source or "").resolve().name)
             if report.labelled == limit:
                 break
-        report.show(by_links and saved is not None)
-        folder.save()
-        tell(f"labelled {report.labelled} of {report.pages} pages in {out}")
-        if pin and isinstance(teacher, ByFields):
-            _pin(store(), site or report.site, teacher.layout)
+        # What is left out labels nothing by itself.
+        if teacher.wanted or not pin:
+            report.show(by_links and saved is not None)
+            folder.save()
+            tell(f"labelled {report.labelled} of {report.pages} pages in {out}")
+        if pin:
+            _pin(store(), site or report.site, typed, sample)
 
 
 def _kind_of(labels: Labels) -> str:
@@ -129,15 +132,17 @@ def _parsed(document: Document, url: str | None, default_url: str | None) -> Pag
         return None
 
 
-def _pin(store: Store, site: str | None, layout: Layout) -> None:
-    from newsloom.store.templates import Change
-    from newsloom.templates.schema import Template
+def _pin(store: Store, site: str | None, selectors: dict[str, list[str]], sample: list[Document]) -> None:
+    from newsloom.maintenance.template_editing import TemplateEditor
+    from newsloom.models import Models
+    from newsloom.templates.schema import Corrections
 
     if site is None:
         raise InputError("the pages are not of one known site, so nothing was pinned; give --url")
-    reason = Message(Reason.IMPORTED_AND_PINNED, source="newsloom label")
-    event = store.templates.add(site, Template((layout,), site), clock.now(), Change.IMPORTED, reason, pin=True)
-    tell(f"{site}: {event}")
+    editor = TemplateEditor(store, site, Models.found_in(None))
+    preview = editor.preview_on(Corrections.from_dict(selectors), [[document] for document in sample])
+    show_preview(preview)
+    tell(f"{site}: {editor.save(preview, pin=True)}")
 
 
 def _fetched(urls: list[str], site: str, delay_seconds: float) -> Iterator[Document]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from newsloom import clock
+from newsloom.cli.correction_report import show_preview
+from newsloom.cli.labelling import Css, LeftOutText, SourceCss
 from newsloom.cli.terminal import (
     AsJson,
     Db,
@@ -27,8 +30,10 @@ from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import InputError, TemplateError
 from newsloom.messages import Message
 from newsloom.reasons import Reason
+from newsloom.urls import parse_user_url
 
 if TYPE_CHECKING:
+    from newsloom.maintenance.template_editing import TemplateEditor
     from newsloom.store.templates import Templates
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="See and steer the templates that sites have.")
@@ -43,6 +48,16 @@ def _templates(db: str, *, create: bool = False) -> Iterator[Templates]:
 
     with Store(db, create=create) as store:
         yield store.templates
+
+
+@contextmanager
+def _editor(site: str, db: str, models: Path | None = None) -> Iterator[TemplateEditor]:
+    from newsloom.maintenance.template_editing import TemplateEditor
+    from newsloom.models import Models
+    from newsloom.store import Store
+
+    with Store(db) as store:
+        yield TemplateEditor(store, site_named(site), Models.found_in(models))
 
 
 @app.command("list")
@@ -114,23 +129,68 @@ def check(
 
 
 @app.command()
+def selectors(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")],
+    part: Annotated[str, typer.Argument(metavar="PART", help="title, published, authors, source, body or leave_out.")],
+    path: Annotated[str, typer.Argument(metavar="CSS", help="The element, as a browser copies its selector.")],
+    db: Db = DB,
+    as_json: AsJson = False,
+) -> None:
+    """Offer selectors for an element of a stored story that also hold on the site's other stories."""
+    with _editor(url, db) as editor:
+        offers = editor.offer_selectors(parse_user_url(url), part.replace("-", "_"), path)
+    if not offers:
+        raise InputError("the element at {selector} gives no {part}", selector=path, part=part)
+    write_listing(map(asdict, offers), as_json=as_json)
+
+
+@app.command()
+def correct(
+    site: SiteName,
+    title: Css = None,
+    published: Css = None,
+    authors: Css = None,
+    source: SourceCss = None,
+    body: Css = None,
+    leave_out: Css = None,
+    leave_out_text: LeftOutText = None,
+    absent: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="A field that the site lacks.")] = None,
+    story: Annotated[str | None, typer.Option(metavar="URL", help="Try it on this story and 20 near it.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    reread: Annotated[bool, typer.Option("--reread", help="Then read the site's stored stories again.")] = False,
+    db: Db = DB,
+    models: ModelFolder = None,
+) -> None:
+    """Correct a field, or leave a box out. It shows what would change on 20 stories, and then saves."""
+    from newsloom.templates.schema import FIELDS, Corrections
+
+    if unknown := sorted(set(absent or ()) - set(FIELDS)):
+        raise InputError("{name!r} is no field; the fields are {fields}", name=unknown[0], fields=", ".join(FIELDS))
+    fields = {"title": title, "published": published, "authors": authors, "source": source}
+    typed = fields | {"body": body, "leave_out": leave_out, "leave_out_text": leave_out_text}
+    given = {name: each for name, each in typed.items() if each}
+    corrections = Corrections.from_dict(dict.fromkeys(absent or ()) | given)
+    with _editor(site, db, models) as editor:
+        preview = editor.preview(corrections, story and parse_user_url(story))
+        show_preview(preview)
+        if dry_run:
+            return
+        if sys.stdin.isatty():
+            typer.confirm("Save it?", default=True, abort=True, err=True)
+        tell(f"{site_named(site)}: {editor.save(preview)}")
+        if reread:
+            tell(f"{sum(bool(each.changes) for each in editor.reread())} stored stories changed")
+
+
+@app.command()
 def rollback(
     site: SiteName,
-    to: Annotated[int | None, typer.Option(metavar="N", help="This version, and not the one before.")] = None,
+    to: Annotated[int | None, typer.Option(metavar="N", help="This version, and not the last good one.")] = None,
     db: Db = DB,
 ) -> None:
-    """Make an earlier version the live one."""
-    from newsloom.store.templates import Change, Event
-
-    with _templates(db) as templates:
-        live = templates.find(site_named(site))
-        if to is None and live.version == 1:
-            raise TemplateError("{site} has no version before template 1", site=live.site)
-        version = templates.find(live.site, live.version - 1 if to is None else to).version
-        event = Event(
-            live.site, clock.now(), Change.ROLLED_BACK, version, Message(Reason.ROLLED_BACK, version=live.version)
-        )
-        tell(f"{live.site}: {templates.make_live(event, pin=False)}")
+    """Make the last good version the live one. A pin stays."""
+    with _editor(site, db) as editor:
+        tell(f"{site_named(site)}: {editor.roll_back(to)}")
 
 
 @app.command("import")
@@ -167,15 +227,5 @@ def unpin(site: SiteName, db: Db = DB) -> None:
 
 
 def _set_pin(site: str, db: str, *, pinned: bool) -> None:
-    from newsloom.store.templates import Change, Event
-
-    with _templates(db) as templates:
-        live = templates.find(site_named(site))
-        event = Event(
-            live.site,
-            clock.now(),
-            Change.PINNED if pinned else Change.UNPINNED,
-            live.version,
-            Message(Reason.ASKED_BY_USER),
-        )
-        tell(f"{live.site}: {templates.make_live(event, pin=pinned)}")
+    with _editor(site, db) as editor:
+        tell(f"{site_named(site)}: {editor.set_pin(pinned=pinned)}")

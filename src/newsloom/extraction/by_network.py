@@ -44,8 +44,12 @@ class NetworkReading:
 
 def read_article(page: Page, models: Models, fetched_at: datetime | None = None) -> Article:
     """The article in the page, with its kind and its next page."""
-    reading = draft_by_network(page, models, fetched_at)
-    article = reading.draft.article
+    return finish_reading(draft_by_network(page, models, fetched_at), models)
+
+
+def finish_reading(reading: NetworkReading, models: Models) -> Article:
+    """The drafted article, with its kind and its next page."""
+    page, article = reading.draft.page, reading.draft.article
     article_probability = reading.article_probability
     from_scripts = _read_from_scripts(reading.draft)
     if from_scripts is not None:

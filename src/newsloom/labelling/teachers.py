@@ -17,9 +17,10 @@ from newsloom.page import Page
 from newsloom.page.arrays import ints
 from newsloom.records import Supplier
 from newsloom.store import Store
-from newsloom.templates.apply import apply_layout, apply_template
+from newsloom.templates.apply import apply_layout
 from newsloom.templates.matching import field_elements, nodes_with_values, select_all
-from newsloom.templates.schema import Layout, Selectors
+from newsloom.templates.read import read_page
+from newsloom.templates.schema import Layout, Selectors, check_selectors
 from newsloom.urls import resolve, site_of
 
 Labels = dict[str, Any]
@@ -77,10 +78,7 @@ class ByTemplate(Teacher):
             site = site_of(page.source.url)
         if not site:
             raise InputError("{name} names no address, so its site's template is unknown; give --url", name=name)
-        reading = apply_template(page.source, self._store.templates.find(site).template, Models(), None)
-        if reading is None:
-            return {}
-        article = reading.draft.article
+        article = read_page(page, Models(), self._store.templates.find(site).template, None)
         values = article.to_dict()
         supplied = [field for field, evidence in article.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
         return {field: values[field] for field in supplied if field in (*FIELDS, "body")}
@@ -92,7 +90,7 @@ class ByLinks(Teacher):
     wanted = ("article_links",)
 
     def __init__(self, articles: Selectors, sections: Selectors) -> None:
-        Layout.from_dict({"body": [*articles, *sections]})  # refuses a selector that is not valid
+        check_selectors([*articles, *sections])
         self._articles = articles
         self._sections = sections
 

@@ -43,16 +43,20 @@ def reread(store: Store, site: str | None, models: Models, *, apply: bool) -> It
         except InputError:
             continue
         fresh = as_new_reading(pages, stored) if pages[0].body else stored
-        old = stored.to_dict()
-        new = fresh.to_dict()
         # Links, emphasis and the other blocks are stored too, though `to_dict` leaves them out.
         has_new_blocks = fresh.blocks != stored.blocks or fresh.other_blocks != stored.other_blocks
-        if apply and (new != old or has_new_blocks):
+        if apply and (fresh.to_dict() != stored.to_dict() or has_new_blocks):
             store.replace_reading(record, fresh)
-        changes = {name: {"old": old[name], "new": new[name]} for name in _REPORTED_FIELDS if old[name] != new[name]}
+        changes = differences(stored, fresh)
         if "kind" in stored.evidence and pages[0].kind is not stored.kind:
             changes["kind"] = {"old": stored.kind.value, "new": pages[0].kind.value}
         yield Reread(url, changes)
+
+
+def differences(before: Article, after: Article) -> dict[str, dict[str, object]]:
+    """For each field that differs between two readings, its `old` and its `new` value."""
+    old, new = before.to_dict(), after.to_dict()
+    return {name: {"old": old[name], "new": new[name]} for name in _REPORTED_FIELDS if old[name] != new[name]}
 
 
 def as_new_reading(pages: Sequence[Article], stored: Article) -> Article:

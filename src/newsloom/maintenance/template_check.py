@@ -78,7 +78,8 @@ class Check:
 async def check_if_due(reader: Reader, store: Store, every: timedelta) -> list[Event]:
     """For the reader's site."""
     site = reader.site
-    if not every or site is None or reader.verifier.template is None:
+    template = reader.verifier.template
+    if not every or site is None or template is None or not template.layouts:
         return []
     events = await store.call(store.templates.events, site)
     settled_at = [each.at for each in events if each.change in (Change.LEARNED, Change.IMPORTED, Change.CHECKED)][-1]

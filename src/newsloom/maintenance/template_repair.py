@@ -48,28 +48,35 @@ class TemplateRepairer:
         self.live = store.templates.live(site)
         self.verifier = TemplateVerifier(self.live.template if self.live else None)
         self._failures = _failures_in_a_row(store.templates.events(site))
-        self._article_count = 0 if self.live else store.count_articles(site)
+        self._article_count = 0 if self._has_layouts else store.count_articles(site)
         self._misfit_count = 0
 
+    @property
+    def _has_layouts(self) -> bool:
+        """A template may hold only a user's corrections."""
+        return self.live is not None and bool(self.live.template.layouts)
+
     def note_article(self, document: Document, fit: Fit, *, is_new: bool) -> None:
-        if self.live is None:
+        if self.live and self.live.pinned:
+            return
+        if not self._has_layouts:
             self._article_count += is_new
-        elif fit in (Fit.MISFIT, Fit.CONTRADICTED) and not self.live.pinned:
+        elif fit in (Fit.MISFIT, Fit.CONTRADICTED):
             self._misfit_count = self._store.templates.add_misfit(self._site, document)
 
     @property
     def articles_until_due(self) -> int:
         """At the least. Each failure to learn doubles the wait for the next attempt."""
-        if self.live is None:
+        if not self._has_layouts:
             return MIN_ARTICLES_TO_LEARN * (1 << self._failures) - self._article_count
         return _MIN_MISFITS_TO_RELEARN * (1 << min(self._failures, _MAX_DOUBLINGS)) - self._misfit_count
 
     @property
     def is_due(self) -> bool:
-        return self.articles_until_due <= 0
+        return self.articles_until_due <= 0 and not (self.live and self.live.pinned)
 
     def learn_what_is_due(self) -> Event:
-        if self.live is None:
+        if self.live is None or not self._has_layouts:
             return self.learn_from_stored(Message(Reason.ENOUGH_ARTICLES, count=self._article_count))
         occasion = Message(Reason.MANY_MISFITS, count=self._misfit_count, version=self.live.version)
         self._misfit_count = 0
@@ -117,6 +124,8 @@ class TemplateRepairer:
 
         earlier_layouts = latest.template.layouts if latest and keep_layouts else ()
         template = Template((*learned.layouts, *earlier_layouts)[:_MAX_LAYOUTS], self._site)
+        if latest:
+            template = template.with_corrections(latest.template.corrections)
         reason = Message(Reason.TEMPLATE_HELD, occasion=occasion)
         event = templates.add(self._site, template, clock.now(), Change.LEARNED, reason)
         self._failures = 0

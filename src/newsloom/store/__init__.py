@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Select, bindparam, case, select
+from sqlalchemy import Select, bindparam, case, func, select
 
 from newsloom.records import Article
 from newsloom.store import articles, indexing, pages, schema
@@ -136,6 +136,14 @@ class Store:
             order.insert(0, case((_ARTICLE.fetched_at.between(*preferred), 0), else_=1))
         ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(*order).limit(limit)
         return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(*order))
+
+    def articles_near(self, stored: StoredArticle, limit: int) -> list[StoredArticle]:
+        """The site's other articles that were stored nearest before and after this one."""
+        distance = func.abs(_ARTICLE.id - stored.article.id)
+        ids = (
+            select(_ARTICLE.id).where(_ARTICLE.site == stored.record.site, distance > 0).order_by(distance).limit(limit)
+        )
+        return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(distance))
 
     def add_article(self, record: UrlRecord, article: Article, kept: Sequence[Document]) -> Added:
         """Stores the article, its HTML and the marks on its URLs in one transaction."""

@@ -24,6 +24,7 @@ class Change(StrEnum):
     CHECKED = "checked"
     NOT_CHECKED = "not checked"
     IMPORTED = "imported"
+    CORRECTED = "corrected"
     ROLLED_BACK = "rolled back"
     PINNED = "pinned"
     UNPINNED = "unpinned"
@@ -35,6 +36,7 @@ _CHANGE_NAMES = {
     Change.CHECKED: Message("checked"),
     Change.NOT_CHECKED: Message("not checked"),
     Change.IMPORTED: Message("imported"),
+    Change.CORRECTED: Message("corrected"),
     Change.ROLLED_BACK: Message("rolled back"),
     Change.PINNED: Message("pinned"),
     Change.UNPINNED: Message("unpinned"),
@@ -107,16 +109,17 @@ class Templates:
     def add(
         self, site: str, template: Template, at: datetime, change: Change, reason: Message, *, pin: bool = False
     ) -> Event:
-        """Makes the template the site's live one, as a new version."""
+        """Makes the template the site's live one, as a new version. If the site's template was pinned, it stays so."""
         with self._database.writing(site) as connection:
             version = 1 + (
                 connection.scalar(select(func.max(templates.c.version)).where(templates.c.site == site)) or 0
             )
             row = {"site": site, "version": version, "created_at": at, "template": template.to_json()}
             connection.execute(insert(templates), row | {"live": False, "pinned": False})
-            return _make_live(connection, Event(site, at, change, version, reason), pin)
+            return _make_live(connection, Event(site, at, change, version, reason), pin or None)
 
-    def make_live(self, event: Event, *, pin: bool) -> Event:
+    def make_live(self, event: Event, *, pin: bool | None = None) -> Event:
+        """Makes the event's version the live one; with none, the site has no template. Without `pin`, a pin stays."""
         with self._database.writing(event.site) as connection:
             return _make_live(connection, event, pin)
 
@@ -143,9 +146,12 @@ class Templates:
             return list(map(Document.from_row, connection.execute(query)))
 
 
-def _make_live(connection: Connection, event: Event, pin: bool) -> Event:
-    is_it = templates.c.version == event.version
-    connection.execute(update(templates).where(templates.c.site == event.site).values(live=is_it, pinned=is_it & pin))
+def _make_live(connection: Connection, event: Event, pin: bool | None) -> Event:
+    is_of_site = templates.c.site == event.site
+    if pin is None:
+        pin = connection.scalar(select(templates.c.version).where(is_of_site, templates.c.pinned)) is not None
+    is_it = templates.c.version == (event.version or 0)
+    connection.execute(update(templates).where(is_of_site).values(live=is_it, pinned=is_it & pin))
     return _note(connection, event)
 
 

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-import numpy as np
 from turbohtml import Element
 
 from newsloom.extraction.assemble import Draft, assemble
-from newsloom.extraction.body.clusters import may_be_body
 from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.selection import FIELDS, SelectedBody, SelectedField, Selection
 from newsloom.models import Models
 from newsloom.models.content import Head, read_content
 from newsloom.page import Page
-from newsloom.page.arrays import Mask, where
+from newsloom.page.arrays import where
 from newsloom.page.document import Source
-from newsloom.page.tags import TagRole
 from newsloom.records import Evidence, Supplier
+from newsloom.templates.corrections import corrected, corrected_parts
 from newsloom.templates.doubts import doubtful_lines, may_have_field
 from newsloom.templates.frames import frame_share
-from newsloom.templates.matching import atoms_in, field_elements, is_left_out, nodes_with_values, select_all
-from newsloom.templates.schema import Layout, Template
+from newsloom.templates.matching import atoms_in, body_lines, field_elements, images_in, nodes_with_values, select_all
+from newsloom.templates.schema import Corrections, Layout, Template
 
 # A line in the body's box is likelier to be body than another, so it needs less from the network than usual.
 _MIN_DOUBTFUL_LINE_PROBABILITY = 0.3
@@ -33,7 +31,6 @@ _MAX_CAPTION_CHARS = 800
 _MAX_LINKED_SHARE = 0.8
 # A longer text means that the headline's selector has matched something else.
 _MAX_TITLE_CHARS = 300
-_NO_TEXT = (TagRole.CONTROL | TagRole.NOSCRIPT).value
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,23 +59,44 @@ def apply_template(
     for share, layout in shares:
         if share == 0:
             break
-        draft = apply_layout(source, layout, models, fetched_at, read_by=f"template {template.version or ''}".strip())
+        read_by = f"template {template.version or ''}".strip()
+        draft = apply_layout(source, layout, models, fetched_at, read_by, template.corrections)
         if draft is not None:
             return LayoutReading(layout, draft)
     return None
 
 
 def apply_layout(
-    source: Source, layout: Layout, models: Models, fetched_at: datetime | None, read_by: str | None = None
+    source: Source,
+    layout: Layout,
+    models: Models,
+    fetched_at: datetime | None,
+    read_by: str | None = None,
+    corrections: Corrections | None = None,
 ) -> Draft | None:
     """Reads the page by one layout; None if the page fails the layout's checks."""
     matches = _match(source, layout)
     if matches is None:
         return None
-    page = _page_to_read(source, layout, matches)
+    page = _page_to_read(source, layout, matches, corrected_parts(source, corrections) if corrections else [])
     selection, values = _select(page, layout, matches, models, fetched_at)
+    required = layout.required
+    if corrections:
+        selection = corrected(selection, values, _with_left_out_parts(corrections, layout))
+        required = tuple(name for name in required if corrections.fields.get(name) != ())
     draft = assemble(selection, values, read_by)
-    return draft if _passes_checks(draft, layout) else None
+    return draft if _passes_checks(draft, required) else None
+
+
+def _with_left_out_parts(corrections: Corrections, layout: Layout) -> Corrections:
+    """What the layout leaves out stays out of a corrected body."""
+    if not corrections.body:
+        return corrections
+    return replace(
+        corrections,
+        leave_out=(*layout.leave_out, *corrections.leave_out),
+        leave_out_text=(*layout.leave_out_text, *corrections.leave_out_text),
+    )
 
 
 def _match(source: Source, layout: Layout) -> _Matches | None:
@@ -92,11 +110,11 @@ def _match(source: Source, layout: Layout) -> _Matches | None:
     return _Matches(boxes, fields, select_all(source.root, layout.pictures))
 
 
-def _page_to_read(source: Source, layout: Layout, matches: _Matches) -> Page:
+def _page_to_read(source: Source, layout: Layout, matches: _Matches, more_parts: list[Element]) -> Page:
     # Only learning has tried how little the network needs to see to find the fields that are left to it.
     if not layout.is_learned and len(layout.fields) < len(FIELDS):
         return Page(source)
-    parts = [*matches.boxes, *select_all(source.root, layout.context)]
+    parts = [*matches.boxes, *select_all(source.root, layout.context), *more_parts]
     parts += [_with_caption(image) for image in matches.images]
     for elements in matches.fields.values():
         parts += elements
@@ -111,7 +129,7 @@ def _select(
     evidence = Evidence(Supplier.TEMPLATE, layout.confidence)
     left_out = [part for box in matches.boxes for part in select_all(box, layout.leave_out)]
     body_atoms = atoms_in(graph, matches.boxes) & ~atoms_in(graph, left_out)
-    is_body = _body_lines(page, body_atoms, layout)
+    is_body = body_lines(page, body_atoms, layout.leave_out_text)
 
     doubtful = doubtful_lines(page, matches.boxes, is_body, layout)
     open_fields = [name for name in FIELDS if name not in layout.fields]
@@ -121,9 +139,8 @@ def _select(
         probabilities = output.probabilities[Head.BODY, graph.line_nodes[doubtful]]
         is_body[doubtful] = probabilities >= _MIN_DOUBTFUL_LINE_PROBABILITY
 
-    image_atoms = body_atoms | atoms_in(graph, matches.images)
-    images = graph.pictures[image_atoms[graph.outline.elements.start[graph.pictures]]]
-    body = SelectedBody(where(is_body), tuple(images.tolist()), evidence)
+    images = images_in(graph, body_atoms | atoms_in(graph, matches.images))
+    body = SelectedBody(where(is_body), images, evidence)
 
     values = ValueReader.for_body(page, body.lines, fetched_at)
     fields = select_fields(output, values, open_fields) if output else {}
@@ -134,23 +151,9 @@ def _select(
     return Selection(page, body, fields), values
 
 
-def _body_lines(page: Page, body_atoms: Mask, layout: Layout) -> Mask:
-    """For each line, whether it is body. A left-out phrase within such a line is erased from the page's graph."""
-    graph, outline = page.graph, page.graph.outline
-    is_body = np.bincount(outline.atom_line, body_atoms & outline.has_text) > 0
-    is_body &= may_be_body(page)
-    is_body &= graph.roles[graph.line_nodes] & _NO_TEXT == 0
-    outline.erase(where(is_body[outline.atom_line] & ~body_atoms))
-    if layout.leave_out_text:
-        for line in where(is_body).tolist():
-            if is_left_out(graph.text(graph.line_nodes.item(line)), layout.leave_out_text):
-                is_body[line] = False
-    return is_body
-
-
-def _passes_checks(draft: Draft, layout: Layout) -> bool:
+def _passes_checks(draft: Draft, required: tuple[str, ...]) -> bool:
     article, features = draft.article, draft.page.features
-    if not all(getattr(article, name) for name in layout.required):
+    if not all(getattr(article, name) for name in required):
         return False
     if len(article.title or "") > _MAX_TITLE_CHARS:
         return False

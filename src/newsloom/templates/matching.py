@@ -8,11 +8,14 @@ from functools import lru_cache
 import numpy as np
 from turbohtml import Element
 
+from newsloom.extraction.body.clusters import may_be_body
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.page.arrays import Mask
+from newsloom.page import Page
+from newsloom.page.arrays import Mask, where
 from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
+from newsloom.page.tags import TagRole
 from newsloom.templates.schema import FACT_MARK
 
 BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([class],[id],[hidden])"
@@ -21,6 +24,7 @@ BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([clas
 _TOPICS = {"title": Topic.TITLE, "published": Topic.PUBLISHED, "authors": Topic.AUTHOR, "source": Topic.SOURCE}
 # Enough for a box for each author. It bounds the work that a loose selector such as `a` makes.
 _MAX_FIELD_MATCHES = 12
+_NO_TEXT = (TagRole.CONTROL | TagRole.NOSCRIPT).value
 
 
 def select_all(holder: Element, selectors: Sequence[str]) -> list[Element]:
@@ -74,9 +78,30 @@ def atoms_in(graph: Graph, elements: Iterable[Element]) -> Mask:
     table = graph.outline.elements
     inside = np.zeros(len(graph.outline.atom_line), bool)
     for element in elements:
-        number = table.index[element]
-        inside[table.start.item(number) : table.end.item(number)] = True
+        # A template's graph has only a part of the page.
+        number = table.index.get(element)
+        if number is not None:
+            inside[table.start.item(number) : table.end.item(number)] = True
     return inside
+
+
+def images_in(graph: Graph, atoms: Mask) -> tuple[int, ...]:
+    """The image elements among these atoms."""
+    return tuple(graph.pictures[atoms[graph.outline.elements.start[graph.pictures]]].tolist())
+
+
+def body_lines(page: Page, body_atoms: Mask, leave_out_text: Sequence[str]) -> Mask:
+    """For each line, whether it is body. A left-out phrase within such a line is erased from the page's graph."""
+    graph, outline = page.graph, page.graph.outline
+    is_body = np.bincount(outline.atom_line, body_atoms & outline.has_text) > 0
+    is_body &= may_be_body(page)
+    is_body &= graph.roles[graph.line_nodes] & _NO_TEXT == 0
+    outline.erase(where(is_body[outline.atom_line] & ~body_atoms))
+    if leave_out_text:
+        for line in where(is_body).tolist():
+            if is_left_out(graph.text(graph.line_nodes.item(line)), leave_out_text):
+                is_body[line] = False
+    return is_body
 
 
 def lines_in(graph: Graph, atoms: Mask) -> Mask:

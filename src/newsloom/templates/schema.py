@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,8 @@ from newsloom.extraction.selection import FIELDS as FIELDS
 from newsloom.templates.frames import Frame, frame_selectors
 from newsloom.text.encoding import decode
 
-FORMAT = 1
+FORMAT = 2
+"""Each format only adds keys to the one before, so all are read alike."""
 FACT_MARK = "@"
 """Begins the name of a piece of metadata where a selector would stand, as in `@article:published_time`."""
 
@@ -26,6 +27,7 @@ Selectors = tuple[str, ...]
 # Far more than any page has, and small enough to be a plain number in every JSON reader.
 _MAX_BODIES = 10**6
 _LISTS = ("body", "leave_out", "leave_out_text", "pictures", "context", "required")
+_CORRECTED_LISTS = ("body", "leave_out", "leave_out_text")
 _KEYS = {*FIELDS, *_LISTS, "frame", "known_parts", "most_bodies", "confidence"}
 
 
@@ -61,7 +63,7 @@ class Layout:
 
     def to_dict(self) -> dict[str, Any]:
         """The layout as JSON, without the keys that say nothing."""
-        data: dict[str, Any] = {name: list(self.fields[name]) or None for name in FIELDS if name in self.fields}
+        data = _fields_as_json(self.fields)
         data |= {name: list(getattr(self, name)) for name in _LISTS if getattr(self, name)}
         if self.known_parts is not None:
             data["known_parts"] = list(self.known_parts)
@@ -77,12 +79,7 @@ class Layout:
         """Reads a layout from JSON. Raises `InputError` with the cause if it is not valid."""
         if not isinstance(data, dict) or not data.get("body"):
             raise InputError("each layout must be an object with a 'body' selector")
-        if unknown := sorted(data.keys() - _KEYS):
-            raise InputError(
-                "a layout has the unknown key {key!r}; the keys are {keys}",
-                key=unknown[0],
-                keys=", ".join(sorted(_KEYS)),
-            )
+        _check_keys(data, _KEYS)
         layout = cls(
             fields={name: _strings(data, name) for name in FIELDS if name in data},
             frame=data.get("frame") or {},
@@ -93,17 +90,46 @@ class Layout:
         )
         if unknown := sorted(set(layout.required) - layout.fields.keys()):
             raise InputError("'required' names {value!r}, for which the layout has no selector", value=unknown[0])
-        layout._check_selectors()
+        check_selectors([*_field_selectors(layout.fields), *layout.body, *layout.leave_out, *layout.pictures])
+        check_selectors([*layout.context, *(layout.known_parts or ()), *layout.frame_selectors])
         return layout
 
-    def _check_selectors(self) -> None:
-        selectors = [each for listed in self.fields.values() for each in listed if not each.startswith(FACT_MARK)]
-        selectors += [*self.body, *self.leave_out, *self.pictures, *self.context, *(self.known_parts or ())]
-        for selector in [*selectors, *self.frame_selectors]:
-            try:
-                Element("p").matches(selector)
-            except (SelectorSyntaxError, RecursionError) as error:
-                raise InputError("{cause}", cause=str(error)) from error
+
+@dataclass(frozen=True)
+class Corrections:
+    """A user's selectors for a site. They go before every layout and the network, and outlast what is learned."""
+
+    fields: Mapping[str, Selectors] = field(default_factory=dict)
+    """A field with no selector is one that the site does not have."""
+    body: Selectors = ()
+    leave_out: Selectors = ()
+    leave_out_text: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.fields or self.body or self.leave_out or self.leave_out_text)
+
+    @property
+    def selected_parts(self) -> list[str]:
+        """The fields that have a selector, and the body if it has one."""
+        return [name for name, selectors in {**self.fields, "body": self.body}.items() if selectors]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The corrections as JSON, with the keys of a layout."""
+        lists = {name: list(getattr(self, name)) for name in _CORRECTED_LISTS if getattr(self, name)}
+        return _fields_as_json(self.fields) | lists
+
+    @classmethod
+    def from_dict(cls, data: object) -> Corrections:
+        """Reads corrections such as `{"authors": ".byline a", "source": None}`. Raises `InputError` with the cause."""
+        if not isinstance(data, dict):
+            raise InputError("'corrections' must be an object")
+        _check_keys(data, {*FIELDS, *_CORRECTED_LISTS})
+        corrections = cls(
+            fields={name: _strings(data, name) for name in FIELDS if name in data},
+            **{name: _strings(data, name) for name in _CORRECTED_LISTS},
+        )
+        check_selectors([*_field_selectors(corrections.fields), *corrections.body, *corrections.leave_out])
+        return corrections
 
 
 @dataclass(frozen=True)
@@ -114,10 +140,25 @@ class Template:
     site: str | None = None
     version: int | None = field(default=None, compare=False)
     """Its number in the store that it was read from."""
+    corrections: Corrections = field(default_factory=Corrections)
+
+    def with_corrections(self, later: Corrections) -> Template:
+        """A field or a body that is corrected again is replaced. What is left out adds up."""
+        earlier = self.corrections
+        corrections = Corrections(
+            fields={**earlier.fields, **later.fields},
+            body=later.body or earlier.body,
+            leave_out=tuple(dict.fromkeys([*earlier.leave_out, *later.leave_out])),
+            leave_out_text=tuple(dict.fromkeys([*earlier.leave_out_text, *later.leave_out_text])),
+        )
+        return replace(self, corrections=corrections)
 
     def to_dict(self) -> dict[str, Any]:
         """The template as JSON data."""
-        return {"format": FORMAT, "site": self.site, "layouts": [layout.to_dict() for layout in self.layouts]}
+        data: dict[str, Any] = {"format": FORMAT, "site": self.site}
+        if self.corrections:
+            data["corrections"] = self.corrections.to_dict()
+        return data | {"layouts": [layout.to_dict() for layout in self.layouts]}
 
     def to_json(self) -> str:
         """The template as JSON text, laid out for editing."""
@@ -130,9 +171,9 @@ class Template:
     @classmethod
     def from_dict(cls, data: object) -> Template:
         """Reads a template from JSON data. Raises `InputError` with the cause if it is not valid."""
-        if not isinstance(data, dict) or not isinstance(data.get("layouts"), list) or not data["layouts"]:
+        if not isinstance(data, dict) or not isinstance(data.get("layouts"), list):
             raise InputError("a template must be a JSON object with a list of 'layouts'")
-        if data.get("format", FORMAT) != FORMAT:
+        if data.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise InputError(
                 "the template has format {value!r}; this release reads {format}, so upgrade it",
                 value=data["format"],
@@ -141,7 +182,10 @@ class Template:
         site = data.get("site")
         if not isinstance(site, str | None):
             raise InputError("'site' must be a text")
-        return cls(tuple(map(Layout.from_dict, data["layouts"])), site)
+        corrections = Corrections.from_dict(data.get("corrections") or {})
+        if not data["layouts"] and not corrections:
+            raise InputError("a template must be a JSON object with a list of 'layouts'")
+        return cls(tuple(map(Layout.from_dict, data["layouts"])), site, corrections=corrections)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Template:
@@ -154,6 +198,32 @@ class Template:
             raise InputError("{path} is not valid JSON: {cause}", path=path, cause=error) from error
         except InputError as error:
             raise InputError("{path}: {cause}", path=path, cause=error) from error
+
+
+def check_selectors(selectors: Iterable[str]) -> None:
+    """Raises `InputError` with the cause if one is not valid CSS."""
+    for selector in selectors:
+        try:
+            Element("p").matches(selector)
+        except (SelectorSyntaxError, RecursionError) as error:
+            raise InputError("{cause}", cause=str(error)) from error
+
+
+def _check_keys(data: dict[str, Any], keys: set[str]) -> None:
+    if unknown := sorted(data.keys() - keys):
+        raise InputError(
+            "the template has the unknown key {key!r}; the keys there are {keys}",
+            key=unknown[0],
+            keys=", ".join(sorted(keys)),
+        )
+
+
+def _field_selectors(fields: Mapping[str, Selectors]) -> list[str]:
+    return [each for selectors in fields.values() for each in selectors if not each.startswith(FACT_MARK)]
+
+
+def _fields_as_json(fields: Mapping[str, Selectors]) -> dict[str, Any]:
+    return {name: list(fields[name]) or None for name in FIELDS if name in fields}
 
 
 def _strings(data: dict[str, Any], key: str) -> tuple[str, ...]:

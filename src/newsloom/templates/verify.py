@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
-from newsloom.extraction.by_network import read_article
+from newsloom.extraction.assemble import assemble
+from newsloom.extraction.by_network import draft_by_network, finish_reading
 from newsloom.extraction.classify import classify_templated_page, with_kind_of
 from newsloom.extraction.fields.bylines import plain
 from newsloom.models import Models
@@ -16,6 +17,7 @@ from newsloom.page.document import Source
 from newsloom.page.metadata import Topic
 from newsloom.records import Article, Kind
 from newsloom.templates.apply import apply_template
+from newsloom.templates.corrections import corrected
 from newsloom.templates.density import densest_text
 from newsloom.templates.doubts import may_go_on
 from newsloom.templates.matching import is_left_out, select_all
@@ -59,14 +61,14 @@ def read_with_template(
     source = page.source
     reading = apply_template(source, template, models, fetched_at)
     if reading is None:
-        return TemplateReading(read_article(page, models, fetched_at), Fit.MISFIT)
+        return TemplateReading(read_by_network(page, template, models, fetched_at), Fit.MISFIT)
     layout = reading.layout
     article = classify_templated_page(reading.draft.article, models)
     needs_network = compare or article.kind is not Kind.NEWS or _is_sampled(article)
     if not needs_network and not may_go_on(source, layout, article):
         return TemplateReading(article, Fit.FITS)
 
-    by_network = read_article(page, models, fetched_at)
+    by_network = read_by_network(page, template, models, fetched_at)
     # A template that a person wrote has no learned checks, and its word stands.
     if layout.is_learned and _contradicts(source, layout, by_network, article):
         return TemplateReading(by_network, Fit.CONTRADICTED)
@@ -79,6 +81,16 @@ def read_with_template(
         paywalled=article.paywalled or by_network.paywalled,
     )
     return TemplateReading(article, Fit.CONFIRMED)
+
+
+def read_by_network(page: Page, template: Template, models: Models, fetched_at: datetime | None) -> Article:
+    """The network's reading, with the user's corrections."""
+    reading = draft_by_network(page, models, fetched_at)
+    if template.corrections:
+        draft = reading.draft
+        selection = corrected(draft.selection, draft.values, template.corrections)
+        reading = replace(reading, draft=assemble(selection, draft.values, draft.article.read_by))
+    return finish_reading(reading, models)
 
 
 def _is_sampled(article: Article) -> bool:

@@ -11,6 +11,7 @@ from turbohtml import Element
 from newsloom.templates.frames import Frame
 from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.names import names_of, tag_of
+from newsloom.templates.learn.selectors import NamedElement, selectors_for
 
 Path = tuple[str, ...]
 """A step for each element from `body` down, each a selector."""
@@ -27,9 +28,6 @@ _MIN_SELECTOR_SHARE = 0.8
 _MAX_LANDMARKS = 8
 _MAX_DEPTH = 60
 _MAX_SELECTOR_EXAMPLES = 3
-_MAX_NAMES_TRIED = 2
-_MAX_OUTER_NAMES = 6
-_MAX_ANCHORS = 3
 
 
 class SiteMarks:
@@ -113,28 +111,10 @@ class LayoutPaths:
         return best if best_pages >= _MIN_SELECTOR_SHARE * len(wanted) else None
 
     def selectors(self, element: Element) -> Iterator[str]:
-        """Ways to find the element, the plainest first. Positions come last, since one new box shifts them."""
-        if element not in self.names:
-            return
-        # From the element outwards.
-        chain = [element, *(each for each in element.ancestors if isinstance(each, Element) and each in self.names)]
-        own = [tag_of(element) + name for name in self.names[element]]
-        yield from own
-
-        outer_names = [tag_of(outer) + name for outer in chain[1:] for name in self.names[outer][:_MAX_NAMES_TRIED]]
-        for inner in own[:_MAX_NAMES_TRIED] or [tag_of(element)]:
-            yield from (f"{outer} {inner}" for outer in outer_names[:_MAX_OUTER_NAMES])
-
-        steps = [self.path_of[each][-1] for each in chain]
-        anchored = [length for length, each in enumerate(chain, 1) if self.names[each] or each.tag == "body"]
-        for length in [*anchored[:_MAX_ANCHORS], len(chain)]:
-            yield _child_selector(steps[:length])
-
-        numbered = [f"{step}:nth-of-type({_position(each)})" for step, each in zip(steps, chain, strict=True)]
-        for length in anchored[:_MAX_ANCHORS]:
-            for index in range(length):
-                yield _child_selector([*steps[:index], numbered[index], *steps[index + 1 : length]])
-            yield _child_selector([*numbered[: length - 1], steps[length - 1]])
+        """Ways to find the element, the plainest first."""
+        if element in self.names:
+            chain = [each for each in [element, *element.ancestors] if isinstance(each, Element) and each in self.names]
+            yield from selectors_for([NamedElement(each, self.names[each], self.path_of[each][-1]) for each in chain])
 
     def _finds_exactly(self, selector: str, example: Example, elements: list[Element]) -> bool:
         """Empty elements do not count."""
@@ -161,11 +141,3 @@ def _names_and_suffix(mark: _Mark, pages_with_name: Counter[tuple[int, str]]) ->
     usual = [name for name in recurring if pages[name] >= _MIN_FRAME_SHARE * pages[recurring[0]]]
     ids = [name for name in usual if name.startswith("#")]
     return recurring, "".join(ids or sorted(usual[:2]))
-
-
-def _child_selector(steps_outwards: list[str]) -> str:
-    return " > ".join(reversed(steps_outwards))
-
-
-def _position(element: Element) -> int:
-    return 1 + sum(isinstance(each, Element) and each.tag == element.tag for each in element.previous_siblings)
