@@ -67,6 +67,8 @@ def test_what_belongs_to_an_address(line, urls):
         f"#,media_url,title,url\n1,c.example,See http://c.example/,{A}\n2,c.example,Two,{B}",
         f'title\turl\n"Open quote\t{A}\n"Another\t{B}',
         f'\n{{"image": "http://c.example/1", "URL": "{A}"}}\n{{"id": 2, "link": "{B}"}}',
+        f'```json\n{{"image": "http://c.example/1", "score": NaN, "url": "{A}"}}\n{{"url": "{B}"}}\n```',
+        f"name,url\nCou\0rier,{A}\nLedger,{B}",
         f"国内：\n{A}\n{B}",
     ],
 )
@@ -84,6 +86,12 @@ def test_every_row_is_accounted_for_by_its_first_line():
     assert (refused[0], "password" in refused[1]) == (7, True)
     assert rows_of(f'{{"url": "{A}"}}\n{{"url": ') == [(1, A), (2, "this is not a JSON object")]
     assert rows_of(f"| Name | URL |\n|---|---|\n| A | {A} |") == [(3, A)]
+
+
+def test_commas_in_a_plain_list_belong_to_its_addresses():
+    assert rows_of(f"url\n{B},17a") == [(2, f"{B},17a")]
+    assert rows_of(f"{B},17a\n{A}") == [(1, f"{B},17a"), (2, A)]
+    assert rows_of(f"{B},Ledger\n{A},Courier") == [(1, B), (2, A)]
 
 
 def test_a_json_document_is_refused():
@@ -136,6 +144,6 @@ def test_a_day_is_never_guessed():
 def test_spans():
     for typed in ("5400", "90m", "1h30m", "1H 30MIN", "1,5 hours", "1 hour and 30 minutes", "1小时30分钟", "1:30:00"):
         assert as_seconds(typed) == 5400
-    for typed in ("1h30", "1:30", "1,000", "500ms", "-1", "2 months", "400d", "nan", ""):
+    for typed in ("1h30", "1:30", "1,000", "3.600", "500ms", "-1", "2 months", "400d", "nan", ""):
         with pytest.raises(InputError, match="not a span"):
             as_seconds(typed)

@@ -46,9 +46,7 @@ def add(
     delay: Annotated[
         str | None, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests.")
     ] = None,
-    every: Annotated[
-        str | None, typer.Option(metavar="SPAN", help="Such as 10m or 1h30m.  [default: auto]")
-    ] = None,
+    every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 10m or 1h30m.  [default: auto]")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
     header: Headers = None,
     cookie: Cookies = None,

@@ -9,9 +9,11 @@ from datetime import timedelta
 from newsloom.errors import InputError
 from newsloom.text.languages import meanings, vocabulary
 
+_MAX_CHARS = 100
 _MAX_SECONDS = 366 * 86400
-# With three digits after it, a comma may as well separate thousands.
-_NUMBER = r"\d{1,9}(?:\.\d+|,(?!\d{3}(?!\d))\d+)?|\.\d+"
+_NUMBER = r"\d{1,9}(?:[.,]\d+)?|\.\d+"
+# 3.600 may be 3600 or 3.6.
+_AMBIGUOUS_NUMBER = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _PART = re.compile(rf"({_NUMBER})\s*([^\W\d]+)(?:[\s,]+(?:and )?)?")
 # As a spreadsheet writes it. With one colon it could be hours or minutes.
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d):([0-5]\d)")
@@ -30,11 +32,13 @@ def as_seconds(text: str, *, least: float = 0) -> float:
 
 
 def _seconds_in(text: str) -> float | None:
+    if len(text) > _MAX_CHARS:
+        return None
     if re.fullmatch(_NUMBER, text):
         text += "s"
     if clock := _CLOCK.fullmatch(text):
         text = clock.expand(r"\1h\2m\3s")
-    if not text or _PART.sub("", text):
+    if not text or _PART.sub("", text) or _AMBIGUOUS_NUMBER.search(text):
         return None
     units = meanings(vocabulary("zh").units) | _SHORT_UNITS
     seconds = 0.0

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import io
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
 from typing import BinaryIO
-
-import orjson
 
 from newsloom.errors import InputError
 from newsloom.messages import Message
@@ -39,14 +38,14 @@ class ListedRow:
 def read_url_list(file: BinaryIO) -> Iterator[ListedRow]:
     """Every row but the header, comments and empty ones. Only a file that is no list at all raises `InputError`."""
     lines = read_lines(file)
-    first = next((line for line in lines if line.text.strip()), None)
+    first = next((line for line in lines if line.has_content), None)
     if first is None:
         return
     opening = first.text.strip()
     if _JSON_DOCUMENT.match(opening):
         raise InputError("this is one JSON document; save the list as JSON Lines, CSV or text")
     if opening.startswith("{"):
-        yield from (_from_json(line) for line in chain([first], lines) if line.text.strip())
+        yield from (_from_json(line) for line in chain([first], lines) if line.has_content)
     else:
         yield from _from_table(read_records(chain([first], lines)))
 
@@ -57,8 +56,9 @@ def read_pasted_list(text: str) -> Iterator[ListedRow]:
 
 def _from_json(line: Line) -> ListedRow:
     try:
-        value = orjson.loads(line.text)
-    except orjson.JSONDecodeError:
+        # Python's programs write NaN for an empty cell, which orjson refuses.
+        value = json.loads(line.text, parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
         return ListedRow(line.number, problem=Message("this is not a JSON object"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -18,11 +19,19 @@ MAX_LINE_CHARS = 10_000_000
 _PIECE_BYTES = 250_000
 # ZIP, which XLSX is too; XLS; and gzip.
 _PACKED_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
+# NUL, and the mark with which DOS ended a file.
+_CONTROLS = re.compile("[\0\x1a]")
+# A comment, a Markdown fence, or Excel's note of the delimiter. Before a delimiter, # is the name of a column.
+_REMARK = re.compile(r"\s*(?:$|#(?![\t,;])|```|sep=.?$)")
 
 
 class Line(NamedTuple):
     number: int
     text: str
+
+    @property
+    def has_content(self) -> bool:
+        return _REMARK.match(self.text) is None
 
 
 def read_lines(file: BinaryIO) -> Iterator[Line]:
@@ -38,7 +47,7 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
             raise InputError("this is a workbook or an archive; save the list as CSV or text")
         while piece := _read_piece(stream):
             text = piece if is_utf16 else decode(piece.encode("latin-1"))
-            for line in text.replace("\x1a", "").removesuffix("\n").split("\n"):
+            for line in _CONTROLS.sub("", text).removesuffix("\n").split("\n"):
                 yield Line(next(numbers), line)
     finally:
         if not file.closed:

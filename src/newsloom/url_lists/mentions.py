@@ -16,7 +16,7 @@ _NO_URL = re.compile(r"\s#[^\t]*|\[[^\[\]]*\](?=\(\S)|^\d+\.(?=www\.|https?:)", 
 _NAME_BEFORE_HOST = re.compile(rf"^[{_HAN}]+(?=[a-z\d][a-z\d-]+\.)", re.IGNORECASE)
 _NAME_AFTER_HOST = re.compile(rf"^((?:https?://)?[a-z\d.:-]+[a-z\d])[{_HAN}]+$", re.IGNORECASE)
 # Wikipedia's own brackets follow an underscore.
-_NOTE_IN_BRACKETS = re.compile(rf"(?<!_)\([{_HAN}][^/]*$")
+_NOTE_IN_BRACKETS = re.compile(rf"(?<!_)\([{_HAN}][^/]{{0,100}}$")
 _IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|ico|webp|avif)(?:$|\?)", re.IGNORECASE)
 _BRACKETS = {")": "(", "]": "["}
 
