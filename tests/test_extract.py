@@ -57,6 +57,7 @@ def test_reads_every_field():
         "tags": ["Bridges"],
         "site_name": "The Courier",
         "embeds": [],
+        "other_blocks": [],
     }
     assert (evidence["body"]["supplier"], evidence["modified"]["supplier"]) == ("network", "metadata")
     assert pickle.loads(pickle.dumps(article)) == article

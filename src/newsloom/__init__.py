@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from newsloom.api.plain import collect, fetch_article
     from newsloom.api.search import count, search
     from newsloom.api.stored import open_store
-    from newsloom.records import Article, Block, Kind, Links, Picture, Verdict
+    from newsloom.records import Article, Block, Embed, Kind, Links, Picture, Verdict
     from newsloom.store.search.hits import Hit
     from newsloom.templates.learn import learn_template
     from newsloom.templates.schema import Template
@@ -30,6 +30,7 @@ __all__ = [
     "Article",
     "Block",
     "CollectError",
+    "Embed",
     "FetchError",
     "Hit",
     "InputError",
@@ -55,6 +56,7 @@ __all__ = [
 _MODULES = {
     "Article": "records",
     "Block": "records",
+    "Embed": "records",
     "Hit": "store.search.hits",
     "Kind": "records",
     "Links": "records",

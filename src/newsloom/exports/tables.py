@@ -21,7 +21,7 @@ _COLUMNS = (
     *("canonical_url", "paywalled", "incomplete", "fetched_at", "content_hash", "near_duplicate_of", "kind", "day"),
 )
 # New columns go last, for spreadsheets that refer to the others by their place.
-_LATER_COLUMNS = ("id", "removed_at", "summary", "tags", "site_name", "embeds", "published_utc")
+_LATER_COLUMNS = ("id", "removed_at", "summary", "tags", "site_name", "embeds", "published_utc", "other_blocks")
 _MAX_CELL_UNITS = 32_000
 """Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer one into further rows."""
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
@@ -37,6 +37,7 @@ def as_csv(articles: Iterable[Article]) -> Iterator[bytes]:
         row["images"] = " ".join(image.url for image in article.images)
         row["tags"] = "; ".join(article.tags)
         row["embeds"] = " ".join(embed.url for embed in article.embeds)
+        row["other_blocks"] = "\n".join(f"{block.role}: {block.text}" for block in article.other_blocks)
         published_utc = _published_utc(article)
         row["published_utc"] = published_utc and published_utc.isoformat(timespec="seconds")
         body_is_cut = _fitted(article.body) != article.body
@@ -99,6 +100,7 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
         "images": pa.list_(pa.struct(image)),
         "tags": pa.list_(texts),
         "embeds": pa.list_(pa.struct([("kind", texts), ("url", texts)])),
+        "other_blocks": pa.list_(pa.struct([("role", texts), ("text", texts)])),
         "paywalled": flag,
         "incomplete": flag,
         "fetched_at": pa.timestamp("us", "UTC"),

@@ -94,11 +94,8 @@ def _read_from_scripts(draft: Draft) -> Article | None:
         return None
     article = with_embedded(shown, embedded, page)
     # A brief that is surely shown gives way to an untitled text only if that text continues it.
-    if (
-        not embedded.title
-        and not is_guess
-        and not any(block.text in article.body for block in shown.blocks if block.text)
-    ):
+    continues_shown = any(block.text in article.body for block in shown.blocks if block.text)
+    if not (embedded.title or is_guess or continues_shown):
         return None
     is_fuller = len(article.body) > _MIN_EMBEDDED_GAIN * len(shown.body)
     if is_fuller or (is_guess and article.body):

@@ -15,6 +15,7 @@ import turbohtml
 from turbohtml import Element
 
 from newsloom.extraction.body.blocks import compose_blocks
+from newsloom.extraction.body.embeds import embeds_of
 from newsloom.extraction.body.images import read_images
 from newsloom.extraction.fields.bylines import plain, read_names, read_source
 from newsloom.extraction.fields.language import language_of
@@ -94,7 +95,9 @@ def find_untitled_article(source: Source) -> EmbeddedArticle | None:
 
 def with_embedded(article: Article, embedded: EmbeddedArticle, page: Page) -> Article:
     """The article with the embedded body, and with each field that the embedded article has."""
-    blocks = _blocks_of(embedded.html, page.source.base)
+    inner = Page.parse(f"<body>{embedded.html}", page.source.base)
+    blocks = _blocks_of(inner)
+    embeds = embeds_of(inner.source.embeddings, inner.source.base) or article.embeds
     language = language_of(as_text(blocks), page.source.metadata.language)
     fields: dict[str, Any] = {}
     if embedded.title and plain(embedded.title) != plain(article.title or ""):
@@ -106,16 +109,15 @@ def with_embedded(article: Article, embedded: EmbeddedArticle, page: Page) -> Ar
     if source := read_source(embedded.source, language, cued=True):
         fields["source"] = source
     evidence = {**article.evidence, **dict.fromkeys(["body", *fields], _EVIDENCE)}
-    return replace(article, **fields, blocks=blocks, language=language, evidence=evidence)
+    return replace(article, **fields, blocks=blocks, embeds=embeds, language=language, evidence=evidence)
 
 
-def _blocks_of(html: str, base: str | None) -> tuple[Block, ...]:
+def _blocks_of(page: Page) -> tuple[Block, ...]:
     """The embedded text is the article and nothing else, so all of it is taken."""
-    page = Page.parse(f"<body>{html}", base)
     graph = page.graph
     is_text = ~graph.has(TagRole.FACT | TagRole.CAPTION) & (page.features.length > 0)
     lines = where(is_text[graph.line_nodes])
-    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines), base)
+    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines), page.source.base)
 
 
 def _states(source: Source) -> Iterator[Any]:

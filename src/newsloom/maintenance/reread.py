@@ -43,9 +43,8 @@ def reread(store: Store, site: str | None, models: Models, *, apply: bool) -> It
         except InputError:
             continue
         fresh = as_new_reading(pages, stored) if pages[0].body else stored
-        # Links, emphasis and the other blocks are stored too, though `to_dict` leaves them out.
-        has_new_blocks = fresh.blocks != stored.blocks or fresh.other_blocks != stored.other_blocks
-        if apply and (fresh.to_dict() != stored.to_dict() or has_new_blocks):
+        # The blocks' structure, links and emphasis are stored too, though `to_dict` leaves them out.
+        if apply and (fresh.to_dict() != stored.to_dict() or fresh.blocks != stored.blocks):
             store.replace_reading(record, fresh)
         changes = differences(stored, fresh)
         if "kind" in stored.evidence and pages[0].kind is not stored.kind:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from turbohtml import Comment, Element, Namespace, Node
 
@@ -12,6 +13,8 @@ from turbohtml import Comment, Element, Namespace, Node
 _STREAM_ID = re.compile(r"(.*)([BP]):([0-9a-f]+)")
 _BOUNDARY_OPENINGS = {"$", "$?", "$!", "$~"}
 _BOUNDARY_CLOSING = "/$"
+# A fallback is a spinner or a few grey boxes. This bounds the search for a closing comment that was stripped.
+_MAX_FALLBACK_NODES = 100
 
 
 def compose(root: Element, templates: Sequence[Element]) -> None:
@@ -58,7 +61,7 @@ def _fallback_after(template: Element) -> list[Node]:
     """What is shown until the boundary's content comes: all up to the comment that closes it."""
     fallback: list[Node] = []
     depth = 0
-    for node in template.next_siblings:
+    for node in islice(template.next_siblings, _MAX_FALLBACK_NODES):
         if isinstance(node, Comment) and node.data in _BOUNDARY_OPENINGS:
             depth += 1
         elif isinstance(node, Comment) and node.data == _BOUNDARY_CLOSING:

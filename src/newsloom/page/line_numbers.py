@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from newsloom.page.siblings import node_after, node_before
 
@@ -21,16 +21,18 @@ _MAX_WRAPPERS = 2
 
 def drop_line_numbers(code_blocks: Sequence[Element]) -> None:
     """Drops the numbers within these `<pre>` elements, and the column of them that may stand beside one."""
+    boxes: list[Node] = []
     for code in code_blocks:
         if _NUMBERS_ONLY.fullmatch(code.text):
             continue
         for number in code.select(_NUMBERING):
             if number.tag != "code" and _NUMBERS_ONLY.fullmatch(number.text):
                 number.extract()
-        for box in (code, *islice(code.ancestors, _MAX_WRAPPERS)):
-            for neighbour in (node_before(box), node_after(box)):
-                if isinstance(neighbour, Element) and _is_column_of_numbers(neighbour):
-                    neighbour.extract()
+        boxes += [code, *islice(code.ancestors, _MAX_WRAPPERS)]
+    for box in dict.fromkeys(boxes):
+        for neighbour in (node_before(box), node_after(box)):
+            if isinstance(neighbour, Element) and _is_column_of_numbers(neighbour):
+                neighbour.extract()
 
 
 def _is_column_of_numbers(element: Element) -> bool:

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from newsloom.page.hiding import is_hidden, is_named_as_folded
 from newsloom.page.siblings import node_after, node_before
@@ -45,25 +45,28 @@ class _Name(Enum):
 
 def clear_sentences(root: Element, hidden_classes: set[str]) -> None:
     """Takes hidden words, screen-reader hints and hover cards out of sentences. A sidenote follows its paragraph."""
+    sentences = _Sentences()
     # Backwards, so that a card goes before its wrapper is judged, and a paragraph's notes keep their order.
     for element in reversed(root.select(_SUSPECTS)):
         classes = element.attr("class") or ""
         name = _name_in(classes)
         role = element.attr("role")
         if name is _Name.NOTE or role in _NOTE_ROLES:
-            _move_after_paragraph(element)
+            if sentences.surround(element):
+                _move_after_paragraph(element)
         elif role == "tooltip" or element.attr("popover") is not None or (name is _Name.CARD and _is_card(element)):
-            if _is_in_sentence(element):
+            if sentences.surround(element):
                 element.extract()
-        elif (classes in hidden_classes or is_hidden(element)) and _is_in_sentence(element) and _is_hint(element):
+        elif (classes in hidden_classes or is_hidden(element)) and sentences.surround(element) and _is_hint(element):
             element.extract()
 
 
 def join_buttons(buttons: Sequence[Element]) -> None:
     """A button is a line of its own, unless it is a word in a sentence, as a term that opens its definition is."""
+    sentences = _Sentences()
     for button in buttons:
         is_after_words = isinstance(node_before(button), Text)
-        if is_after_words and _is_followed_by_words(button) and _is_in_sentence(button):
+        if is_after_words and _is_followed_by_words(button) and sentences.surround(button):
             button.unwrap()
 
 
@@ -126,24 +129,36 @@ def _is_followed_by_words(element: Element) -> bool:
     return False
 
 
-def _is_in_sentence(element: Element) -> bool:
-    """Text is measured in bytes, since a Chinese character says about as much as three letters."""
-    size = 0
-    for each in _with_wrappers(element):
-        for siblings in (each.previous_siblings, each.next_siblings):
-            for sibling in islice(siblings, _MAX_NEIGHBOURS):
-                if isinstance(sibling, Element) and sibling.tag in BLOCK_TAGS:
-                    break
-                if isinstance(sibling, Element | Text):
-                    size += len(" ".join(sibling.text.split()).encode())
-                if size >= _MIN_SENTENCE_BYTES:
-                    return True
-    return False
+class _Sentences:
+    """Measures the text around elements, each node only once: a long one may stand beside thousands of them."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[Node, int] = {}
+
+    def surround(self, element: Element) -> bool:
+        """Whether the element's line has a sentence's worth of other text."""
+        size = 0
+        for each in _with_wrappers(element):
+            for siblings in (each.previous_siblings, each.next_siblings):
+                for sibling in islice(siblings, _MAX_NEIGHBOURS):
+                    if isinstance(sibling, Element) and sibling.tag in BLOCK_TAGS:
+                        break
+                    if isinstance(sibling, Element | Text):
+                        size += self._size_of(sibling)
+                    if size >= _MIN_SENTENCE_BYTES:
+                        return True
+        return False
+
+    def _size_of(self, node: Node) -> int:
+        """In bytes, since a Chinese character says about as much as three letters."""
+        if node not in self._sizes:
+            self._sizes[node] = len(" ".join(node.text.split()).encode())
+        return self._sizes[node]
 
 
 def _move_after_paragraph(note: Element) -> None:
     paragraph = note.closest("p,li,div")
-    if paragraph is None or paragraph.parent is None or not _is_in_sentence(note):
+    if paragraph is None or paragraph.parent is None:
         return
     holder = Element("p")
     if paragraph.tag == "p":

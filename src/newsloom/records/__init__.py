@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
+from newsloom.errors import InputError
 from newsloom.records.blocks import Block, BlockKind, LineRole, Picture, as_html, as_markdown, as_text
 
 __all__ = [
@@ -154,6 +155,13 @@ class Article:
         """SHA-256 of the headline and the body."""
         return hashlib.sha256(f"{self.title or ''}\n\n{self.body}".encode(errors="replace")).hexdigest()
 
+    def blocks_of(self, *roles: str) -> tuple[Block, ...]:
+        """The blocks with these roles, such as "text" and "caption": those of the body, and then the others."""
+        for role in roles:
+            if role not in tuple(LineRole):
+                raise InputError("{role!r} is not a role; the roles are {roles}", role=role, roles=", ".join(LineRole))
+        return tuple(block for block in (*self.blocks, *self.other_blocks) if block.role in roles)
+
     def with_blocks(self, blocks: Iterable[Block]) -> Article:
         """A copy with this content, whose first picture is the lead."""
         marked, lead = [], True
@@ -200,26 +208,55 @@ class Article:
             "tags": list(self.tags),
             "site_name": self.site_name,
             "embeds": [embed.to_dict() for embed in self.embeds],
+            "other_blocks": [{"role": block.role.value, "text": block.text} for block in self.other_blocks],
         }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Article:
         """The article whose `to_dict()` this is. That has no structure, so the blocks are pictures, then paragraphs."""
-        values = {key: data[key] for key in _PLAIN_KEYS if key in data}
-        for key in ("fetched_at", "removed_at"):
-            if data.get(key):
-                values[key] = datetime.fromisoformat(data[key])
-        blocks = [Block(BlockKind.PICTURE, picture=Picture(**image)) for image in data.get("images") or ()]
-        blocks += [Block(BlockKind.PARAGRAPH, text) for text in _PARAGRAPH_BREAK.split(data.get("body") or "") if text]
-        return cls(
-            **values,
-            authors=tuple(data.get("authors") or ()),
-            blocks=tuple(blocks),
-            kind=Kind(data.get("kind", Kind.OTHER)),
-            evidence={name: Evidence.from_dict(each) for name, each in (data.get("evidence") or {}).items()},
-            tags=tuple(data.get("tags") or ()),
-            embeds=tuple(map(Embed.from_dict, data.get("embeds") or ())),
-        )
+        if not isinstance(data, Mapping):
+            raise InputError("an article's record must be a mapping, not {type}", type=type(data).__name__)
+        values = {key: data[key] for key in _PLAIN_KEYS if data.get(key) is not None}
+        for key, read in _KEY_READERS.items():
+            try:
+                if data.get(key):
+                    values[key] = read(data[key])
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                raise InputError("this record's {key} is not in the form that newsloom writes", key=key) from error
+        blocks = values.pop("images", ()) + values.pop("body", ())
+        return cls(**values, blocks=blocks)
 
     def _with_headline(self) -> tuple[Block, ...]:
         return (Block(BlockKind.HEADING, self.title, 1), *self.blocks) if self.title else self.blocks
+
+
+def _texts(values: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(values, str):
+        raise TypeError  # or each letter would be a value
+    return tuple(values)
+
+
+def _paragraphs(body: str) -> tuple[Block, ...]:
+    return tuple(Block(BlockKind.PARAGRAPH, text) for text in _PARAGRAPH_BREAK.split(body))
+
+
+def _pictures(images: Iterable[Mapping[str, Any]]) -> tuple[Block, ...]:
+    return tuple(Block(BlockKind.PICTURE, picture=Picture(**image)) for image in images)
+
+
+def _other_blocks(blocks: Iterable[Mapping[str, Any]]) -> tuple[Block, ...]:
+    return tuple(Block(BlockKind.PARAGRAPH, block["text"], role=LineRole(block["role"])) for block in blocks)
+
+
+_KEY_READERS: dict[str, Callable[[Any], Any]] = {
+    "authors": _texts,
+    "tags": _texts,
+    "body": _paragraphs,
+    "images": _pictures,
+    "other_blocks": _other_blocks,
+    "embeds": lambda embeds: tuple(map(Embed.from_dict, embeds)),
+    "evidence": lambda evidence: {name: Evidence.from_dict(each) for name, each in evidence.items()},
+    "fetched_at": datetime.fromisoformat,
+    "removed_at": datetime.fromisoformat,
+    "kind": Kind,
+}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from turbohtml import Element
 
@@ -21,38 +21,48 @@ _URL_ATTRIBUTES = ("data-src", "data-lazy-src", "src")
 _PERMALINK_ATTRIBUTES = ("cite", "data-instgrm-permalink", "data-href")
 _POST_CLASS = re.compile(r"tweet|embed|-media\b|-post\b|toot", re.IGNORECASE)
 _POST_URL = re.compile(r"/status(?:es)?/\d|/posts?/\w|/(?:p|reel|comments)/[\w-]|/@[^/]+/(?:video/)?\d")
-# A frame is known by the words of its URL. Any other is an advert, a form, a chart or a map.
+_PLAYER_PERMISSIONS = re.compile(r"picture-in-picture|encrypted-media")
+# A frame is known by the words of its URL, or by asking for what only a player needs.
+# Any other is an advert, a form, a chart or a map.
 _FRAME_KINDS = {
     EmbedKind.POST: re.compile(r"/status/\d|tweet|/post\.php|/(?:p|reel)/[\w-]+/embed", re.IGNORECASE),
     EmbedKind.AUDIO: re.compile(r"audio|podcast|sound|music|/(?:episode|track|album|show)s?\b", re.IGNORECASE),
-    EmbedKind.VIDEO: re.compile(r"video|player|/embed/(?:[\w-]{11}$|v_)", re.IGNORECASE),
+    EmbedKind.VIDEO: re.compile(r"video|player|tube\b|/embed/(?:[\w-]{11}$|v_)", re.IGNORECASE),
 }
 
 
 def read_embeds(selection: Selection, lines: Ints) -> tuple[Embed, ...]:
     """The embeds between the headline and the end of the body's container, in the page's order."""
     source, graph = selection.page.source, selection.page.graph
-    if not source.embeddings or not len(lines):
+    if not source.embeddings:
         return ()
-    elements = graph.outline.elements
-    last_node = graph.line_nodes.item(lines.item(-1))
-    start = graph.start.item(graph.line_nodes.item(lines.item(0)))
-    if "title" in selection.fields:
-        start = min(start, graph.start.item(selection.fields["title"].node))
+    nodes: list[int] = graph.line_nodes[lines].tolist()
+    if "title" in selection.fields and not graph.has(TagRole.FACT)[selection.fields["title"].node]:
+        nodes.append(selection.fields["title"].node)
+    if not nodes:
+        return ()
+    last_node = max(nodes)
+    start = graph.start.item(min(nodes))
     container = graph.holder_of(graph.parent.item(last_node))
+    # A video with one line of text, or none, stands beside that line's box as often as in it.
+    if len(lines) <= 1:
+        container = container.closest("article,main") or container
 
-    embeds: dict[str, Embed] = {}
+    within = []
     for embedding in source.embeddings:
-        atom = _atom_at(embedding, elements)
+        atom = _atom_at(embedding, graph.outline.elements)
         if atom is None or atom < start:
             continue
-        is_after_text = atom >= graph.end.item(last_node)
-        if is_after_text and embedding.parent != container and container not in embedding.parent.ancestors:
-            continue
-        embed = _embed_of(embedding.element, source.base)
-        if embed:
-            embeds.setdefault(embed.url, embed)
-    return tuple(embeds.values())
+        is_before_end = atom < graph.end.item(last_node)
+        if is_before_end or embedding.parent == container or container in embedding.parent.ancestors:
+            within.append(embedding)
+    return embeds_of(within, source.base)
+
+
+def embeds_of(embeddings: Iterable[Embedding], base: str | None) -> tuple[Embed, ...]:
+    """Those of these that are videos, recordings or posts, each once."""
+    embeds = (_embed_of(embedding.element, base) for embedding in embeddings)
+    return tuple(dict.fromkeys(embed for embed in embeds if embed))
 
 
 def _atom_at(embedding: Embedding, elements: Elements) -> int | None:
@@ -77,6 +87,8 @@ def _embed_of(element: Element, base: str | None) -> Embed | None:
     for kind, words in _FRAME_KINDS.items():
         if words.search(without_query):
             return Embed(kind, url)
+    if _PLAYER_PERMISSIONS.search(element.attr("allow") or ""):
+        return Embed(EmbedKind.VIDEO, url)
     return None
 
 
