@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, bindparam, func, select
 
 from newsloom.errors import InputError
 from newsloom.store.article_rows import article_of
@@ -30,6 +30,8 @@ _MAX_COUNTED = 300
 # Ids are scrambled by the golden ratio before sampling, since sites that take turns give them a rhythm.
 _SCRAMBLE_FACTOR = 618_034
 _SCRAMBLE_PRIME = 1_000_003
+
+_WITH_IDS = select(articles).where(articles.c.id.in_(bindparam("ids", expanding=True)))
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Finder:
                 if mark and name < mark[1]:
                     continue
                 before = int(mark[2]) if mark and name == mark[1] else None
-                for key, hit in _hits(connection, query, rank, before, limit + 1):
+                for key, hit in _hits(connection, query, rank, before, limit + 1 - len(hits)):
                     if len(hits) == limit:
                         return Found(hits, last)
                     hits.append(hit)
@@ -89,7 +91,7 @@ class Finder:
             ids = _candidate_ids(connection, query)
             scrambled = ids.selected_columns[0] * _SCRAMBLE_FACTOR % _SCRAMBLE_PRIME
             sample = list(connection.scalars(ids.order_by(scrambled).limit(_MAX_COUNTED)))
-            rows = connection.execute(select(articles).where(articles.c.id.in_(sample))).mappings()
+            rows = connection.execute(_WITH_IDS, {"ids": sample}).mappings()
             matches = sum(1 for row in rows if query.matches(article_of(row)))
         if len(sample) == candidates:
             return Count(matches, is_exact=True)
@@ -141,7 +143,9 @@ def _hits(
     most = min(most, _MAX_AT_ONCE)
     while True:
         keys = index.newest_keys(connection, query, rank, before, most)
-        rows = connection.execute(select(articles).where(articles.c.id.in_([key & ID_MASK for key in keys]))).mappings()
+        if not keys:
+            return
+        rows = connection.execute(_WITH_IDS, {"ids": [key & ID_MASK for key in keys]}).mappings()
         by_id = {row["id"]: row for row in rows}
         for key in keys:
             if (row := by_id.get(key & ID_MASK)) and query.matches(article := article_of(row)):

@@ -6,19 +6,29 @@ number is a slot: the article's day, and its turn among that day's articles. `se
 
 from __future__ import annotations
 
+from itertools import chain, takewhile
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Select, column, select, table
+from sqlalchemy import BigInteger, Connection, Select, bindparam, column, select, table
 
 from newsloom.errors import RejectedDataError
 from newsloom.store.search.expressions import Syntax
-from newsloom.store.search.terms import day_number, fact
+from newsloom.store.search.terms import KEYS_A_DAY, fact
 
 # More than all the world's press publishes. With this many, a difference of up to four months takes 4 bytes.
 _SLOTS_A_DAY = 2**21
 
 _SEARCH = table("search", column("rowid", BigInteger), column("search"))
 _SLOTS = table("search_slots", column("slot", BigInteger), column("key", BigInteger))
+# The sum fixes the order of the join. Otherwise the planner may walk the slots, and search anew for each.
+_KEYS = (
+    select(_SLOTS.c.key)
+    .join_from(_SEARCH, _SLOTS, _SLOTS.c.slot == _SEARCH.c.rowid + 0)
+    .where(_SEARCH.c.search.op("MATCH")(bindparam("expression")))
+    .where(_SEARCH.c.rowid.between(bindparam("first_slot"), bindparam("last_slot")))
+    .where(_SLOTS.c.key < bindparam("end_key"))
+)
+_NEWEST_KEYS = _KEYS.order_by(_SEARCH.c.rowid.desc())
 _TAKE_SLOT = """
     INSERT INTO search_slots (slot, key)
     SELECT coalesce(max(slot) + 1, :first), :key FROM search_slots WHERE slot BETWEEN :first AND :last
@@ -48,24 +58,15 @@ class SqliteIndex:
         self._connection.exec_driver_sql("DELETE FROM search_slots")
 
     def keys(self, expression: str, within: range) -> Select[Any]:
-        first_slot = _slots_of_day(within.start)["first"]
-        last_slot = _slots_of_day(within.stop - 1)["last"]
-        # The sum fixes the order of the join. Otherwise the planner may walk the slots, and search anew for each.
-        return (
-            select(_SLOTS.c.key)
-            .join_from(_SEARCH, _SLOTS, _SLOTS.c.slot == _SEARCH.c.rowid + 0)
-            .where(_SEARCH.c.search.op("MATCH")(expression or fact("article")))
-            .where(_SEARCH.c.rowid.between(first_slot, last_slot), _SLOTS.c.key < within.stop)
-        )
+        return _KEYS.params(_parameters(expression, within))
 
     def newest_keys(self, expression: str, within: range, count: int) -> list[int]:
         """Slots are in order only from day to day, so the last day that is needed is read whole."""
-        found: list[int] = []
-        with self._connection.execute(self.keys(expression, within).order_by(_SEARCH.c.rowid.desc())) as rows:
-            for (key,) in rows:
-                if len(found) >= count and day_number(key) != day_number(found[-1]):
-                    break
-                found.append(key)
+        with self._connection.scalars(_NEWEST_KEYS, _parameters(expression, within)) as keys:
+            found = list(keys.fetchmany(count))
+            if len(found) == count:
+                day_start = found[-1] - found[-1] % KEYS_A_DAY
+                found += takewhile(lambda key: key >= day_start, chain.from_iterable(keys.partitions(count)))
         return sorted(found, reverse=True)[:count]
 
     def _take_slot(self, key: int) -> int:
@@ -78,6 +79,15 @@ class SqliteIndex:
         return slot
 
 
+def _parameters(expression: str, within: range) -> dict[str, Any]:
+    return {
+        "expression": expression or fact("article"),
+        "first_slot": _slots_of_day(within.start)["first"],
+        "last_slot": _slots_of_day(within.stop - 1)["last"],
+        "end_key": within.stop,
+    }
+
+
 def _slots_of_day(key: int) -> dict[str, int]:
-    first = day_number(key) * _SLOTS_A_DAY
+    first = key // KEYS_A_DAY * _SLOTS_A_DAY
     return {"first": first, "last": first + _SLOTS_A_DAY - 1}

@@ -31,7 +31,7 @@ _OVERSIZED_CHARS = 5_000
 _ID_BITS = 32
 ID_MASK = 2**_ID_BITS - 1
 _FIRST_MOMENT = datetime(1800, 1, 1)
-_MINUTES_A_DAY = 24 * 60
+KEYS_A_DAY = 24 * 60 << _ID_BITS
 
 
 class Place(IntEnum):
@@ -84,11 +84,6 @@ def article_terms(article: Article) -> str:
 def time_key(moment: datetime) -> int:
     """Orders articles by the time on the page's own clock, so that a day is a range of keys."""
     return (moment.replace(tzinfo=None) - _FIRST_MOMENT) // timedelta(minutes=1) << _ID_BITS
-
-
-def day_number(key: int) -> int:
-    """Counts the days up to a key's."""
-    return (key >> _ID_BITS) // _MINUTES_A_DAY
 
 
 def article_key(article: Article, article_id: int) -> int:
