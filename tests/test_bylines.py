@@ -21,7 +21,7 @@ from newsloom.extraction.fields.bylines import read_names, read_source
         ("en", "Photo by Toby Marchand", []),
         ("de", "Von unserer Redakteurin Annika Rehwinkel|E-Mail schreiben", ["Annika Rehwinkel"]),
         ("de", "Annika von Rehwinkel und Oskar Lind", ["Annika von Rehwinkel", "Oskar Lind"]),
-        ("zh", "本报讯（记者 欧阳沐、谭穗 通讯员 冉启帆）昨天，地铁开始试运行。", ["欧阳沐", "谭穗"]),
+        ("zh", "本报讯（记者 欧阳沐、谭穗 通讯员 冉启帆）昨天，地铁开始试运行。", ["欧阳沐", "谭穗", "冉启帆"]),
         ("zh", "来源：青岚晚报 作者：裴若谷 责任编辑：温子衿", ["裴若谷"]),
         ("zh", "〔記者許蓋文／台北報導〕燈塔修復成功。", ["許蓋文"]),
         ("zh", "记者 裴若谷/文 温子衿/摄", ["裴若谷"]),

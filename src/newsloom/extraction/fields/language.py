@@ -2,7 +2,6 @@
 
 import re
 
-from babel.core import get_global
 from turbohtml.detect import detect_language
 
 from newsloom.page import Page
@@ -17,6 +16,8 @@ _SAMPLE_PAGE_LINES = 40
 _MIN_OVERRULING_CONFIDENCE = 0.9
 # Below this the detector is guessing, and an unknown value stays empty.
 _MIN_CONFIDENCE = 0.2
+# These spare a short run the loading of Babel's tables.
+_COMMON_CODES = {"eng": "en", "cmn": "zh"}
 _LANGUAGE_TAG = re.compile(
     r"\s*(?P<language>[a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?P<region>[a-z]{2}))?(?![a-z])", re.IGNORECASE
 )
@@ -42,9 +43,14 @@ def language_of(text: str, declared: str | None) -> str | None:
         return tag["language"].lower()
     if not detected.language or detected.confidence <= _MIN_CONFIDENCE:
         return None
-    # The detector's codes have three letters. Most have a usual one of two.
-    code = get_global("language_aliases").get(detected.language, detected.language)
-    return str(code).partition("_")[0]
+    return _COMMON_CODES.get(detected.language) or _two_letter_code(detected.language)
+
+
+def _two_letter_code(detected: str) -> str:
+    """The detector's codes have three letters. Most have a usual one of two."""
+    from babel.core import get_global
+
+    return str(get_global("language_aliases").get(detected, detected)).partition("_")[0]
 
 
 def region_of(declared: str | None, host: str) -> str | None:

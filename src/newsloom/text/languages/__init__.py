@@ -15,24 +15,33 @@ Terms = tuple[str, ...]
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     by: Terms
+    weak_by: Terms
     roles: Terms
+    teams: Terms
     helpers: Terms
     conjunctions: Terms
     name_ends: Terms
     not_names: Terms
+    places: Terms
     surnames: Terms
     outlets: Terms
+    mastheads: Terms
     source: Terms
+    not_sources: Terms
     agencies: Terms
     published: Terms
     modified: Terms
     months: Terms
+    calendar_months: Terms
+    eras: Terms
     morning: Terms
     afternoon: Terms
     zones: Terms
+    home_zone: Terms
     ago: Terms
     units: Terms
     days: Terms
+    today_is: Terms
     credits: Terms
     promotion: Terms
     paywall: Terms
@@ -99,7 +108,7 @@ def any_of(terms: Iterable[str]) -> str:
     whole_words = []
     options = []
     for term in sorted(terms, key=len, reverse=True):
-        is_unspaced = "\u3000" < term[0] < "\ua000"
+        is_unspaced = "\u3000" < term[0] < "\ua000" or "\u0e00" < term[0] < "\u0e80"
         if term[0].isalpha() and not is_unspaced:
             whole_words.append(re.escape(term))
         else:

@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from newsloom.extraction.fields.bylines.chinese import ChineseNameReader
+from newsloom.extraction.fields.bylines.korean import KoreanNameReader
 from newsloom.extraction.fields.bylines.sources import SourceReader
 from newsloom.extraction.fields.bylines.spaced import SpacedNameReader
-from newsloom.extraction.fields.bylines.text import HAS_HAN, plain, tidy, without_times_and_contacts
-from newsloom.text.languages import every_language, vocabulary
+from newsloom.extraction.fields.bylines.text import has_han, plain, tidy, without_times_and_contacts
+from newsloom.text.languages import any_of, vocabulary
 
-__all__ = ["MAX_BYLINE_CHARS", "plain", "read_names", "read_source"]
+if TYPE_CHECKING:
+    from newsloom.extraction.fields.bylines.chinese import ChineseNameReader
+    from newsloom.extraction.fields.bylines.japanese import JapaneseNameReader
+
+__all__ = [
+    "MAX_BYLINE_CHARS",
+    "UNSPACED_LANGUAGES",
+    "ends_list_of_names",
+    "has_byline_label",
+    "has_source_label",
+    "is_masthead",
+    "is_outlet",
+    "plain",
+    "read_names",
+    "read_source",
+]
 
 MAX_BYLINE_CHARS = 200
 """A longer text is a paragraph, where only its two ends can hold a credit."""
@@ -20,24 +37,62 @@ MAX_BYLINE_CHARS = 200
 _NAMES_END_CHARS = 100
 _SOURCE_END_CHARS = 60
 
+_MAX_OUTLET_CHARS = 10
+# A box that opens with a byline has its label and its name first, and goes on with a biography or teasers.
+_OPENING_PIECES = 2
+
+UNSPACED_LANGUAGES = {"zh", "ja", "ko"}
+"""In these, a credit often stands within the first or the last paragraph."""
+
+# 文/某某, 某某/文, 某某報導, 【某地=某某】, and a name in brackets after the last sentence.
+_UNSPACED_CREDIT_FORMS = r"[文访訪][ |]*[/:：／╱丨｜●=＝]|[/／]文|報導|^【[^】]+[=＝]|。[ |]*[（(][^）)]{2,12}[）)]$"
+
 # One reader for each vocabulary, since each compiles its patterns.
 _spaced_reader = cache(SpacedNameReader)
-_chinese_reader = cache(ChineseNameReader)
 _source_reader = cache(SourceReader)
 
 
 def read_names(text: str, language: str | None, site_names: Sequence[str] = (), *, cued: bool = False) -> list[str]:
-    """The authors, less roles, helpers, agencies and the site itself. With `cued`, the text is known to be a byline."""
-    if len(text) > MAX_BYLINE_CHARS:
-        text = f"{text[:_NAMES_END_CHARS]}。{text[-_NAMES_END_CHARS:]}"
-    found = _names_in(text, language, cued)
+    """The authors, less roles, helpers, agencies, places and the site. With `cued`, the text may be a pen name."""
+    found = _names_in(_shortened(text, language), language, cued)
     if not found:
         return []
     names = {plain(name): name for name in found}
     for site_name in site_names:
-        if plain(site_name) in names and (len(found) > 1 or not _may_be_person(site_name, language)):
+        if plain(site_name) in names and (len(found) > 1 or not _may_be_person(names[plain(site_name)], language)):
             del names[plain(site_name)]
-    return [name for key, name in names.items() if key and key not in _agencies()]
+    return [name for key, name in names.items() if key and key not in _agencies_and_places(language)]
+
+
+def ends_list_of_names(text: str, name: str, language: str | None) -> bool:
+    """Whether a word such as "and" brings in the name, as the last of several."""
+    return _spaced_reader(vocabulary(language)).ends_list(text, name)
+
+
+def has_byline_label(text: str, language: str | None) -> bool:
+    """Whether the text says that it names a writer, by a word such as "by" or 记者."""
+    text = _shortened(text, language)
+    if language in UNSPACED_LANGUAGES and not text.isascii():
+        return bool(_unspaced_label(language).search(text))
+    return _spaced_reader(vocabulary(language)).has_label(text)
+
+
+def is_outlet(name: str, language: str | None) -> bool:
+    """Whether the name has a word such as "News" or 日报."""
+    return _source_reader(vocabulary(language)).is_outlet(name)
+
+
+def is_masthead(text: str, language: str | None) -> bool:
+    """Whether the text is a Chinese or Japanese outlet's name, perhaps with the day of its issue."""
+    if not has_han(text):
+        return False
+    name = without_times_and_contacts(text, language).partition("|")[0].strip()
+    return len(name) <= _MAX_OUTLET_CHARS and name.isalnum() and name.endswith(vocabulary(language).mastheads)
+
+
+def has_source_label(text: str, language: str | None) -> bool:
+    """Whether the text says that it names a source."""
+    return _source_reader(vocabulary(language)).has_label(text)
 
 
 @lru_cache(maxsize=2048)
@@ -48,14 +103,28 @@ def read_source(text: str, language: str | None, *, cued: bool = False) -> str |
     return _source_reader(vocabulary(language)).read(tidy(text), cued=cued)
 
 
+def _shortened(text: str, language: str | None) -> str:
+    """The parts of a long text that can hold a credit."""
+    if len(text) <= MAX_BYLINE_CHARS:
+        return text
+    if language in UNSPACED_LANGUAGES:
+        return f"{text[:_NAMES_END_CHARS]}。{text[-_NAMES_END_CHARS:]}"
+    opening = text[:MAX_BYLINE_CHARS].split("|")[:_OPENING_PIECES]
+    return "|".join(opening) if opening[0].lower() in vocabulary(language).by else ""
+
+
 @lru_cache(maxsize=2048)
 def _names_in(text: str, language: str | None, cued: bool) -> tuple[str, ...]:
     """Remembered, since a site's pages share their bylines, and learning a template tries the same lines on each."""
     words = vocabulary(language)
     is_paragraph = len(text) > MAX_BYLINE_CHARS
     text = tidy(unicodedata.normalize("NFKC", text))
-    if words.surnames and HAS_HAN.search(text):
-        return tuple(_chinese_reader(words).read(text, cued=cued))
+    if language == "zh" and has_han(text):
+        return tuple(_chinese_reader().read(text, cued=cued))
+    if language == "ja" and not text.isascii():
+        return tuple(_japanese_reader().read(without_times_and_contacts(text, language)))
+    if language == "ko" and not text.isascii():
+        return tuple(KoreanNameReader(words).read(without_times_and_contacts(text, language)))
     if is_paragraph:
         return ()
     return tuple(_spaced_reader(words).read(without_times_and_contacts(text, language)))
@@ -67,5 +136,30 @@ def _may_be_person(site_name: str, language: str | None) -> bool:
 
 
 @cache
-def _agencies() -> frozenset[str]:
-    return frozenset(map(plain, every_language().agencies))
+def _agencies_and_places(language: str | None) -> frozenset[str]:
+    words = vocabulary(language)
+    return frozenset(map(plain, [*words.agencies, *words.places]))
+
+
+@cache
+def _unspaced_label(language: str) -> re.Pattern[str]:
+    words = vocabulary(language)
+    if language == "ko":
+        return re.compile("|".join(role for role in words.roles if not role.isascii()))
+    labels = any_of(term for term in words.by if len(term) > 1 and not term.isascii() and term not in words.weak_by)
+    return re.compile(rf"{labels}|By\b|{_UNSPACED_CREDIT_FORMS}")
+
+
+@cache
+def _chinese_reader() -> ChineseNameReader:
+    """Imported at its first use, since its patterns are slow to compile and most runs need none."""
+    from newsloom.extraction.fields.bylines.chinese import ChineseNameReader
+
+    return ChineseNameReader(vocabulary("zh"))
+
+
+@cache
+def _japanese_reader() -> JapaneseNameReader:
+    from newsloom.extraction.fields.bylines.japanese import JapaneseNameReader
+
+    return JapaneseNameReader(vocabulary("ja"))

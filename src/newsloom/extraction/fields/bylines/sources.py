@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 
-from newsloom.extraction.fields.bylines.text import HAN, HAS_HAN, ignoring_case, plain, without_times_and_contacts
-from newsloom.text.languages import Vocabulary, any_of, every_language
+from newsloom.extraction.fields.bylines.text import has_han, ignoring_case, plain, without_times_and_contacts
+from newsloom.text.languages import Vocabulary, any_of
 
 # A Chinese name has no spaces, so the first one ends it.
-_AFTER_HAN_NAME = re.compile(rf"(?<=[{HAN}》]) .*")
+_AFTER_HAN_NAME = re.compile(r"(?<=[^\x00-\u07ff]) .*")
+# A section, a tag or the place from which the writer posted.
+_OTHER_LABEL = re.compile(r"[^\d:：]{1,5}[:：](?![ |]*\d)|#|来自|发布于")
+# 【明報專訊】, 【某某网2024年4月15日讯】
+_DATELINE = re.compile(r"【(?P<name>[^\W\d]{2,8}?)(?:[\d年月日]*|[專专]?)[訊讯]】")
 _HAN_SEPARATOR = re.compile(r"[| /／╱【】]")
 # Longer texts are phrases. With no label before it, a name must be short even for a Chinese outlet's.
 _MAX_NAME_CHARS = 50
@@ -22,33 +26,51 @@ class SourceReader:
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
         # Only a Chinese label may run straight into the name.
-        han_label = any_of(term for term in words.source if HAS_HAN.match(term))
+        han_label = any_of(term for term in words.source if has_han(term[0]))
         label = rf"(?:{any_of(words.source)}(?: ?\|? ?[:：]|\|)|{han_label})"
-        self._labelled = ignoring_case(rf"{label}[ |]*(?P<name>[^|]+)")
+        self._labelled = ignoring_case(rf"(?<!图片)(?<!圖片)(?<!image )(?<!photo ){label}[ |]*(?P<name>[^|]+)")
 
     @cached_property
     def _after_name(self) -> re.Pattern[str]:
         person_credit = any_of(term for term in [*self._words.by, *self._words.helpers] if len(term) > 1)
-        return ignoring_case(rf"(?:{person_credit}|[(（\[【)）\]】,;。/╱]| \d\d).*")
+        return ignoring_case(rf"(?:{person_credit}(?<!视频)|[(（\[【)）\]】,;。/╱]| \d\d).*")
 
     @cached_property
     def _outlet(self) -> re.Pattern[str]:
         return ignoring_case(any_of(self._words.outlets))
+
+    @cached_property
+    def _agency(self) -> re.Pattern[str]:
+        agencies = self._words.agencies
+        return re.compile(any_of([*agencies, *(name.upper() for name in agencies if " " in name)]))
+
+    def is_outlet(self, name: str) -> bool:
+        """Whether the name is an agency's, or has a word such as "News" or 日报."""
+        return bool(self._outlet.search(name)) or name in self._words.agencies
+
+    def has_label(self, text: str) -> bool:
+        """Whether a label such as "Source:" introduces a name in the text."""
+        return bool(self._labelled.search(text))
 
     def read(self, text: str, *, cued: bool) -> str | None:
         """The credited outlet. With `cued`, the text is known to name one."""
         labelled = self._labelled.search(text)
         if labelled:
             return self._name_in(labelled["name"])
-        if HAS_HAN.search(text):
+        if has_han(text):
             return self._unlabelled_han_name(text, cued=cued)
-        agency = _agency().search(text)
+        agency = self._agency.search(text)
         if agency:
             return agency[0]
         return self._name_in(text) if cued else None
 
     def _unlabelled_han_name(self, text: str, *, cued: bool) -> str | None:
         """Chinese pages often set the bare name of the outlet beside the date."""
+        dateline = _DATELINE.match(text)
+        if dateline and self.is_outlet(dateline["name"]):
+            return self._name_in(dateline["name"])
+        if not cued and _OTHER_LABEL.match(text):
+            return None
         pieces = _HAN_SEPARATOR.split(without_times_and_contacts(text, "zh"))
         if not cued and len(pieces) > 1:
             pieces = [piece for piece in pieces if self._outlet.search(piece)]
@@ -62,11 +84,8 @@ class SourceReader:
         name = _AFTER_HAN_NAME.sub("", name).strip(" .:：-–—·")
         letters = plain(name)
         has_label = ":" in name or "：" in name
+        if letters in self._words.not_sources or letters in self._words.places:
+            return None
         if not letters or letters.isdecimal() or has_label or not 1 < len(name) <= _MAX_NAME_CHARS:
             return None
         return name
-
-
-@cache
-def _agency() -> re.Pattern[str]:
-    return re.compile(any_of(every_language().agencies))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 
 from newsloom.extraction.fields.bylines.text import ignoring_case, plain
-from newsloom.text.languages import Vocabulary, any_of, every_language
+from newsloom.text.languages import Vocabulary, any_of
 
+# As in Margaret (Peggy) Oyelaran.
+_FAMILIAR_NAME = re.compile(r"(?<=\w )\(([A-Z][\w.]{1,12})\)(?= [A-Z])")
+_ORGANISATION = re.compile(r"(?:[A-Z]\w+ ){1,2}(?:of|for)(?: [A-Z]\w+){1,3}")
 _SUFFIXES = {"jr", "sr", "ii", "iii"}
 # Room for a name such as "Maria del Carmen Ortega Ruiz". Anything longer is a phrase.
 _MAX_NAME_WORDS = 5
@@ -21,10 +24,12 @@ class SpacedNameReader:
         self._words = words
         time_label = any_of([*words.published, *words.modified])
         self._helper_credit = ignoring_case(rf"{any_of(words.helpers)}[ :|]*[^|;)]*")
-        self._by = ignoring_case(rf"(?:^|[|,.:·•–—/(-] ?|\d |{time_label} ){any_of(words.by)}[ :|]+")
-        # Only the English word may stand amid a byline: "von" and "de" are also parts of names.
-        self._inner_by = ignoring_case(f" {words.by[0]} ")
-        self._separator = ignoring_case(rf"[|,;/·•&+()\[\]:—–]| - | {any_of(words.conjunctions)}(?= )")
+        self._by = ignoring_case(rf"(?:^|[|,.:·•–—/(-] ?|\d |{time_label} ){any_of(words.by)}[ :|—–]+")
+        # Such a name would pass for a person's, and may follow one with no comma.
+        self._long_agencies = [name for name in words.agencies if " " in name]
+        # Of the single words, only the English one may stand amid a byline: "von" and "de" are also parts of names.
+        self._inner_by = ignoring_case(f" {any_of([words.by[0], *(term for term in words.by if ' ' in term)])} ")
+        self._separator = ignoring_case(rf"[|,;/·•&+()\[\]:—–]| - |(?: |(?<=\|)){any_of(words.conjunctions)}(?=[ |])")
         # A short word with a capital may be a name.
         name_ends = [*words.name_ends, *(word.title() for word in words.name_ends if len(word) > 3)]
         self._after_name = re.compile(rf"(?:^| ){any_of(name_ends)}.*")
@@ -39,18 +44,47 @@ class SpacedNameReader:
         """Whether the name has a word such as "News" or "Times"."""
         return bool(self._outlet.search(name))
 
+    def has_label(self, text: str) -> bool:
+        """Whether a word such as "by" introduces a name in the text."""
+        by = self._by.search(text) and self._by.search(self._helper_credit.sub("|", text))
+        return by is not None and by[0].strip(" |:").lower() not in self._words.weak_by
+
     def read(self, text: str) -> list[str]:
         """The names in a byline that has no times or contacts."""
         text = self._helper_credit.sub("|", text)
-        text = _agency_of_several_words().sub("|", text)
+        for agency in self._long_agencies:
+            text = text.replace(f"The {agency}", "|").replace(agency, "|")
         by = self._by.search(text) or self._inner_by.search(text)
         if by:
             text = text[by.end() :]
-        names = self._listed_names(text)
+            # A user name may be one letter, which is a name nowhere else.
+            if len(text) == 1 and text.isalpha():
+                return [text]
+        team = self._team_in(text)
+        if team:
+            return [team]
+        text = _FAMILIAR_NAME.sub(r"⟨\1⟩", text)
+        names = [name.replace("⟨", "(").replace("⟩", ")") for name in self._listed_names(text)]
         if len(names) <= 1:
             return names
+        # Where a writer has no portrait, sites show the initials.
+        initials = {"".join(word[0] for word in name.split()) for name in names}
+        names = [name for name in names if name not in initials]
         # Beside people, an outlet is their employer. Alone it is a team that is credited as the author.
         return [name for name in names if not self.is_outlet(name)] or names[:1]
+
+    def ends_list(self, text: str, name: str) -> bool:
+        """Whether a word such as "and" brings in the name, as the last of several."""
+        before = text.rpartition(name)[0].rstrip(" |")
+        return before.rpartition("|")[2].rpartition(" ")[2].lower() in {"&", *self._words.conjunctions}
+
+    def _team_in(self, text: str) -> str | None:
+        """A group such as "Health & Science Desk" that signs alone. Its name may have the words of a job title."""
+        name = text.strip(" |").partition("|")[0].strip(" ,·-")
+        words = [word for word in name.split() if word != "&"]
+        max_words = 3 if " & " in name else 2
+        is_team = 1 < len(words) <= max_words and words[-1].lower() in self._words.teams and "," not in name
+        return name if is_team else None
 
     def _listed_names(self, text: str) -> list[str]:
         names: list[str] = []
@@ -69,7 +103,11 @@ class SpacedNameReader:
         return names
 
     def _name_in(self, piece: str, *, is_first: bool) -> str | None:
-        name = self._without_role(self._after_name.sub("", piece), is_first=is_first)
+        name = self._after_name.sub("", piece)
+        # An organisation's name goes on, as in "Institute for Basic Science".
+        if is_first and name != piece and _ORGANISATION.fullmatch(piece) and self.is_outlet(name.rpartition(" ")[2]):
+            return piece
+        name = self._without_role(name, is_first=is_first)
         name = name.strip() if name.endswith(("Jr.", "Sr.")) else name.strip(" .")
         words = name.split()
         if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
@@ -95,9 +133,3 @@ def _is_affiliation(name: str, first_name: str) -> bool:
     """An initialism such as BBC marks an outlet, unless the whole byline is set in capitals."""
     has_initialism = any(word.isupper() and len(word) > 2 and "." not in word for word in name.split())
     return has_initialism and not first_name.isupper()
-
-
-@cache
-def _agency_of_several_words() -> re.Pattern[str]:
-    """Such a name would pass for a person's, and may follow one with no comma."""
-    return re.compile(any_of(name for name in every_language().agencies if " " in name))

@@ -6,15 +6,20 @@ import unicodedata
 from newsloom.extraction.fields.times import time_reader
 
 HAN = "\u3400-\u9fff"
-HAS_HAN = re.compile(f"[{HAN}]")
 # A mail address or handle, a URL, or a time of day with its zone.
 _CONTACT_OR_CLOCK = re.compile(r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+|\d\d?[:.]\d\d[^|]{0,9}")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MAY_HAVE_CONTACT_OR_TIME = re.compile(r"[\d@]|http|www")
 
 
 def plain(text: str) -> str:
     """The text without case, spacing or punctuation, for comparing."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text))).casefold()
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text)).casefold()
+
+
+def has_han(text: str) -> bool:
+    """Whether the text has a Chinese character. A pattern for so wide a range is slow to compile."""
+    return not text.isascii() and any("\u3400" <= char <= "\u9fff" for char in text)
 
 
 def tidy(text: str) -> str:

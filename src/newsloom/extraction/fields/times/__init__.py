@@ -1,6 +1,7 @@
 """Reads dates and times from text, exactly as far as the text gives them.
 
-A new form of date belongs in `dates`, and a new form of time of day in `clocks`. Words belong in the language files.
+A new form of date belongs in `dates`, a calendar in `calendars`, and a form of time of day in `clocks`. Words belong in
+the language files.
 Patterns are compiled at their first use, since many pages give their time in ISO 8601 and need none of them.
 """
 
@@ -8,15 +9,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, cached_property, lru_cache
 
 from newsloom.extraction.fields.stamp import Stamp
+from newsloom.extraction.fields.times.calendars import in_gregorian, with_ascii_digits
 from newsloom.extraction.fields.times.clocks import ClockReader
 from newsloom.extraction.fields.times.dates import YEAR, DateReader, FoundDate
 from newsloom.text.languages import Vocabulary, any_of, meanings, vocabulary
 
-_ISO_TIME = re.compile(rf"{YEAR}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
+_ISO_TIME = re.compile(rf"{YEAR}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
+_ISO_DAY = re.compile(rf"{YEAR}-\d\d-\d\d")
 _UNIX_TIME = re.compile(r"(?P<seconds>1\d{9})(?:\d{3})?")
 # How far a clock may stand from its date, in characters. There is room for " at " or a weekday after it, and for a
 # zone and a weekday too where the clock comes first.
@@ -65,26 +68,38 @@ class TimeReader:
 
     def __init__(self, language: str | None, region: str | None) -> None:
         self._language = language
+        self._home_zone = _home_zone(vocabulary(language))
         self._dates = DateReader(language, region)
         self._clocks = _clocks_for(vocabulary(language))
         self._cues = _cues_for(vocabulary(language))
 
     def read(self, text: str, now: datetime | None = None) -> list[Stamp]:
         """Every time in the text. One that is relative or has no year is read only where `now` is known."""
-        text = unicodedata.normalize("NFKC", text)
-        moment = _machine_time(text)
+        text = with_ascii_digits(unicodedata.normalize("NFKC", text))
+        moment = _machine_time(text, self._home_zone)
         if moment is not None:
             return [Stamp(moment.date(), moment.timetz().replace(microsecond=0))]
-        stamps = self._absolute(text)
+        if _ISO_DAY.fullmatch(text):
+            return _iso_day(text)
+        converted = in_gregorian(text, self._language)
+        stamps = self._absolute(converted)
+        # The Hijri day differs by a day between countries, so a Gregorian date beside it goes first.
+        if len(stamps) > 1 and converted != text and self._language == "ar":
+            stamps = self._absolute(text) or stamps
         if stamps or now is None:
             return stamps
         return self._relative(text, now)
 
     def without_dates(self, text: str, mark: str) -> str:
         """The text with `mark` in the place of each date."""
+        text = in_gregorian(with_ascii_digits(text), self._language)
         for found in reversed(self._dates.find(text)):
             text = text[: found.start] + mark + text[found.end :]
         return text
+
+    def says_published(self, text: str) -> bool:
+        """Whether the text has a label for the time of publication."""
+        return any(not label["update"] for label in self._cues.label.finditer(text))
 
     def says_updated(self, text: str) -> bool:
         """Whether the text's last label is one for an update."""
@@ -155,7 +170,20 @@ def time_reader(language: str | None, region: str | None = None) -> TimeReader:
     return TimeReader(language, region)
 
 
-def _machine_time(text: str) -> datetime | None:
+def _iso_day(text: str) -> list[Stamp]:
+    try:
+        return [Stamp(date.fromisoformat(text))]
+    except ValueError:
+        return []
+
+
+def _home_zone(words: Vocabulary) -> tzinfo:
+    if not words.home_zone:
+        return UTC
+    return time.fromisoformat(f"00:00{words.home_zone[0]}").tzinfo or UTC
+
+
+def _machine_time(text: str, home_zone: tzinfo) -> datetime | None:
     """The time, if the whole text is one in ISO 8601 or in seconds or milliseconds since 1970."""
     if _ISO_TIME.fullmatch(text):
         try:
@@ -163,4 +191,4 @@ def _machine_time(text: str) -> datetime | None:
         except ValueError:
             return None
     unix_time = _UNIX_TIME.fullmatch(text)
-    return datetime.fromtimestamp(int(unix_time["seconds"]), UTC) if unix_time else None
+    return datetime.fromtimestamp(int(unix_time["seconds"]), home_zone) if unix_time else None

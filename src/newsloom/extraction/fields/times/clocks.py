@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property
-from zoneinfo import ZoneInfo
 
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET
 from newsloom.text.languages import Vocabulary, any_of, meanings
@@ -80,6 +79,8 @@ class ClockReader:
             return None
         written = _OFFSET.fullmatch(name)
         if written is None:
+            from zoneinfo import ZoneInfo
+
             return timezone(ZoneInfo(name).utcoffset(moment) or timedelta())
         offset = timedelta(hours=int(written["hours"]), minutes=int(written["minutes"] or 0))
         if offset > MAX_UTC_OFFSET:

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
-from babel import Locale, UnknownLocaleError
-
 from newsloom.text.languages import meanings, vocabulary
 
 YEAR = r"(?:19|20)\d\d"
@@ -18,12 +16,12 @@ _MAX_YEAR = 2099
 # A year of two digits is taken to be after 1970, where Unix time begins.
 _CENTURY_PIVOT = 70
 _MONTH_FIRST_REGIONS = {"US", "PH"}
+# English has its months in its file, and the others number theirs.
+_LANGUAGES_WITH_ALL_MONTHS = {"en", "zh", "ja", "ko"}
 _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
-# The Gregorian year before each era's first.
-_ERA_OFFSETS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
 
 # A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
-_WORD = r"(?-i:(?![\u3040-\u9fff])[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14})"
+_WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14})"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 
 # Each form is a pattern with the groups `year`, `month` and `day`. Where two match at one place, the earlier wins.
@@ -33,10 +31,10 @@ _FORMS = {
         rf"(?<!\d)(?P<year>{YEAR}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
         r"(?:(?!\d)|(?=\d\d:))(?: ?[日号일])?"
     ),
-    # 14th May 2024, 14 de mayo de 2024
+    # 14th May 2024, 14 de mayo de 2024. Arabic may give a month's two names, with a slash.
     "day_word": (
         rf"(?<![\d:])(?P<day>\d\d?){_ORDINAL}[-./ ]{{0,2}}(?:de |of )?(?P<month>{_WORD})"
-        rf"[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR})"
+        rf"(?: ?/ ?{_WORD}(?= \d))?[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR})"
     ),
     # May 14, 2024
     "word_day": rf"\b(?P<month>{_WORD})[-./ ]{{1,2}}(?P<day>\d\d?) ?{_ORDINAL}[-,./ ]{{1,3}}(?P<year>{YEAR})",
@@ -49,10 +47,6 @@ _FORMS = {
     "year_word": rf"(?<!\d)(?P<year>{YEAR})[-., ]{{1,2}}(?P<month>{_WORD})[-. ]{{1,2}}(?P<day>\d\d?)(?![\d:])",
     # 20240514, 20240514T1630
     "compact": rf"^(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|T?(?P<clock>\d{{4}})(?:\d\d)?$)",
-    # 令和6年5月14日, 113年5月14日
-    "era": (
-        rf"(?<![\d年])(?P<name>{'|'.join(_ERA_OFFSETS)})? ?(?P<year>\d{{1,3}}|元)年(?P<month>\d\d?)月(?P<day>\d\d?)日"
-    ),
 }
 _FORMS_WITHOUT_YEAR = {
     # 5月14日, 05-14 16:30
@@ -92,8 +86,18 @@ class DateReader:
         # Most texts that are tried have no digit, and the forms are slow to find that out.
         if not _DIGIT.search(text):
             return []
-        dates = (self._date_of(match) for match in _pattern(with_year=True).finditer(text))
-        return [found for found in dates if found is not None]
+        pattern = _pattern(with_year=True)
+        dates = []
+        position = 0
+        while match := pattern.search(text, position):
+            found = self._date_of(match)
+            if found is None:
+                # In "5 comments 2024-05-14", a true date begins within the false one.
+                position = match.start() + 1
+            else:
+                dates.append(found)
+                position = found.end
+        return dates
 
     def find_without_year(self, text: str, today: date) -> Iterator[FoundDate]:
         """Sites leave the year out of recent dates, so each is the latest such day that has come in any zone."""
@@ -110,7 +114,7 @@ class DateReader:
         if form == "numeric":
             day = self._numeric_date(match)
         else:
-            year = _era_year(match) if form == "era" else int(_group(match, "year"))
+            year = int(_group(match, "year"))
             day = _valid_date(year, self._month(_group(match, "month")), int(_group(match, "day")))
         if day is None:
             return None
@@ -138,7 +142,9 @@ class DateReader:
         if text.isdecimal():
             return int(text)
         name = text.casefold()
-        return self._months.get(name) or _month_names(self._language).get(name) or _month_names("en").get(name, 0)
+        if name in self._months or self._language in _LANGUAGES_WITH_ALL_MONTHS:
+            return self._months.get(name, 0)
+        return _month_names(self._language).get(name, 0)
 
 
 @cache
@@ -157,18 +163,6 @@ def _group(match: re.Match[str], name: str) -> str:
     return match[f"{match.lastgroup}_{name}"]
 
 
-def _era_year(match: re.Match[str]) -> int:
-    written = _group(match, "year")
-    year = 1 if written == "元" else int(written)
-    era = _group(match, "name")
-    if era:
-        return year + _ERA_OFFSETS[era]
-    # With no era named, 24年 is 2024, and 113年 is a year of the Republic of China.
-    if year < _CENTURY_PIVOT:
-        return year + 2000
-    return year + _ERA_OFFSETS["民國"]
-
-
 def _valid_date(year: int, month: int, day: int) -> date | None:
     if not _MIN_YEAR <= year <= _MAX_YEAR:
         return None
@@ -180,6 +174,8 @@ def _valid_date(year: int, month: int, day: int) -> date | None:
 
 @cache
 def _month_names(language: str) -> dict[str, int]:
+    from babel import Locale, UnknownLocaleError
+
     try:
         months = Locale.parse(language).months
     except (UnknownLocaleError, ValueError):
