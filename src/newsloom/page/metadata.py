@@ -1,4 +1,4 @@
-"""What a page declares about itself in `<title>`, meta tags, JSON-LD and its URL."""
+"""What a page declares about itself in `<title>`, meta tags, JSON-LD, scripts and its URL."""
 
 from __future__ import annotations
 
@@ -14,7 +14,13 @@ from turbohtml import Element, unescape
 from newsloom.page import json_ld
 from newsloom.page.json_ld import Json as Json
 from newsloom.page.keywords import read_tags
+from newsloom.page.script_times import time_in_scripts
 from newsloom.urls import day_in, host_of, resolve
+
+SCRIPT = "script"
+"""The name of a fact that was found in a script's variable."""
+ADDRESS = "address"
+"""The name of a fact that was found in the page's URL."""
 
 
 class Topic(Enum):
@@ -65,7 +71,7 @@ class Metadata:
 _META_NAMES = re.compile(
     r"(?P<title>(?:og:|twitter:|dc\.|article)?title$|headline$)"
     r"|(?P<site>og:site_name$|application-name$|sitename$)"
-    r"|(?P<author>(?!twitter).*(?:author|authors|byline|byl|creator|author.?name)$)"
+    r"|(?P<author>(?!twitter|smartbanner).*(?:author|authors|byline|byl|creator|author.?name)$)"
     r"|(?P<source>(?:content)?source$|mediaid$)"
     r"|(?P<modified>.*(?:modif|updated|lastmod|revised))"
     r"|(?P<published>(?!.*(?:expir|valid|read|zone|timeout|cache))"
@@ -123,6 +129,10 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
         *_microdata_claims(root),
         *_url_claims(url or canonical),
     ]
+    # Searching the scripts takes time, and a page that declares a time needs no other.
+    is_dated = any(topic is Topic.PUBLISHED and any(map(str.isdecimal, value)) for topic, _, value in claims)
+    if not is_dated:
+        claims.append((Topic.PUBLISHED, SCRIPT, time_in_scripts(scripts) or ""))
     return Metadata(
         facts=_facts(claims),
         canonical_url=canonical,
@@ -293,4 +303,4 @@ def _url_claims(url: str | None) -> Iterator[_Claim]:
         return
     yield Topic.SITE, "host", host_of(url).removeprefix("www.").rpartition(".")[0]
     if day := day_in(url):
-        yield Topic.PUBLISHED, "address", day.isoformat()
+        yield Topic.PUBLISHED, ADDRESS, day.isoformat()

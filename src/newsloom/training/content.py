@@ -110,10 +110,11 @@ def training_rows(corpus: Path) -> list[Row]:
             continue
         # A forum's labelled text is its comments, which is just what an article must leave out.
         rows.append(row if row.kind == "article" else replace(row, labels={}))
-    return rows + _model_labelled_rows(corpus / "unlabelled" / "stories")
+    return rows + model_labelled_rows(corpus / "unlabelled" / "stories")
 
 
-def _model_labelled_rows(folder: Path) -> list[Row]:
+def model_labelled_rows(folder: Path) -> list[Row]:
+    """The rows of the corpus's unlabelled articles for which the project has labels."""
     if not folder.is_dir():
         return []
     if not _CHINESE_FIELDS.is_file():

@@ -1,42 +1,143 @@
-"""Selects the byline, and reads the authors from it and from their co-authors' bylines."""
+"""Lists the options for the byline, and reads the authors from it and from their co-authors' bylines."""
 
 from __future__ import annotations
 
 import re
+from functools import partial
 
-from newsloom.extraction.fields.bylines import plain
+from newsloom.extraction.fields.bylines import (
+    UNSPACED_LANGUAGES,
+    ends_list_of_names,
+    has_byline_label,
+    is_outlet,
+    plain,
+)
+from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.fields.voting import read_candidates, vote
+from newsloom.extraction.fields.voting import (
+    Candidate,
+    Option,
+    common_features,
+    is_settled,
+    pooled,
+    read_candidates,
+    with_further_nodes,
+)
 from newsloom.extraction.selection import SelectedField
 from newsloom.models.content import Head, Reading
 from newsloom.page import Page
 from newsloom.page.metadata import Topic
+from newsloom.page.tags import TagRole
 
-# Against the probability that the article is unsigned. Chosen on the dev split.
-_MIN_SHARE = 0.25
 # A co-author's node must be more likely than not to name an author.
 _MIN_COAUTHOR_PROBABILITY = 0.5
 # Bounds the work on a page that is full of names.
 _MAX_COAUTHOR_NODES = 16
 # Room for a portrait, a job title and a link for each author. Names further off are other articles'.
 _COAUTHOR_REACH_LINES = 6
+# Room for several names with a date. Outside Chinese, Japanese and Korean, a longer line is no byline.
+_MAX_BYLINE_WORDS = 25
+# Other names among the likeliest few nodes are enough to cast doubt.
+_CHECKED_NODES = 3
+_USUAL_NAME_WORDS = 3
+_AUTHOR_MARKUP = re.compile(r"author|byline|writer|autor|reporter")
+
+Names = list[str]
 
 
-def select_authors(output: Reading, values: ValueReader) -> SelectedField | None:
-    """The node of the byline, with all others that probably name an author."""
-    candidates = read_candidates(output, Head.AUTHOR, values.names)
-    winner = vote(output, Head.AUTHOR, candidates, lambda names: frozenset(map(plain, names)), _MIN_SHARE)
-    if winner is None:
-        return None
-    named = output.best(Head.COAUTHOR, _MIN_COAUTHOR_PROBABILITY, most=_MAX_COAUTHOR_NODES)
-    return winner.selected(values, winner.candidates[0].node, [node for node, _ in named])
+def author_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+    """Each set of names that may be the byline, with all nodes that probably name an author."""
+    read = partial(_names_outside_comments, values, places)
+    candidates = read_candidates(output, Head.AUTHOR, read)
+    if not is_settled(candidates):
+        further = [*_labelled_lines(values, places), *values.facts(Topic.AUTHOR)]
+        candidates = with_further_nodes(candidates, output, Head.AUTHOR, read, further)
+    if not candidates:
+        return []
+    named = tuple(node for node, _ in output.best(Head.COAUTHOR, _MIN_COAUTHOR_PROBABILITY, _MAX_COAUTHOR_NODES))
+    pools = pooled(candidates, _keys)
+    all_keys = [_keys(pool[0].value) for pool in pools]
+    options = []
+    for pool, keys in zip(pools, all_keys, strict=True):
+        features = common_features(pool, output, Head.AUTHOR, places)
+        features |= _byline_features(pool, values, places) | _name_features(pool[0].value, values)
+        features["extends_other_option"] = any(other < keys for other in all_keys)
+        features["has_other_named_nodes"] = any(_keys(values.names(node)) - keys for node in named[:_CHECKED_NODES])
+        is_stated = any(_is_plain_byline(candidate.node, values, places) for candidate in pool)
+        options.append(Option(pool[0].node, features, named, is_stated))
+    return options
+
+
+def _keys(names: Names) -> frozenset[str]:
+    return frozenset(map(plain, names))
+
+
+def _names_outside_comments(values: ValueReader, places: Places, node: int) -> Names:
+    names = values.names(node)
+    if names and places.is_in_comments(node):
+        return []
+    return names
+
+
+def _labelled_lines(values: ValueReader, places: Places) -> list[int]:
+    nodes = places.credit_lines
+    if values.language not in UNSPACED_LANGUAGES:
+        length = values.page.features.length
+        nodes = [node for node in nodes if 1 < length.item(node) <= _MAX_BYLINE_WORDS]
+    return [node for node in nodes if has_byline_label(values.credit_text(node), values.language)]
+
+
+def _is_plain_byline(node: int, values: ValueReader, places: Places) -> bool:
+    """Whether the node is a short line between headline and body that has a word such as "by"."""
+    if not places.is_under_headline(node) or values.page.features.length.item(node) > _MAX_BYLINE_WORDS:
+        return False
+    return has_byline_label(values.credit_text(node), values.language)
+
+
+def _byline_features(pool: list[Candidate[Names]], values: ValueReader, places: Places) -> dict[str, float]:
+    shown = [candidate.node for candidate in pool if not values.is_metadata(candidate.node)]
+    is_chinese = values.language == "zh"
+    if not shown:
+        # On Chinese sites the declared author is most often the editor who posted the page.
+        return {"is_only_declared": 1.0, "is_only_declared_in_chinese": is_chinese}
+    lines = {places.line_node_of(node) for node in shown}
+    has_label = any(has_byline_label(values.credit_text(line), values.language) for line in lines)
+    has_markup = bool(_AUTHOR_MARKUP.search(places.markup_of(shown[0])))
+    roles = values.page.graph.roles.item(shown[0])
+    return {
+        "has_label": has_label,
+        "has_label_in_chinese": has_label and is_chinese,
+        "has_label_at_headline": has_label and places.place_of(shown[0]) == "at_headline",
+        "has_author_markup": has_markup,
+        "is_bare": not has_label and not has_markup,
+        "is_bare_in_chinese": not has_label and not has_markup and is_chinese,
+        "is_profile_link": bool(roles & TagRole.PROFILE.value),
+    }
+
+
+def _name_features(names: Names, values: ValueReader) -> dict[str, float]:
+    keys = _keys(names)
+    declared = [fact for fact in values.page.source.metadata.facts if fact.topic is Topic.AUTHOR]
+    agreeing = [fact.name for fact in declared if any(key in plain(fact.value) for key in keys)]
+    has_case = names[0].lower() != names[0].upper()
+    return {
+        "is_declared": bool(agreeing),
+        "is_declared_as_person": any("Person" in name for name in agreeing),
+        "is_declared_as_organisation": any("Organization" in name for name in agreeing),
+        "others_are_declared": len(agreeing) < len(declared),
+        "has_several_names": len(names) > 1,
+        "is_one_word": has_case and " " not in names[0],
+        "is_long": len(names[0].split()) > _USUAL_NAME_WORDS,
+        "is_outlet": is_outlet(names[0], values.language),
+    }
 
 
 def read_authors(byline: SelectedField, values: ValueReader) -> tuple[str, ...]:
     """The authors in the page's order, each once."""
-    nodes = {byline.node}
+    whole = _whole_list(byline.node, values)
+    nodes = {whole}
     nodes.update(node for node in byline.related_nodes if _is_same_byline(values.page, byline.node, node))
-    sure_keys = [plain(name) for name in values.names(byline.node)]
+    sure_keys = [plain(name) for name in values.names(whole)]
     authors: dict[str, str] = {}
     for node in sorted(nodes):
         for name in values.names(node):
@@ -45,6 +146,19 @@ def read_authors(byline: SelectedField, values: ValueReader) -> tuple[str, ...]:
             if key in sure_keys or not is_variant:
                 authors.setdefault(key, _as_declared(name, values.page))
     return tuple(authors.values())
+
+
+def _whole_list(node: int, values: ValueReader) -> int:
+    """The node's line, if that is a list of the form "A, B and C" which has the node's names. Else the node itself."""
+    graph = values.page.graph
+    line: int = graph.line_nodes.item(graph.outline.atom_line.item(graph.start.item(node)))
+    if line >= node or values.language in UNSPACED_LANGUAGES:
+        return node
+    names = values.names(line)
+    has_more = _keys(values.names(node)) < _keys(names)
+    if has_more and ends_list_of_names(values.credit_text(line), names[-1], values.language):
+        return line
+    return node
 
 
 def _is_same_byline(page: Page, byline: int, other: int) -> bool:

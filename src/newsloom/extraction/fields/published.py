@@ -1,51 +1,178 @@
-"""Selects the time of publication, and reads it as exactly as the page gives it anywhere."""
+"""Lists the options for the time of publication, and reads it as exactly as the page gives it anywhere."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 from functools import partial
 
+from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET, Stamp
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.fields.voting import Candidate, Winner, read_candidates, vote
+from newsloom.extraction.fields.voting import (
+    Candidate,
+    Option,
+    common_features,
+    is_settled,
+    pooled,
+    read_candidates,
+    with_further_nodes,
+)
 from newsloom.extraction.selection import SelectedField
 from newsloom.models.content import Head, Reading
-from newsloom.page.metadata import Topic
+from newsloom.page.metadata import ADDRESS, SCRIPT, Topic
+from newsloom.page.tags import TagRole
 
-# Against the probability that the article is undated. Chosen on the dev split.
-_MIN_SHARE = 0.35
-# The same for a time that no metadata backs, which may be a comment's or a teaser's.
-_MIN_UNDECLARED_SHARE = 0.93
-# Publishing systems show a missing time as the start of the Unix epoch, in their own zone.
-_EPOCH_DAYS = {date(1969, 12, 31), date(1970, 1, 1)}
+# Publishing systems show a missing time as about the start of the Unix epoch.
+_EPOCH = (date(1969, 12, 1), date(1970, 1, 31))
 # One moment can fall on two days, in two zones.
 _ZONE_TOLERANCE = timedelta(days=1)
 _ZONE_STEP = timedelta(minutes=30)
+# Room for a date with a byline. A longer line is a sentence, whose date is an event's.
+_MAX_DATELINE_WORDS = 20
+# A date has at least a year, or a day and a month.
+_MIN_DATE_DIGITS = 4
+# Metadata under these names states the time of publication. Under others, such as "date", it may be any time.
+_STATING_NAME = re.compile(r"publish|pubdate|pub_date|issued", re.IGNORECASE)
+_TIME_MARKUP = re.compile(r"date|time|publish|posted")
+_UPDATE_MARKUP = re.compile(r"modif|update")
+
+Pool = list[Candidate[Stamp]]
 
 
-def select_published(output: Reading, values: ValueReader) -> SelectedField | None:
-    """The node of the time of publication, with all others that were candidates."""
-    read = partial(_plausible_stamp, values)
+def published_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+    """Each day that may be that of publication, with all nodes that were candidates."""
+    candidates = _candidates(output, values, places)
+    declared = values.declared_stamps(Topic.PUBLISHED)
+    certain_days = _certain_days([*declared, *(candidate.value for candidate in candidates)])
+    candidates = [Candidate(_settled(each.value, certain_days), each.node, each.probability) for each in candidates]
+    nodes = tuple(candidate.node for candidate in candidates)
+
+    pools = _without_updates(pooled(candidates, lambda stamp: stamp.day), values, places)
+    days = sorted(pool[0].value.day for pool in pools)
+    options = []
+    for pool in pools:
+        features = common_features(pool, output, Head.PUBLISHED, places)
+        features |= _declared_features(pool, values) | _shown_features(pool, values, places)
+        features["has_clock"] = any(candidate.value.clock for candidate in pool)
+        features["is_update"] = _is_update(pool, values)
+        features["has_earlier_option"] = days[0] < pool[0].value.day
+        features["has_later_option"] = days[-1] > pool[0].value.day
+        is_stated = any(_is_plain_dateline(candidate, values, places) for candidate in pool)
+        options.append(Option(pool[0].node, features, nodes, is_stated))
+    return options
+
+
+def _candidates(output: Reading, values: ValueReader, places: Places) -> list[Candidate[Stamp]]:
+    read = partial(_own_stamp, values, places)
     candidates = read_candidates(output, Head.PUBLISHED, read)
     if candidates and not any(candidate.value.clock for candidate in candidates):
         # A less likely node may have the hour.
         candidates = read_candidates(output, Head.PUBLISHED, read, exhaustive=True)
-    declared = values.declared_stamps(Topic.PUBLISHED)
-    certain_days = _certain_days([*declared, *(candidate.value for candidate in candidates)])
-    candidates = [Candidate(_settled(each.value, certain_days), each.node, each.probability) for each in candidates]
+    further = values.facts(Topic.PUBLISHED)
+    if not is_settled(candidates) or candidates[0].value.is_update:
+        features = values.page.features
+        further += [
+            node
+            for node in places.credit_lines
+            if features.digits.item(node) >= _MIN_DATE_DIGITS and features.length.item(node) <= _MAX_DATELINE_WORDS
+        ]
+    return with_further_nodes(candidates, output, Head.PUBLISHED, read, further)
 
-    winner = _vote_by_day(output, candidates)
-    if winner is None or (not declared and winner.share < _MIN_UNDECLARED_SHARE):
+
+def _own_stamp(values: ValueReader, places: Places, node: int) -> Stamp | None:
+    """The node's time, unless that is plainly not the article's."""
+    stamp = _plausible_stamp(values, node)
+    if stamp is None or places.is_in_comments(node):
         return None
-    # Many pages show only their latest update, and merely declare when they were published.
-    stamp = winner.candidates[0].value
-    if _is_update_only(stamp, values):
-        latest = stamp.day - _ZONE_TOLERANCE
-        earlier = [each for each in candidates if each.value.day in certain_days and each.value.day < latest]
-        winner = _vote_by_day(output, earlier) or winner
-    return winner.selected(values, winner.candidates[0].node, [candidate.node for candidate in candidates])
+    # Many portals greet the reader with the day of the visit.
+    if places.place_of(node) != "in_metadata" and values.says_today(places.line_node_of(node)):
+        return None
+    return stamp
+
+
+def _without_updates(pools: list[Pool], values: ValueReader, places: Places) -> list[Pool]:
+    """An update never wins over a stated time of publication, which takes over its probability."""
+    if len(pools) < 2:
+        return pools
+    stated = [pool for pool in pools if any(_states_publication(candidate, values, places) for candidate in pool)]
+    if not stated:
+        return pools
+    first = min(stated, key=lambda pool: pool[0].value.day)
+    updates = [pool for pool in pools if pool[0].value.day > first[0].value.day and _is_update(pool, values)]
+    # The metadata's day and the shown day may be those of one moment, in two zones.
+    updates = [pool for pool in updates if not any(first[0].value.day in each.value.days for each in pool)]
+    inherited = sum(candidate.probability for pool in updates for candidate in pool)
+    heir = [replace(first[0], probability=first[0].probability + inherited), *first[1:]]
+    return [heir, *(pool for pool in pools if pool is not first and pool not in updates)]
+
+
+def _states_publication(candidate: Candidate[Stamp], values: ValueReader, places: Places) -> bool:
+    if candidate.value.is_update:
+        return False
+    if values.is_metadata(candidate.node):
+        return bool(_STATING_NAME.search(values.fact_name(candidate.node)))
+    is_in_dateline = places.place_of(candidate.node) in {"at_headline", "at_body_start", "at_body_end"}
+    return is_in_dateline and values.says_published(places.line_node_of(candidate.node))
+
+
+def _is_plain_dateline(candidate: Candidate[Stamp], values: ValueReader, places: Places) -> bool:
+    """Whether the time adjoins the article with a word such as "published", or a script is to write it there."""
+    node = candidate.node
+    if values.fact_name(node) == SCRIPT:
+        return True
+    is_short = values.page.features.length.item(node) <= _MAX_DATELINE_WORDS
+    adjoins_article = places.is_under_headline(node) or places.closes_body(node)
+    return adjoins_article and is_short and values.says_published(node)
+
+
+def _is_update(pool: Pool, values: ValueReader) -> bool:
+    """Whether the page calls this day an update's. Its metadata may do so only where it gives no other role to it."""
+    if any(candidate.value.is_update for candidate in pool):
+        return True
+    day = pool[0].value.day
+    is_stated = any(_STATING_NAME.search(values.fact_name(candidate.node)) for candidate in pool)
+    return not is_stated and any(day in stamp.days for stamp in values.declared_stamps(Topic.MODIFIED))
+
+
+def _declared_features(pool: Pool, values: ValueReader) -> dict[str, float]:
+    declared = values.declared_stamps(Topic.PUBLISHED)
+    days = pool[0].value.days
+    is_declared = any(not days.isdisjoint(stamp.days) for stamp in declared)
+    names = " ".join([values.fact_name(candidate.node) for candidate in pool])
+    return {
+        "is_declared": is_declared,
+        "another_is_declared": bool(declared) and not is_declared,
+        "is_stated_in_metadata": bool(_STATING_NAME.search(names)),
+        "is_in_json_ld": "ld datePublished" in names,
+        "is_in_url": ADDRESS in names.split(),
+        "is_in_script": SCRIPT in names.split(),
+    }
+
+
+def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str, float]:
+    node = next((candidate.node for candidate in pool if not values.is_metadata(candidate.node)), None)
+    if node is None:
+        return {}
+    page = values.page
+    line = places.line_node_of(node)
+    markup = places.markup_of(node)
+    line_roles = page.graph.roles.item(line)
+    peers = page.features.peers
+    return {
+        "is_shown": 1.0,
+        "has_label": values.says_published(line),
+        "is_time_element": bool(page.graph.roles.item(node) & TagRole.TIME.value),
+        "has_time_markup": bool(_TIME_MARKUP.search(markup)),
+        "has_update_markup": bool(_UPDATE_MARKUP.search(markup)),
+        "is_in_sentence": page.features.length.item(line) > _MAX_DATELINE_WORDS,
+        "is_in_link": bool(line_roles & TagRole.LINK.value),
+        "is_in_caption": bool(line_roles & (TagRole.CAPTION | TagRole.FIGURE | TagRole.QUOTE).value),
+        # Teasers and comments each have a date in the same markup.
+        "is_one_of_many": int((peers == peers.item(node)).sum()) > 2,
+    }
 
 
 def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None:
@@ -59,6 +186,7 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
     witnesses = [_settled(other, certain_days) for other in related if not other.is_update] + declared
 
     stamp = _settled(stamp, certain_days)
+    stamp = _before_update(stamp, witnesses, values)
     refinements = [other for other in witnesses if _refines(other, stamp)]
     stamp = max([stamp, *refinements], key=lambda each: each.exactness)
     for other in witnesses:
@@ -68,24 +196,33 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
     return stamp
 
 
-def _vote_by_day(output: Reading, candidates: list[Candidate[Stamp]]) -> Winner[Stamp] | None:
-    return vote(output, Head.PUBLISHED, candidates, lambda stamp: stamp.day, _MIN_SHARE)
+def _before_update(stamp: Stamp, witnesses: list[Stamp], values: ValueReader) -> Stamp:
+    """An update on the day of publication differs from it only by its hour."""
+    updates = values.declared_stamps(Topic.MODIFIED)
+    is_declared_update = stamp.clock is not None and any(_refines(update, stamp) for update in updates)
+    if not stamp.is_update and not is_declared_update:
+        return stamp
+    same_day = [other for other in witnesses if other.day == stamp.day and other.clock and not other.is_midnight]
+    earlier = [other for other in same_day if _is_earlier(other, stamp)]
+    return min(earlier, key=lambda other: other.isoformat(), default=stamp)
+
+
+def _is_earlier(other: Stamp, stamp: Stamp) -> bool:
+    """Whether the other time of the same day is known to come first, or the page itself calls `stamp` an update."""
+    if other.clock is None or stamp.clock is None:
+        return False
+    if (other.clock.tzinfo is None) != (stamp.clock.tzinfo is None):
+        return stamp.is_update and not _refines(other, stamp)
+    return other.clock < stamp.clock and not _refines(other, stamp)
 
 
 def _plausible_stamp(values: ValueReader, node: int) -> Stamp | None:
     stamp = values.stamp(node)
-    if stamp is None or stamp.day in _EPOCH_DAYS:
+    if stamp is None or _EPOCH[0] <= stamp.day <= _EPOCH[1]:
         return None
     if values.fetched_at and stamp.day > values.fetched_at.date() + _ZONE_TOLERANCE:
         return None
     return stamp
-
-
-def _is_update_only(stamp: Stamp, values: ValueReader) -> bool:
-    """Whether the page calls this day an update's, and does not declare it as the day of publication."""
-    if any(stamp.day in declared.days for declared in values.declared_stamps(Topic.PUBLISHED)):
-        return False
-    return stamp.is_update or any(stamp.day in declared.days for declared in values.declared_stamps(Topic.MODIFIED))
 
 
 def _certain_days(stamps: Iterable[Stamp]) -> set[date]:

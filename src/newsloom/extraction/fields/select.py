@@ -1,21 +1,52 @@
-"""Selects a node for each field by the network's output."""
+"""Selects a node for each field: the field's chooser takes one of the options that the page offers, or none."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from newsloom.extraction.fields.authors import select_authors
-from newsloom.extraction.fields.published import select_published
-from newsloom.extraction.fields.source import select_source
-from newsloom.extraction.fields.title import select_title
+from newsloom.extraction.fields.authors import author_options
+from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.published import published_options
+from newsloom.extraction.fields.source import source_options
+from newsloom.extraction.fields.title import title_options
 from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.fields.voting import Option
 from newsloom.extraction.selection import FIELDS, SelectedField
+from newsloom.models.choosers import Chooser, choosers
 from newsloom.models.content import Reading
+from newsloom.records import Evidence, Supplier
 
-_SELECTORS = {"title": select_title, "published": select_published, "authors": select_authors, "source": select_source}
+OPTIONS = {"title": title_options, "published": published_options, "authors": author_options, "source": source_options}
+"""For each field, the function that lists its options."""
+
+MIN_PRESENCE = {"title": 0.0, "published": 0.5, "authors": 0.45, "source": 0.45}
+"""How likely it must be that one of the options is right. Every article has a headline. For the others, F1 is highest
+a little below a half."""
 
 
 def select_fields(output: Reading, values: ValueReader, names: Iterable[str] = FIELDS) -> dict[str, SelectedField]:
     """The nodes of the named fields, less the fields that the page seems to lack."""
-    selected = {name: _SELECTORS[name](output, values) for name in names}
+    places = Places(values.page, output, values.body_lines)
+    selected = {name: _select(name, output, values, places) for name in names}
     return {name: field for name, field in selected.items() if field is not None}
+
+
+def choose(name: str, options: Sequence[Option], chooser: Chooser) -> tuple[Option, float] | None:
+    """The likeliest option with its probability, unless the page seems to lack the field."""
+    probabilities = chooser.probabilities([option.features for option in options])
+    choices = list(zip(options, probabilities, strict=True))
+    if sum(probabilities) <= MIN_PRESENCE[name]:
+        choices = [(option, probability) for option, probability in choices if option.is_stated]
+    return max(choices, key=lambda choice: choice[1], default=None)
+
+
+def _select(name: str, output: Reading, values: ValueReader, places: Places) -> SelectedField | None:
+    chooser = choosers()[name]
+    options = OPTIONS[name](output, values, places)
+    choice = choose(name, options, chooser)
+    if choice is None:
+        return None
+    option, probability = choice
+    supplier = Supplier.METADATA if values.is_metadata(option.node) else Supplier.NETWORK
+    evidence = Evidence(supplier, chooser.confidence_in(option.features, probability))
+    return SelectedField(option.node, evidence, option.related_nodes)

@@ -1,21 +1,66 @@
-"""Selects the credit to the outlet that an article comes from."""
+"""Lists the options for the outlet that an article comes from."""
 
 from __future__ import annotations
 
-from newsloom.extraction.fields.bylines import plain
+import re
+from functools import partial
+
+from newsloom.extraction.fields.bylines import UNSPACED_LANGUAGES, has_source_label, is_outlet, plain
+from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.fields.voting import read_candidates, vote
-from newsloom.extraction.selection import SelectedField
+from newsloom.extraction.fields.voting import (
+    Candidate,
+    Option,
+    common_features,
+    is_settled,
+    pooled,
+    read_candidates,
+    with_further_nodes,
+)
 from newsloom.models.content import Head, Reading
+from newsloom.page.metadata import Topic
+from newsloom.page.tags import TagRole
 
-# Against the probability that no source is credited. Chosen on the dev split.
-_MIN_SHARE = 0.25
+_SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author")
+# A line with more words is a sentence, which may mention an outlet without crediting it.
+_MAX_CREDIT_WORDS = 30
 
 
-def select_source(output: Reading, values: ValueReader) -> SelectedField | None:
-    """The node that names the source."""
-    candidates = read_candidates(output, Head.SOURCE, values.source)
-    winner = vote(output, Head.SOURCE, candidates, plain, _MIN_SHARE)
-    if winner is None:
+def source_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+    """Each outlet that may be credited."""
+    read = partial(_source_outside_comments, values, places)
+    candidates = read_candidates(output, Head.SOURCE, read)
+    if not is_settled(candidates) and values.language in UNSPACED_LANGUAGES:
+        labelled = [node for node in places.credit_lines if has_source_label(values.credit_text(node), values.language)]
+        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*labelled, *values.facts(Topic.SOURCE)])
+    return [Option(pool[0].node, _features(pool, output, values, places)) for pool in pooled(candidates, plain)]
+
+
+def _source_outside_comments(values: ValueReader, places: Places, node: int) -> str | None:
+    source = values.source(node)
+    if source is None or places.is_in_comments(node):
         return None
-    return winner.selected(values, winner.candidates[0].node)
+    return source
+
+
+def _features(pool: list[Candidate[str]], output: Reading, values: ValueReader, places: Places) -> dict[str, float]:
+    name, node = pool[0].value, pool[0].node
+    key = plain(name)
+    lines = {places.line_node_of(candidate.node) for candidate in pool}
+    line_text = values.credit_text(places.line_node_of(node))
+    has_label = any(
+        has_source_label(values.credit_text(line), values.language) and values.source(line) == name for line in lines
+    )
+    is_known_outlet = is_outlet(name, values.language)
+    return common_features(pool, output, Head.SOURCE, places) | {
+        "has_label": has_label,
+        "is_outlet": is_known_outlet,
+        "is_bare_word": not has_label and not is_known_outlet,
+        "is_link": not has_label and bool(values.page.graph.roles.item(node) & TagRole.LINK.value),
+        "is_beside_time": not has_label and bool(values.times_in(line_text[:200])),
+        "is_in_sentence": values.page.features.length.item(node) > _MAX_CREDIT_WORDS,
+        "is_declared": key in values.declared_keys(Topic.SOURCE),
+        "is_site_name": key in values.declared_keys(Topic.SITE),
+        "has_source_markup": bool(_SOURCE_MARKUP.search(places.markup_of(node))),
+        "is_chinese": values.language == "zh",
+    }

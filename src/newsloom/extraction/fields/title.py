@@ -1,20 +1,90 @@
-"""Selects the headline."""
+"""Lists the options for the headline."""
 
 from __future__ import annotations
 
-from newsloom.extraction.fields.bylines import plain
+import math
+import re
+from functools import partial
+
+from newsloom.extraction.fields.bylines import is_masthead, plain
+from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.fields.voting import read_candidates, vote
-from newsloom.extraction.selection import SelectedField
+from newsloom.extraction.fields.voting import Candidate, Option, common_features, pooled, read_candidates
 from newsloom.models.content import Head, Reading
+from newsloom.page.metadata import Topic
+from newsloom.page.tags import TagRole
+from newsloom.text.tokens import words_of
+
+_HEADLINE_MARKUP = re.compile(r"title|headline|\btit\b")
+_LESSER_MARKUP = re.compile(r"sub|intro|kicker|pre-?title|overline|topline|site|logo")
+# A headline's words recur in the first paragraphs, and those of a site's name do not.
+_OPENING_LINES = 4
+# Room for an outlet's name with a date. Bytes count a Chinese character as three letters.
+_MAX_MASTHEAD_BYTES = 45
+# A headline is seldom further above its body.
+_MAX_LINES_ABOVE_BODY = 15
 
 
-def select_title(output: Reading, values: ValueReader) -> SelectedField | None:
-    """The node of the headline. Every article has one, so it need not be likelier than its absence."""
-    candidates = read_candidates(output, Head.TITLE, values.title)
-    winner = vote(output, Head.TITLE, candidates, plain, min_share=0)
-    if winner is None:
+def title_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+    """Each text that may be the headline."""
+    candidates = read_candidates(output, Head.TITLE, partial(_headline_in, values))
+    pools = pooled(candidates or read_candidates(output, Head.TITLE, values.title), plain)
+    opening = _opening_words(values) if len(pools) > 1 else set()
+    options = []
+    for pool in pools:
+        # What the page shows goes before what it declares, which is often cut short or set in another case.
+        best = min(pool, key=lambda candidate: values.is_metadata(candidate.node))
+        features = common_features(pool, output, Head.TITLE, places)
+        features |= _text_features(best.value, values, opening)
+        if not values.is_metadata(best.node):
+            features |= _markup_features(best, values, places)
+        options.append(Option(best.node, features))
+    return options
+
+
+def _headline_in(values: ValueReader, node: int) -> str | None:
+    """The node's text, unless it is the outlet's name, which some sites give as the title of every page."""
+    title = values.title(node)
+    if len(title.encode()) > _MAX_MASTHEAD_BYTES or values.page.graph.roles.item(node) & TagRole.H1.value:
+        return title
+    if node in values.facts(Topic.SITE) or is_masthead(title, values.language):
         return None
-    # What the page shows goes before what it declares, which is often cut short or set in another case.
-    nodes = sorted((candidate.node for candidate in winner.candidates), key=values.is_metadata)
-    return winner.selected(values, nodes[0])
+    return title
+
+
+def _opening_words(values: ValueReader) -> set[str]:
+    graph = values.page.graph
+    nodes = graph.line_nodes[values.body_lines[:_OPENING_LINES]].tolist()
+    return set(words_of(" ".join(map(graph.text, nodes))))
+
+
+def _text_features(title: str, values: ValueReader, opening: set[str]) -> dict[str, float]:
+    key = plain(title)
+    declared = values.declared_keys(Topic.TITLE)
+    features: dict[str, float] = {
+        "log_length": math.log(len(key.encode()) + 1) - math.log(50),
+        "is_declared": key in declared,
+        "is_in_declared": any(key in each for each in declared),
+        "is_site_name": key in values.declared_keys(Topic.SITE),
+    }
+    if opening:
+        words = set(words_of(title))
+        features["share_not_in_body"] = len(words - opening) / max(len(words), 1)
+    return features
+
+
+def _markup_features(shown: Candidate[str], values: ValueReader, places: Places) -> dict[str, float]:
+    graph = values.page.graph
+    roles = graph.roles.item(shown.node)
+    markup = places.markup_of(shown.node)
+    return {
+        "is_shown": 1.0,
+        "is_h1": bool(roles & TagRole.H1.value),
+        "is_heading": bool(roles & TagRole.HEADING.value),
+        "is_link": bool(roles & TagRole.LINK.value),
+        "is_part_of_line": places.line_node_of(shown.node) < shown.node,
+        "has_several_pieces": len(graph.pieces(shown.node)) > 1,
+        "has_headline_markup": bool(_HEADLINE_MARKUP.search(markup)),
+        "has_lesser_markup": bool(_LESSER_MARKUP.search(markup)),
+        "is_just_above_body": 0 < places.lines_before_body(shown.node) <= _MAX_LINES_ABOVE_BODY,
+    }

@@ -4,20 +4,36 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
-from newsloom.extraction.fields.bylines import MAX_BYLINE_CHARS, read_names, read_source
+from turbohtml import Element
+
+from newsloom.extraction.fields.bylines import (
+    MAX_BYLINE_CHARS,
+    has_source_label,
+    is_outlet,
+    plain,
+    read_names,
+    read_source,
+)
 from newsloom.extraction.fields.language import language_of_body, region_of
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times import time_reader
 from newsloom.page import Page
-from newsloom.page.arrays import Ints
-from newsloom.page.metadata import Topic
+from newsloom.page.arrays import Ints, ints
+from newsloom.page.metadata import Fact, Topic
 from newsloom.page.tags import TagRole
+from newsloom.text.languages import vocabulary
 from newsloom.urls import host_of
 
 TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date", "data-published")
 # Metadata lists its most trusted places first, and the later ones are often about something else.
 _MAX_DECLARED_TIMES = 3
+_NO_LINES = ints([])
+# A pen name stands alone in its element, and is no longer than this.
+_MAX_PEN_NAME_CHARS = 7
+# What marks a link to a section or a tag.
+_CATEGORY_LINK = "a[rel~=tag],a[rel~=category],a[href*='/tag'],a[href*='/categor'],a[href*='/topic'],a[class*=categor]"
 
 Value = str | Stamp | list[str] | None
 
@@ -25,8 +41,11 @@ Value = str | Stamp | list[str] | None
 class ValueReader:
     """Reads the nodes of one page, and remembers the results, since selecting and assembling ask for the same."""
 
-    def __init__(self, page: Page, language: str | None, fetched_at: datetime | None = None) -> None:
+    def __init__(
+        self, page: Page, language: str | None, fetched_at: datetime | None = None, body_lines: Ints = _NO_LINES
+    ) -> None:
         self.page = page
+        self.body_lines = body_lines
         self.language = language
         self.fetched_at = fetched_at
         self._graph = page.graph
@@ -35,17 +54,41 @@ class ValueReader:
         self._stamps_by_text: dict[str, list[Stamp]] = {}
         self._stamps_by_node: dict[int, list[Stamp]] = {}
         self._stamps_by_topic: dict[Topic, list[Stamp]] = {}
+        self._keys_by_topic: dict[Topic, set[str]] = {}
+        self._text_by_node: dict[int, str] = {}
         self._names_by_node: dict[int, list[str]] = {}
         self._source_by_node: dict[int, str | None] = {}
 
     @classmethod
     def for_body(cls, page: Page, body_lines: Ints, fetched_at: datetime | None) -> ValueReader:
         """A reader in the language of the body."""
-        return cls(page, language_of_body(page, body_lines), fetched_at)
+        return cls(page, language_of_body(page, body_lines), fetched_at, body_lines)
 
     def is_metadata(self, node: int) -> bool:
         """Whether the node is a fact that the page declares, and not text that it shows."""
         return bool(self._graph.roles.item(node) & TagRole.FACT.value)
+
+    def facts(self, topic: Topic) -> list[int]:
+        """The nodes of what the page declares on the topic."""
+        return [node for node, fact in self._facts.items() if fact.topic is topic]
+
+    def fact_name(self, node: int) -> str:
+        """The places in the metadata that give the node, or "" for a node that is shown."""
+        return self._facts[node].name if node in self._facts else ""
+
+    @cached_property
+    def _facts(self) -> dict[int, Fact]:
+        source = self.page.source
+        elements = [element for element in source.facts.children if isinstance(element, Element)]
+        facts = {(fact.topic.value, fact.value): fact for fact in source.metadata.facts}
+        found = {element: facts.get((element.attr("id") or "", element.text)) for element in elements}
+        return {self._graph.node_of(element): fact for element, fact in found.items() if fact}
+
+    def declared_keys(self, topic: Topic) -> set[str]:
+        """What the page declares on the topic, in the plain form in which texts are compared."""
+        if topic not in self._keys_by_topic:
+            self._keys_by_topic[topic] = set(map(plain, self.page.source.metadata.values(topic)))
+        return self._keys_by_topic[topic]
 
     def value(self, field: str, node: int) -> Value:
         """What the node would give as the named field."""
@@ -65,15 +108,62 @@ class ValueReader:
         """The authors that the node names."""
         if node not in self._names_by_node:
             site_names = self.page.source.metadata.values(Topic.SITE)
-            self._names_by_node[node] = read_names(self._byline_text(node), self.language, site_names)
+            text = self.credit_text(node)
+            may_be_pen_name = len(text) <= _MAX_PEN_NAME_CHARS and text.isalnum()
+            names = read_names(text, self.language, site_names, cued=may_be_pen_name)
+            self._names_by_node[node] = [] if names and self._is_category(node) else names
         return self._names_by_node[node]
 
     def source(self, node: int) -> str | None:
         """The outlet that the node credits."""
         if node not in self._source_by_node:
-            is_declared = self.is_metadata(node) and self._graph.elements_of(node)[-1].attr("id") == Topic.SOURCE.value
-            self._source_by_node[node] = read_source(self._byline_text(node), self.language, cued=is_declared)
+            self._source_by_node[node] = self._read_source(node)
         return self._source_by_node[node]
+
+    def _read_source(self, node: int) -> str | None:
+        topic = self._facts[node].topic if self.is_metadata(node) and node in self._facts else None
+        if topic in {Topic.TITLE, Topic.SITE, Topic.SUMMARY}:
+            return None
+        text = self.credit_text(node)
+        name = read_source(text, self.language, cued=topic is Topic.SOURCE)
+        if name is None or topic is not None or has_source_label(text, self.language):
+            return name
+        label = self._label_before(node)
+        if label:
+            return name if has_source_label(f"{label}|{text}", self.language) else None
+        # With no label, a name may be that of a section, a tag or a series.
+        if self._graph.roles.item(node) & TagRole.H1.value or self._is_category(node):
+            return None
+        metadata = self.page.source.metadata
+        is_topic = name in metadata.tags or name == metadata.section
+        return None if is_topic and not is_outlet(name, self.language) else name
+
+    def _label_before(self, node: int) -> str:
+        """The nearest text before the node in its line that ends in a colon, unless a date stands between them."""
+        outline = self._graph.outline
+        start = self._graph.start.item(node)
+        line_start = outline.line_bounds.item(outline.atom_line.item(start))
+        for text in reversed(outline.atom_text[line_start:start]):
+            if text.endswith((":", "：")):
+                return text
+            if any(map(str.isdecimal, text)):
+                break
+        return ""
+
+    def _is_category(self, node: int) -> bool:
+        """Whether the node is a link to a section or a tag. Some sites file each writer under a tag."""
+        if not self._graph.roles.item(node) & TagRole.LINK.value:
+            return False
+        link = self._graph.holder_of(node).closest(_CATEGORY_LINK)
+        return link is not None and link.closest("[class*=author],[class*=byline]") is None
+
+    def says_today(self, node: int) -> bool:
+        """Whether the node says what day it is now."""
+        return self.credit_text(node)[:MAX_BYLINE_CHARS].lower().startswith(vocabulary(self.language).today_is)
+
+    def says_published(self, node: int) -> bool:
+        """Whether the node has a label for the time of publication."""
+        return self._times.says_published(self.credit_text(node)[:MAX_BYLINE_CHARS])
 
     def stamp(self, node: int) -> Stamp | None:
         """The time of publication in the node or, failing that, of an update."""
@@ -111,10 +201,10 @@ class ValueReader:
         if not shown:
             return [replace(exact, is_update=self._times.says_updated(text))]
         # An attribute is exact where the text is rounded or ambiguous. But the text says what the time is of.
-        for index, stamp in enumerate(shown):
-            if stamp.ambiguous or abs(stamp.day - exact.day) <= timedelta(days=1):
-                return [*shown[:index], replace(exact, is_update=stamp.is_update), *shown[index + 1 :]]
-        return shown
+        nearest = min(shown, key=lambda stamp: abs(stamp.day - exact.day))
+        if not nearest.ambiguous and abs(nearest.day - exact.day) > timedelta(days=1):
+            return shown
+        return [replace(exact, is_update=stamp.is_update) if stamp is nearest else stamp for stamp in shown]
 
     def _stamp_in_attributes(self, node: int) -> Stamp | None:
         if self.is_metadata(node):
@@ -126,5 +216,8 @@ class ValueReader:
                     return stamps[0]
         return None
 
-    def _byline_text(self, node: int) -> str:
-        return "|".join(self._graph.pieces(node))
+    def credit_text(self, node: int) -> str:
+        """The node's text as the readers of bylines take it, with `|` where an element ends."""
+        if node not in self._text_by_node:
+            self._text_by_node[node] = "|".join(self._graph.pieces(node))
+        return self._text_by_node[node]

@@ -1,24 +1,25 @@
-"""Chooses among the nodes that the network offers for a field. Nodes with the same value pool their probabilities."""
+"""Gathers the values that a page offers for a field. Nodes with the same value pool their probabilities."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.selection import SelectedField
+from newsloom.extraction.fields.places import Places
 from newsloom.models.content import Head, Reading
-from newsloom.records import Evidence, Supplier
 
 V = TypeVar("V")
 
-# A node that is less likely than this cannot change a vote, and is not read.
+# A node that is less likely than this is not read on the network's word alone.
 _MIN_NODE_PROBABILITY = 0.001
-# Reading stops when the unread nodes have less than this share of the probability that has been counted.
-_MAX_UNREAD_SHARE = 0.1
-# A value that is less likely than this is noise, even where the field's absence is less likely still.
-_MIN_VALUE_PROBABILITY = 0.02
+# Reading stops when the unread nodes have less than this share of the probability of those that gave a value.
+_MAX_UNREAD_SHARE = 0.05
+# Where the network is this sure of one value, the page is not searched for others.
+_SURE_PROBABILITY = 0.9
+# Below this the network has ruled a value out, and by how much says nothing more.
+_PROBABILITY_FLOOR = 0.002
 
 
 @dataclass(frozen=True)
@@ -30,27 +31,23 @@ class Candidate(Generic[V]):
     probability: float
 
 
-@dataclass(frozen=True)
-class Winner(Generic[V]):
-    """The candidates that give the likeliest value, the likeliest first."""
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A value that the field's chooser may take: the nodes that it is read from, and the evidence for it."""
 
-    candidates: list[Candidate[V]]
-    probability: float
-    share: float
-    """The probability against that of the field's absence alone, leaving rival values aside."""
-
-    def selected(self, values: ValueReader, node: int, related_nodes: Iterable[int] = ()) -> SelectedField:
-        """One of the winning nodes, with the pooled probability as its evidence."""
-        supplier = Supplier.METADATA if values.is_metadata(node) else Supplier.NETWORK
-        return SelectedField(node, Evidence(supplier, min(self.probability, 1.0)), tuple(related_nodes))
+    node: int
+    features: Mapping[str, float]
+    related_nodes: tuple[int, ...] = ()
+    is_stated: bool = False
+    """Whether the page says in so many words that this is the field, which is then not left empty."""
 
 
 def read_candidates(
     output: Reading, head: Head, read: Callable[[int], V | None], *, exhaustive: bool = False
 ) -> list[Candidate[V]]:
     """The likeliest nodes that give a value. Unless `exhaustive`, it stops when the rest could not win."""
-    counted = _absence_probability(output, head)
-    unread = 1 - counted
+    counted = 0.0
+    unread = 1 - _absence_probability(output, head)
     candidates = []
     for node, probability in output.best(head, least=_MIN_NODE_PROBABILITY):
         value = read(node)
@@ -63,25 +60,47 @@ def read_candidates(
     return candidates
 
 
-def vote(
-    output: Reading, head: Head, candidates: list[Candidate[V]], key: Callable[[V], Hashable], min_share: float
-) -> Winner[V] | None:
-    """The likeliest value, if it has `min_share` against the field's absence. Values with one key are the same."""
+def is_settled(candidates: Iterable[Candidate[V]]) -> bool:
+    """Whether the network is sure that the field is in these nodes."""
+    return total_probability(candidates) >= _SURE_PROBABILITY
+
+
+def with_further_nodes(
+    candidates: list[Candidate[V]], output: Reading, head: Head, read: Callable[[int], V | None], nodes: Iterable[int]
+) -> list[Candidate[V]]:
+    """The candidates, followed by those of the nodes that give a value, whatever the network thinks of them."""
+    known = {candidate.node for candidate in candidates}
+    found = list(candidates)
+    for node in nodes:
+        value = None if node in known else read(node)
+        if value:
+            found.append(Candidate(value, node, output.probabilities.item(head, node)))
+    return found
+
+
+def pooled(candidates: Iterable[Candidate[V]], key: Callable[[V], Hashable]) -> list[list[Candidate[V]]]:
+    """The candidates in groups that give one value. Values with one key are the same."""
     pools: dict[Hashable, list[Candidate[V]]] = {}
     for candidate in candidates:
         pools.setdefault(key(candidate.value), []).append(candidate)
-    best = max(pools.values(), key=_total_probability, default=[])
-    probability = _total_probability(best)
-    if probability < _MIN_VALUE_PROBABILITY:
-        return None
-    share = probability / (probability + _absence_probability(output, head))
-    if share < min_share:
-        return None
-    return Winner(best, probability, share)
+    return list(pools.values())
 
 
-def _total_probability(candidates: list[Candidate[V]]) -> float:
-    return sum(candidate.probability for candidate in candidates)
+def total_probability(candidates: Iterable[Candidate[V]]) -> float:
+    return sum([candidate.probability for candidate in candidates])
+
+
+def common_features(pool: list[Candidate[V]], output: Reading, head: Head, places: Places) -> dict[str, float]:
+    """The evidence that every field has: the network's probabilities, and the places that give the value."""
+    probability = min(total_probability(pool), 1)
+    features = {
+        "bias": 1.0,
+        "log_probability": math.log(probability + _PROBABILITY_FLOOR),
+        "log_against": math.log(1 - probability + _PROBABILITY_FLOOR),
+        "log_absence": math.log(_absence_probability(output, head) + _PROBABILITY_FLOOR),
+    }
+    features.update((places.place_of(candidate.node), 1.0) for candidate in pool)
+    return features
 
 
 def _absence_probability(output: Reading, head: Head) -> float:

@@ -1,0 +1,110 @@
+"""Where a node stands in relation to an article's headline and body, and what its markup calls it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from newsloom.models.content import Head, Reading
+from newsloom.page import Page
+from newsloom.page.arrays import Ints
+from newsloom.page.tags import TagRole
+
+# Room for a standfirst, a picture with its caption and a row of buttons between a headline and its byline.
+_LINES_BELOW_HEADLINE = 6
+_LINES_ABOVE_HEADLINE = 3
+# Credits stand in the body's first or last lines, or just outside them.
+_END_LINES = 3
+_COMMENT_BOX = "[class*=omment],[id*=omment],[itemtype$=Comment],[class*=pinglun]"
+# A standfirst, a byline and a time.
+_DATELINE_LINES = 3
+_NO_DATELINE = (TagRole.FACT | TagRole.CAPTION | TagRole.FIGURE | TagRole.NAV).value
+_MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
+
+
+class Places:
+    """The parts of one page in which its fields are usually found."""
+
+    def __init__(self, page: Page, output: Reading, body_lines: Ints) -> None:
+        self._graph = page.graph
+        self._output = output
+        self._has_body = len(body_lines) > 0
+        self._body_start: int = body_lines.item(0) if self._has_body else 0
+        self._body_end: int = body_lines.item(-1) if self._has_body else 0
+
+    @cached_property
+    def _headline(self) -> int:
+        """The line of the likeliest headline that is shown, or else the body's first."""
+        for node, _ in self._output.best(Head.TITLE):
+            if not self._graph.roles.item(node) & TagRole.FACT.value:
+                return self.line_of(node)
+        return self._body_start
+
+    def line_of(self, node: int) -> int:
+        """The number of the line in which the node begins."""
+        line: int = self._graph.outline.atom_line.item(self._graph.start.item(node))
+        return line
+
+    def line_node_of(self, node: int) -> int:
+        """The node of the whole line in which the node begins."""
+        line_node: int = self._graph.line_nodes.item(self.line_of(node))
+        return line_node
+
+    def place_of(self, node: int) -> str:
+        """The name of the part of the page that has the node."""
+        roles = self._graph.roles.item(node)
+        line = self.line_of(node)
+        if roles & TagRole.FACT.value:
+            return "in_metadata"
+        if -_LINES_ABOVE_HEADLINE <= line - self._headline <= _LINES_BELOW_HEADLINE:
+            return "at_headline"
+        if roles & _MARGIN and not roles & TagRole.ARTICLE.value:
+            return "in_margin"
+        if self._headline < line < self._body_start or abs(line - self._body_start) <= _END_LINES:
+            return "at_body_start"
+        if abs(line - self._body_end) <= _END_LINES:
+            return "at_body_end"
+        if line > self._body_end:
+            return "after_body"
+        return "in_body" if line > self._body_start else "before_headline"
+
+    def is_under_headline(self, node: int) -> bool:
+        """Whether the node is in the first lines after the headline, and not past the body's first."""
+        last_line = min(self._headline + _DATELINE_LINES, max(self._body_start, self._headline + 1))
+        return self._headline < self.line_of(node) <= last_line and not self._graph.roles.item(node) & _NO_DATELINE
+
+    def closes_body(self, node: int) -> bool:
+        """Whether the node is in the line that follows the body."""
+        return self.line_of(node) == self._body_end + 1 and not self._graph.roles.item(node) & _NO_DATELINE
+
+    def lines_before_body(self, node: int) -> int:
+        """How many lines the node is ahead of the body. It is negative for a node after the body's start."""
+        return self._body_start - self.line_of(node)
+
+    @cached_property
+    def credit_lines(self) -> list[int]:
+        """The nodes of the lines around the headline and the two ends of the body."""
+        lines = {
+            *range(self._headline - 1, self._headline + _LINES_BELOW_HEADLINE + 1),
+            *range(self._body_start - _END_LINES, self._body_start + _END_LINES),
+            *range(self._body_end - _END_LINES + 1, self._body_end + _END_LINES + 1),
+        }
+        graph = self._graph
+        nodes = graph.line_nodes[sorted(line for line in lines if 0 <= line < len(graph.line_nodes))].tolist()
+        unfit = (TagRole.FACT | TagRole.H1 | TagRole.CAPTION | TagRole.NAV).value
+        return [node for node in nodes if node and not graph.roles.item(node) & unfit]
+
+    def is_in_comments(self, node: int) -> bool:
+        """Whether the node is in a box for comments. A box that has the article too is only named after them."""
+        if not self._has_body or self.line_of(node) <= max(self._body_start, self._headline):
+            return False
+        box = self._graph.holder_of(node).closest(_COMMENT_BOX)
+        if box is None or box not in self._graph.outline.elements.index:
+            return False
+        return self.line_of(self._graph.node_of(box)) > max(self._body_start, self._headline)
+
+    def markup_of(self, node: int) -> str:
+        """The words by which the node's element and its parent are described, in lower case."""
+        element = self._graph.holder_of(node)
+        words = [element.attr("class"), element.attr("id"), element.attr("rel"), element.attr("itemprop")]
+        words.append(self._graph.holder_of(self._graph.parent.item(node)).attr("class"))
+        return " ".join(filter(None, words)).lower()

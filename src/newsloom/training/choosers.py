@@ -1,0 +1,174 @@
+"""Fits the fields' choosers.
+
+The network is all but always right on the pages that it was trained on, so they cannot show how far to trust it. That
+is learned from pages of other sites. The network's own pages still show what the other evidence is worth, once their
+words and class names are hidden from it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from newsloom.evaluation.corpus import Row
+from newsloom.evaluation.metrics import METRICS, Tally
+from newsloom.extraction.body.select import select_body
+from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.read import read_fields
+from newsloom.extraction.fields.select import MIN_PRESENCE, OPTIONS
+from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.fields.voting import Option
+from newsloom.extraction.selection import FIELDS, SelectedField
+from newsloom.models import Models
+from newsloom.models.choosers import Chooser, NamedNumbers, confidence_features
+from newsloom.models.content import read_content
+from newsloom.page import Page
+from newsloom.page.tags import NAMES as TAG_NAMES
+from newsloom.records import Evidence, Supplier
+from newsloom.training.undated import without_own_date
+
+# These mean something else on the network's own pages, which therefore get a further weight for each.
+_NETWORK_FEATURES = ("bias", "log_probability", "log_against", "log_absence", "log_odds")
+_SEEN = "seen "
+# The following were chosen by cross-validation over the sites that the network has not seen.
+_SEEN_PAGE_WEIGHT = 0.3
+_UNDATED_PAGE_WEIGHT = 1.0
+_PENALTY = 1.5
+# The penalty draws the weights towards these, with which a chooser would just repeat the network.
+_CHOICE_PRIOR = {"log_probability": 1.0, "log_absence": -1.0}
+_CONFIDENCE_PRIOR = {"log_odds": 1.0}
+# So low that the padding of a page with few options takes no part in a softmax.
+_MASKED_LOGIT = -1e4
+
+
+@dataclass(frozen=True)
+class Example:
+    """One field of one page: its options, and how each of them scores against the label."""
+
+    field: str
+    row: Row
+    options: list[Option]
+    tallies: list[Tally]
+    """One for each option, and a last one for leaving the field empty."""
+    is_seen: bool
+    is_undated: bool
+
+
+def examples_of(row: Row, *, is_seen: bool) -> Iterator[Example]:
+    """The labelled fields of a page and, if it is dated, its time of publication once that is removed."""
+    page = Page.parse(row.html(), row.url)
+    labels = {field: row.labels[field] for field in FIELDS if field in row.labels}
+    for field, options, tallies in _scored_options(page, labels, is_seen=is_seen):
+        yield Example(field, row, options, tallies, is_seen, is_undated=False)
+    if labels.get("published"):
+        for field, options, tallies in _scored_options(without_own_date(row), {"published": None}, is_seen=is_seen):
+            yield Example(field, row, options, tallies, is_seen, is_undated=True)
+
+
+def _scored_options(
+    page: Page, labels: dict[str, object], *, is_seen: bool
+) -> Iterator[tuple[str, list[Option], list[Tally]]]:
+    if is_seen:
+        tokens = page.features.tokens
+        tokens[tokens > len(TAG_NAMES)] = 0
+    output = read_content(Models().content, page)
+    values = ValueReader.for_body(page, select_body(page, output).lines, fetched_at=None)
+    places = Places(page, output, values.body_lines)
+    for field in labels:
+        options = OPTIONS[field](output, values, places)
+        found = []
+        for option in options:
+            selected = SelectedField(option.node, Evidence(Supplier.NETWORK, 1), option.related_nodes)
+            found.append(getattr(read_fields({field: selected}, values), field))
+        tallies = [METRICS[field].compare(labels, {field: value}) for value in [*found, None]]
+        yield field, options, tallies
+
+
+def is_exact(tally: Tally) -> bool:
+    """Whether a value is just what the label has."""
+    return tally.right == tally.wanted == tally.given
+
+
+def fit(examples: Sequence[Example]) -> Chooser:
+    """The chooser for the examples' one field."""
+    examples = [example for example in examples if example.options]
+    options = [[_marked(option.features, example) for option in example.options] for example in examples]
+    choice = _fitted(options, list(map(_best_options, examples)), list(map(_choice_weight, examples)), _CHOICE_PRIOR)
+
+    # Confidence is fitted to the option that is chosen.
+    chooser = Chooser(choice, confidence={})
+    chosen, outcomes, weights = [], [], []
+    for example, offered in zip(examples, options, strict=True):
+        probabilities = chooser.probabilities(offered)
+        best = int(np.argmax(probabilities))
+        chosen.append([_marked(confidence_features(example.options[best].features, probabilities[best]), example)])
+        outcomes.append([is_exact(example.tallies[best])])
+        weights.append(_weight(example))
+    confidence = _fitted(chosen, outcomes, weights, _CONFIDENCE_PRIOR)
+    return Chooser(_for_unseen_pages(choice), _for_unseen_pages(confidence))
+
+
+def _best_options(example: Example) -> list[bool]:
+    """The options that come nearest to the label, if any has a part of it."""
+    scores = [tally.right / (tally.wanted + tally.given) for tally in example.tallies[:-1]]
+    return [0 < score == max(scores) for score in scores]
+
+
+def _weight(example: Example) -> float:
+    weight = _UNDATED_PAGE_WEIGHT if example.is_undated else 1.0
+    return weight * _SEEN_PAGE_WEIGHT if example.is_seen else weight
+
+
+def _choice_weight(example: Example) -> float:
+    """A field that is never left empty learns nothing of choosing from a page with no right option."""
+    if not MIN_PRESENCE[example.field] and not any(_best_options(example)):
+        return 0
+    return _weight(example)
+
+
+def _marked(features: NamedNumbers, example: Example) -> NamedNumbers:
+    if not example.is_seen:
+        return features
+    return {**features, **{_SEEN + name: features[name] for name in _NETWORK_FEATURES if name in features}}
+
+
+def _for_unseen_pages(weights: NamedNumbers) -> NamedNumbers:
+    return {name: round(weight, 3) for name, weight in weights.items() if not name.startswith(_SEEN)}
+
+
+def _fitted(
+    pages: Sequence[Sequence[NamedNumbers]],
+    are_right: Sequence[Sequence[bool]],
+    weights: Sequence[float],
+    priors: NamedNumbers,
+) -> NamedNumbers:
+    """Multinomial logistic regression over each page's options and, at a logit of 0, none of them."""
+    names = sorted({name for options in pages for features in options for name in features})
+    shape = (len(pages), max(map(len, pages)) + 1)
+    table = np.zeros((*shape, len(names)))
+    offered = np.full(shape, _MASKED_LOGIT)
+    wanted = np.full(shape, _MASKED_LOGIT)
+    offered[:, -1] = 0
+    for page, (options, right) in enumerate(zip(pages, are_right, strict=True)):
+        table[page, : len(options)] = [[features.get(name, 0) for name in names] for features in options]
+        offered[page, : len(options)] = 0
+        wanted[page, np.flatnonzero(right) if any(right) else -1] = 0
+
+    prior = torch.tensor([priors.get(name, 0.0) for name in names], dtype=torch.float64)
+    coefficients = prior.clone().requires_grad_()
+    optimiser = torch.optim.LBFGS([coefficients], max_iter=200, line_search_fn="strong_wolfe")
+    inputs, offered_mask, wanted_mask, page_weights = map(torch.tensor, (table, offered, wanted, np.array(weights)))
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        logits = inputs @ coefficients
+        losses = (logits + offered_mask).logsumexp(1) - (logits + wanted_mask).logsumexp(1)
+        total: torch.Tensor = losses @ page_weights + _PENALTY * (coefficients - prior).square().sum()
+        total.backward()  # type: ignore[no-untyped-call]
+        return total
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    return dict(zip(names, coefficients.tolist(), strict=True))
