@@ -92,3 +92,11 @@ def test_page_step(url, other, step):
 def test_a_neighbouring_number_is_not_a_later_page():
     assert is_later_page("https://courier.example/a/12/2", "https://courier.example/a/12")
     assert not is_later_page("https://courier.example/a/13", "https://courier.example/a/12")
+
+
+@pytest.mark.parametrize(
+    ("href", "fragment"),
+    [("#/news/1", "#/news/1"), ("#!/news/1", "#!/news/1"), ("#comments", ""), ("#/", ""), ("#!", "")],
+)
+def test_only_a_route_stays_in_a_url(href, fragment):
+    assert resolve(href, "http://courier.example/") == f"http://courier.example/{fragment}"

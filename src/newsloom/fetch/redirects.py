@@ -27,8 +27,9 @@ _REFRESH = re.compile(
     r"""\s*(?P<seconds>\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'(?P<single>[^']*)|"(?P<double>[^"]*)|(?P<bare>.*))""",
     re.IGNORECASE,
 )
-# A quick test of the bytes, which spares nearly every page a second parse.
-_MAY_REDIRECT = re.compile(rb"""refresh["'\s>]|location(?:\.href|\.replace|\.assign)?\s*[=(]\s*\\?["']""")
+# Quick tests of the bytes, which spare nearly every page a second parse.
+_MAY_REFRESH = re.compile(rb"""refresh["'\s>]""")
+_MAY_ASSIGN_LOCATION = re.compile(rb"""location(?:\.href|\.replace|\.assign)?\s*[=(]\s*["']""")
 _SCRIPT_COMMENT = re.compile(r"<!--|(?://)?\s?-->|^[ \t]*//.*|(?<=;)[ \t]*//.*|^[ \t]*/\*[^*]*\*/", re.MULTILINE)
 _SCRIPT_REDIRECT = re.compile(
     r"""
@@ -84,11 +85,12 @@ def _written_targets(response: Response) -> Iterator[str | None]:
     if refresh := response.headers.get("Refresh"):
         yield _refresh_target(_escaped(refresh))
     opening = response.body[:_OPENING_BYTES]
-    if "html" not in (response.content_type or "html").lower() or not _MAY_REDIRECT.search(opening.lower()):
+    folded = opening.lower()
+    is_html = "html" in (response.content_type or "html").lower()
+    if not is_html or not (_MAY_REFRESH.search(folded) or _MAY_ASSIGN_LOCATION.search(folded)):
         return
-    encoding = query_encoding(response.body, response.content_type)
-    for target in _targets_in_markup(decode(response.body, response.content_type)[:_OPENING_BYTES]):
-        yield target and with_encoded_query(target, encoding)
+    for target in filter(None, _targets_in_markup(decode(opening, response.content_type))):
+        yield with_encoded_query(target, query_encoding(response.body, response.content_type))
 
 
 def _targets_in_markup(html: str) -> Iterator[str | None]:

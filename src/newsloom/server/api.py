@@ -18,7 +18,7 @@ from newsloom.exports import FILE_FORMATS, Format, exported
 from newsloom.exports.atom import as_atom
 from newsloom.server.json_bodies import BoundedJsonRoute
 from newsloom.server.service import Asked, Served, SiteName
-from newsloom.urls import MAX_URL_CHARS, parse_user_url, site_of
+from newsloom.urls import MAX_URL_CHARS, parse_start_url, parse_user_url, site_of
 
 router = APIRouter(prefix="/api", route_class=BoundedJsonRoute)
 
@@ -52,18 +52,19 @@ def _json(value: object, status: int = 200) -> Response:
 @router.post("/extract")
 async def extract_page(page: PageToRead, service: Served) -> Response:
     """Reads a page, with its site's template if there is one. Nothing is stored."""
-    url = parse_user_url(page.url) if page.url else None
     if page.html is not None:
         html = page.html
+        url = parse_user_url(page.url) if page.url else None
 
         def read() -> Response:
             return _json(extract(html, url, template=service.template_for(url), models=service.models).to_dict())
 
         return await run_in_threadpool(read)
-    if url is None:
+    if not page.url:
         raise InputError("give the page as 'html', its address as 'url', or both")
-    async with service.reader_for(url) as reader:
-        return _json((await reader.article_at(url)).to_dict())
+    address = parse_start_url(page.url)
+    async with service.reader_for(address) as reader:
+        return _json((await reader.article_at(address)).to_dict())
 
 
 @router.get("/articles")
