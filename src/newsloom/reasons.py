@@ -81,6 +81,7 @@ class Reason(Enum):
     # The URL was not fetched.
     NOT_FETCHED_YET = "not fetched yet"
     OUTSIDE_PERIOD = "outside the dates asked for"
+    OUTSIDE_PATTERNS = "left out by {patterns}"
     UNFRUITFUL_PATTERN = "put off, since no URL with its pattern has been news on this site"
     UNFRUITFUL_LIST = "lists like it have stopped naming further stories"
     RETRY_ASKED = "a user asked for another attempt"

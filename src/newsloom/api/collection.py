@@ -15,7 +15,7 @@ from newsloom.api.streams import Job, stream_of
 from newsloom.crawl.engine import Emit
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_site
-from newsloom.defaults import DB, DELAY_SECONDS
+from newsloom.defaults import DB, DELAY_SECONDS, Render
 from newsloom.errors import CollectError, InputError, StoreError
 from newsloom.fetch.headers import SiteHeaders, checked_headers
 from newsloom.fetch.robots import RobotsCache
@@ -27,6 +27,7 @@ from newsloom.records import Article
 from newsloom.records.period import Period, as_day
 from newsloom.store import Store
 from newsloom.urls import host_of, parse_start_url, site_of
+from newsloom.urls.filters import UrlFilter
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +69,9 @@ async def collect(
     limit: int | None = None,
     since: date | str | None = None,
     until: date | str | None = None,
+    include: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    render: str = Render.AUTO,
     pictures: str | Path | None = None,
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
@@ -79,7 +83,17 @@ async def collect(
     """
     summary = CrawlSummary(parse_start_url(url))
     period = Period(as_day(since), as_day(until))
-    options = CrawlOptions(delay, limit, period, Path(pictures) if pictures else None, models=models)
+    if render not in tuple(Render):
+        raise InputError("render must be auto, always or never, not {value!r}", value=render)
+    options = CrawlOptions(
+        delay,
+        limit,
+        period,
+        Path(pictures) if pictures else None,
+        models=models,
+        url_filter=UrlFilter.typed(include, exclude),
+        render=Render(render),
+    )
     job = _collecting([summary], db, options, checked_headers(headers or {}))
     async with aclosing(stream_of(job)) as articles:
         async for article in articles:

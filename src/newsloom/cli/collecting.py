@@ -13,12 +13,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom.cli.terminal import (
+    RENDER_HELP,
     AsJson,
     CheckDays,
     Cookies,
     Db,
     Delay,
+    Exclude,
     Headers,
+    Include,
     ModelFolder,
     PictureFolder,
     Pictures,
@@ -27,12 +30,13 @@ from newsloom.cli.terminal import (
     tell,
     write_json,
 )
-from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER
+from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, Render
 
 if TYPE_CHECKING:
     from newsloom.crawl.options import CrawlSummary
 
 _LOG_EVERY_SECONDS = 10
+_NAMED_LISTS = 3
 
 
 def collect(
@@ -42,6 +46,9 @@ def collect(
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop each address after N new stories.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")] = None,
+    include: Include = None,
+    exclude: Exclude = None,
+    render: Annotated[Render, typer.Option(help=RENDER_HELP)] = Render.AUTO,
     header: Headers = None,
     cookie: Cookies = None,
     pictures: Pictures = False,
@@ -56,10 +63,18 @@ def collect(
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import Period, as_day
     from newsloom.urls import parse_start_url
+    from newsloom.urls.filters import UrlFilter
 
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(
-        delay, limit, period, picture_folder if pictures else None, timedelta(check_days), models=models
+        delay,
+        limit,
+        period,
+        picture_folder if pictures else None,
+        timedelta(check_days),
+        models,
+        UrlFilter.typed(include, exclude),
+        render,
     )
     summaries = [CrawlSummary(url) for url in dict.fromkeys(map(parse_start_url, urls))]
     headers = typed_headers(header or (), cookie or ())
@@ -90,11 +105,20 @@ def report(summary: CrawlSummary) -> None:
     tell(_line(summary))
     if summary.blocked:
         tell(f"{summary.url}: this run is not complete: {summary.blocked}")
+    if unfinished := summary.unfinished_lists:
+        first_ones = ", ".join(unfinished[:_NAMED_LISTS])
+        tell(f"{summary.url}: {len(unfinished)} lists were left unfinished, such as {first_ones}")
+        tell("'newsloom coverage' says why, and 'newsloom retry' with the site's name reads them to their ends")
 
 
 def _line(summary: CrawlSummary) -> str:
     counts = [f"{summary.new} new", f"{summary.known} known", f"{summary.dropped} dropped", f"{summary.failed} failed"]
-    rarer = {"put off": summary.skipped, "outside the dates": summary.out_of_range, "waiting": summary.waiting}
+    rarer = {
+        "put off": summary.skipped,
+        "outside the dates": summary.out_of_range,
+        "left out by patterns": summary.excluded,
+        "waiting": summary.waiting,
+    }
     counts += [f"{count} {name}" for name, count in rarer.items() if count]
     return f"{summary.url}: {', '.join(counts)}"
 

@@ -34,21 +34,32 @@ _TABLE_COLUMNS = ("url", "state", "reason", "next_attempt")
 def coverage(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
     """Compare, day by day, the stories that a site names with those that are stored."""
     from newsloom.maintenance.coverage import coverage
+    from newsloom.messages import Message
+    from newsloom.reasons import Reason
     from newsloom.store import Store
 
     with Store(db) as store:
         days = coverage(store.pages.all(site=site_named(site)))
+        unfinished = [
+            [record.url, record.reason or Message(Reason.NOT_FETCHED_YET)]
+            for record in store.pages.unfinished_lists(site_named(site))
+        ]
     if not days:
         raise InputError("no story of {site} has been met; collect the site first", site=site)
     if as_json or not sys.stdout.isatty():
         for day in days:
             write_json(day.to_dict())
+        # Each line of the output is a day, so the lists go beside it.
+        for url, reason in unfinished:
+            tell(f"unfinished list: {url}: {reason}")
         return
     rows = []
     for day in days:
         gaps = "; ".join(f"{count} {reason}" for reason, count in day.gaps.items())
         rows.append([day.day or "unknown", day.named, day.stored, gaps])
     write_table(["day", "named", "stored", "missing"], rows)
+    if unfinished:
+        write_table(["unfinished list", "reason"], unfinished)
 
 
 def pages(

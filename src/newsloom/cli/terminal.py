@@ -30,6 +30,11 @@ Headers = Annotated[
     list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
 ]
 Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
+Include = Annotated[
+    list[str] | None, typer.Option(metavar="PATTERN", help="Only stories whose address holds this; * is any text.")
+]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Fetch no address that holds this.")]
+RENDER_HELP = "When pages are opened in a browser."
 ModelFolder = Annotated[
     Path | None,
     typer.Option("--models", envvar="NEWSLOOM_MODELS", metavar="FOLDER", help="Use the models in this folder."),

@@ -13,11 +13,14 @@ import typer
 
 from newsloom import clock
 from newsloom.cli.terminal import (
+    RENDER_HELP,
     AsJson,
     CheckDays,
     Cookies,
     Db,
+    Exclude,
     Headers,
+    Include,
     ModelFolder,
     PictureFolder,
     Pictures,
@@ -25,7 +28,7 @@ from newsloom.cli.terminal import (
     tell,
     write_listing,
 )
-from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, SITES_AT_ONCE, TURN_SECONDS
+from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, SITES_AT_ONCE, TURN_SECONDS, Render
 from newsloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,6 +51,9 @@ def add(
     ] = None,
     every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 10m or 1h30m.  [default: auto]")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
+    include: Include = None,
+    exclude: Exclude = None,
+    render: Annotated[Render | None, typer.Option(help=f"{RENDER_HELP}  [default: auto]")] = None,
     header: Headers = None,
     cookie: Cookies = None,
 ) -> None:
@@ -59,7 +65,9 @@ def add(
     from newsloom.store.watched import WatchedUrl
     from newsloom.text.spans import as_seconds
     from newsloom.urls import site_of, url_key
+    from newsloom.urls.filters import UrlFilter
 
+    patterns = UrlFilter.typed(include, exclude)
     listed = {url_key(each.url): each for source in sources for each in _listed_in(source)}
     headers, now, changes = typed_headers(header or (), cookie or ()), clock.now(), []
     if headers and len({site_of(each.url) for each in listed.values()}) > 1:
@@ -71,10 +79,15 @@ def add(
             "every_seconds": every_seconds(pace),
             "since": as_day(since),
             "headers": headers,
+            "include": patterns.include,
+            "exclude": patterns.exclude,
+            "render": render or Render.AUTO,
         }
-        given = [name for name, typed in zip(settings, (pause, pace, since, headers), strict=True) if typed] + [
-            "may_be_private"
-        ]
+        given = [
+            name
+            for name, typed in zip(settings, (pause, pace, since, headers, include, exclude, render), strict=True)
+            if typed
+        ] + ["may_be_private"]
         changes.append((WatchedUrl(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
     with Store(db, create=True) as store:
         known = listed.keys() & {each.key for each in store.watched.all()}

@@ -114,6 +114,7 @@ class Discovery:
                 named_by,
                 day=exact_day or changed,
                 day_is_exact=exact_day is not None or changed is None,
+                feed_time=item.publication_time if listing.is_feed else None,
             )
 
     def site_listings(self, home: str, declared_feeds: Iterable[str], in_robots: Iterable[str]) -> list[UrlRecord]:

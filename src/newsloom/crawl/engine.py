@@ -36,7 +36,13 @@ _MAX_FAILED_RECHECKS_IN_A_ROW = 3
 
 class CrawlEngine:
     def __init__(self, reader: Reader, state: CrawlState, emit: Emit) -> None:
-        self._reader = replace(reader, site=state.site.site, verifier=state.repairer.verifier, keeps_tracking=False)
+        self._reader = replace(
+            reader,
+            site=state.site.site,
+            verifier=state.repairer.verifier,
+            keeps_tracking=False,
+            render=state.options.render,
+        )
         self._state = state
         self._store = state.store
         self._options = state.options
@@ -51,6 +57,7 @@ class CrawlEngine:
         """Crawls from the answer to the start URL."""
         state = self._state
         linked = state.discovery.record(response.url, kind, NamedBy.USER)
+        await self._store.call(state.frontier.reopen_excluded)
         before = await self._store.call(state.frontier.with_history, linked)
         start = replace(before, checked_at=clock.now(), reason=None)
         state.frontier.settle(start)
@@ -67,6 +74,8 @@ class CrawlEngine:
         self._summary.start = state.frontier.get(start.key)
         if self._options.is_watched:
             await self._recheck(await self._store.call(self._store.pages.due_by, start.start, clock.now()))
+        else:
+            await self._recheck(list(state.changed_articles.values()))
         await self._store.call(self._conclude)
         if self._options.limit is None and not self._summary.blocked:
             self._summary.events += await check_if_due(self._current_reader, self._store, self._options.check_every)
@@ -138,7 +147,7 @@ class CrawlEngine:
         return has_progressed and time.monotonic() > self._ends_at
 
     async def _visit_batch(self, batch: list[UrlRecord]) -> None:
-        """Stops early at the first URL that gives nothing, since the plan for the others may then be out of date."""
+        """Stops early at the first URL that is not what it seemed, since the plan for the others may then be out of date."""
         visitor = self._visitor
         pending = deque(batch)
         visits: asyncio.Queue[Visit | Exception | None] = asyncio.Queue()
@@ -149,7 +158,7 @@ class CrawlEngine:
             try:
                 while pending and not is_stopped and not self._has_done_enough():
                     visit = await visitor.visit(pending.popleft())
-                    is_stopped = is_stopped or visit.record.state in (State.FAILED, State.DROPPED)
+                    is_stopped = is_stopped or visit.is_surprise
                     visits.put_nowait(visit)
                 visits.put_nowait(None)
             except Exception as error:
@@ -197,6 +206,12 @@ class CrawlEngine:
         summary.blocked = why_blocked(self._store, state.site.site, was_stopped=was_stopped)
         summary.unfinished_lists = [record.url for record in self._store.pages.unfinished_lists(state.site.site)]
         has_more_to_do = summary.waiting and not was_stopped
-        if summary.new or summary.out_of_range or has_more_to_do or self._store.count_articles(state.site.site):
+        if (
+            summary.new
+            or summary.out_of_range
+            or summary.excluded
+            or has_more_to_do
+            or self._store.count_articles(state.site.site)
+        ):
             return
         summary.error = summary.blocked or why_no_articles(self._store, state.site.site)

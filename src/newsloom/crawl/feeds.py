@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ import orjson
 
 from newsloom.crawl.sitemaps import CDATA, COMMENT, scan_entries
 from newsloom.errors import InputError
+from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times import time_reader
 from newsloom.text.encoding import decode
 from newsloom.urls import resolve
@@ -46,6 +47,25 @@ class Item:
     published: date | None = None
     changed: date | None = None
     """A sitemap's `lastmod` or a feed's `updated`: the article is no younger than this, and may be much older."""
+    published_text: str | None = field(default=None, compare=False)
+    changed_text: str | None = field(default=None, compare=False)
+    """The two times as they are written. Reading them exactly takes too long to do for all of a sitemap."""
+
+    @classmethod
+    def written(cls, url: str, published: object, changed: object) -> Item:
+        published_text = _date_text(published)
+        changed_text = _date_text(changed)
+        return cls(url, _day(published_text), _day(changed_text), published_text, changed_text)
+
+    @property
+    def publication_time(self) -> str | None:
+        """In ISO 8601, as exact as it is written."""
+        stamp = _stamp(self.published_text) if self.published else None
+        return stamp.isoformat() if stamp else None
+
+    @property
+    def last_change(self) -> Stamp | None:
+        return _stamp(self.changed_text or self.published_text)
 
 
 @dataclass(frozen=True)
@@ -107,7 +127,7 @@ def _find_root(text: str) -> re.Match[str] | None:
 def _sitemap_items(text: str, prefix: str, url: str) -> Iterator[Item]:
     for entry in scan_entries(text, prefix):
         if target := resolve(entry["loc"], url):
-            yield Item(target, _day(entry.get("publication_date")), _day(entry.get("lastmod")))
+            yield Item.written(target, entry.get("publication_date"), entry.get("lastmod"))
 
 
 def _text_sitemap_items(text: str) -> Iterator[Item]:
@@ -135,17 +155,17 @@ def _feed_items(text: str, url: str) -> Iterator[Item]:
         # FeedBurner's own link leads through a counter on its site.
         if target := _link(entry.get("feedburner_origlink") or entry.get("link"), url):
             fields = dict(entry)  # an entry itself answers a missing "updated" with "published"
-            published = _entry_day(fields, "published") or _entry_day(fields, "created")
-            yield Item(target, published, _entry_day(fields, "updated"))
+            published = _entry_time(fields, "published") or _entry_time(fields, "created")
+            yield Item.written(target, published, _entry_time(fields, "updated"))
 
 
-def _entry_day(entry: dict[str, Any], key: str) -> date | None:
-    """The day as written or, in a form that only feedparser knows, in UTC."""
-    as_written = _day(entry.get(key))
+def _entry_time(entry: dict[str, Any], key: str) -> str | None:
+    """The time as written or, in a form that only feedparser knows, its day in UTC."""
+    as_written = _date_text(entry.get(key))
     in_utc = entry.get(f"{key}_parsed")
-    if as_written or not in_utc:
+    if _day(as_written):
         return as_written
-    return _day(f"{in_utc.tm_year:04}-{in_utc.tm_mon:02}-{in_utc.tm_mday:02}")
+    return f"{in_utc.tm_year:04}-{in_utc.tm_mon:02}-{in_utc.tm_mday:02}" if in_utc else None
 
 
 def _json_feed_items(text: str, url: str) -> Iterator[Item]:
@@ -157,7 +177,7 @@ def _json_feed_items(text: str, url: str) -> Iterator[Item]:
         # `url` is optional, and `id` is often the URL too. A relative `id` is only a name.
         target = _link(entry.get("url"), url) or _link(entry.get("id"), None)
         if target:
-            yield Item(target, _day(entry.get("date_published")), _day(entry.get("date_modified")))
+            yield Item.written(target, entry.get("date_published"), entry.get("date_modified"))
 
 
 def _link(value: object, base: str | None) -> str | None:
@@ -166,17 +186,25 @@ def _link(value: object, base: str | None) -> str | None:
     return resolve(value, base)
 
 
-def _day(value: object) -> date | None:
-    if not value or not isinstance(value, str):
+def _date_text(value: object) -> str | None:
+    return value.strip()[:_MAX_DATE_CHARS] if isinstance(value, str) else None
+
+
+def _stamp(text: str | None) -> Stamp | None:
+    stamps = time_reader("en").read(text) if text else []
+    return stamps[0] if stamps else None
+
+
+def _day(text: str | None) -> date | None:
+    if not text:
         return None
-    text = value.strip()[:_MAX_DATE_CHARS]
     day: date | None
     try:
         # Nearly every sitemap writes this form, and reading any form takes many times as long.
         day = date.fromisoformat(text[: len("2024-05-14")])
     except ValueError:
-        stamps = time_reader("en").read(text)
-        day = stamps[0].day if stamps else None
+        stamp = _stamp(text)
+        day = stamp.day if stamp else None
     if day is None or day <= _UNIX_EPOCH:
         return None
     return day

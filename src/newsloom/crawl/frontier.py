@@ -12,6 +12,8 @@ from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.priority import Rank, rank_of
 from newsloom.crawl.revisits import is_misjudged_page, is_outside_period, should_fetch
 from newsloom.crawl.schedule import MAX_EARLINESS, MAX_WAIT
+from newsloom.messages import Message
+from newsloom.reasons import Reason
 from newsloom.store.pages import Pages
 from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlKind, UrlRecord
 
@@ -31,6 +33,7 @@ class Frontier:
         self._options = options
         self._summary = summary
         self._now = clock.now()
+        self._why_excluded = Message(Reason.OUTSIDE_PATTERNS, patterns=str(options.url_filter))
         self._earlier: dict[str, UrlRecord | None] = {}
         self._met: dict[str, UrlRecord] = {}
         self._queued: set[str] = set()
@@ -101,10 +104,7 @@ class Frontier:
         for record in linked:
             earlier = found.get(record.key)
             if earlier is None:
-                if is_outside_period(record, self._options.period):
-                    record = replace(record, state=State.OUT_OF_RANGE)
-                    self._summary.out_of_range += 1
-                new.append(record)
+                new.append(self._as_left_out(record) or record)
             elif earlier.state in HOLDS_ARTICLE and record.key not in self._met:
                 self._summary.known += 1
             elif earlier.start != self._start or earlier.state in (State.GONE, State.GIVEN_UP, State.FORBIDDEN):
@@ -112,6 +112,10 @@ class Frontier:
         self._pages.add_unfetched(new)
         self.offer(unsettled)
         return new
+
+    def reopen_excluded(self) -> None:
+        """Lets the URLs wait again that an earlier run left out by other patterns."""
+        self._pages.reopen_excluded(self._site, self._start, self._why_excluded)
 
     def resume(self) -> None:
         """Queues what earlier runs from this start left undone or made due, and the lists that they knew."""
@@ -182,13 +186,21 @@ class Frontier:
         self._pages.record(changed)
 
     def _admit(self, record: UrlRecord) -> UrlRecord:
-        if is_outside_period(record, self._options.period):
-            record = replace(record, state=State.OUT_OF_RANGE, reason=None, checked_at=None, due_at=None)
-            self._met[record.key] = record
-            self._summary.out_of_range += record.is_article
-        else:
-            self.requeue(record)
+        if left_out := self._as_left_out(record):
+            self._met[record.key] = left_out
+            return left_out
+        self.requeue(record)
         return record
+
+    def _as_left_out(self, record: UrlRecord) -> UrlRecord | None:
+        """The record in its new state, if the user's patterns or period leave it out."""
+        if self._options.url_filter.leaves_out(record.url, is_article=record.is_article):
+            self._summary.excluded += record.is_article
+            return replace(record, state=State.EXCLUDED, reason=self._why_excluded, checked_at=None, due_at=None)
+        if is_outside_period(record, self._options.period):
+            self._summary.out_of_range += record.is_article
+            return replace(record, state=State.OUT_OF_RANGE, reason=None, checked_at=None, due_at=None)
+        return None
 
     def _admit_again(self, earlier: UrlRecord, linked: UrlRecord) -> list[UrlRecord]:
         """Gives the record if the store must learn of a change."""
@@ -197,6 +209,7 @@ class Frontier:
         self._met[earlier.key] = earlier
         self._summary.known += earlier.state in HOLDS_ARTICLE
         self._summary.out_of_range += earlier.state is State.OUT_OF_RANGE and earlier.is_article
+        self._summary.excluded += earlier.state is State.EXCLUDED and earlier.is_article
         return []
 
     def _admit_known(self, earlier: UrlRecord, record: UrlRecord) -> list[UrlRecord]:
@@ -242,6 +255,7 @@ def _merged(earlier: UrlRecord, linked: UrlRecord) -> UrlRecord:
         kind=linked.kind,
         depth=linked.depth,
         page_number=linked.page_number,
+        feed_time=earlier.feed_time or linked.feed_time,
     )
     # A feed's word for an article outlasts the feed's window.
     if earlier.is_article and linked.is_article and earlier.named_by is NamedBy.FEED:

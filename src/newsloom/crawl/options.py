@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from newsloom.defaults import CHECK_DAYS
+from newsloom.defaults import CHECK_DAYS, Render
 from newsloom.errors import InputError
 from newsloom.fetch.client import check_delay
 from newsloom.messages import Message
 from newsloom.records.period import Period
 from newsloom.store.templates import Event
 from newsloom.store.url_records import UrlRecord
+from newsloom.urls.filters import UrlFilter
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class CrawlOptions:
     check_every: timedelta = timedelta(days=CHECK_DAYS)
     """How often a site's template is checked. Zero is never."""
     models: str | Path | None = None
+    url_filter: UrlFilter = field(default_factory=UrlFilter)
+    render: Render = Render.AUTO
     max_seconds: float | None = None
     may_be_private: bool = True
     """Whether the start URL may be on a private host."""
@@ -54,6 +57,8 @@ class CrawlSummary:
     skipped: int = 0
     """Article URLs that were put off to a later run."""
     out_of_range: int = 0
+    excluded: int = 0
+    """Article URLs that the user's patterns left out."""
     waiting: int = 0
     error: Message | None = None
     """Why the site could not be collected, or has no article at all."""
@@ -67,8 +72,8 @@ class CrawlSummary:
     """What became of the start URL."""
 
     def counts(self) -> dict[str, int]:
-        names = ("new", "known", "corrected", "removed", "dropped", "failed", "skipped", "out_of_range", "waiting")
-        return {name: getattr(self, name) for name in names}
+        names = ("new", "known", "corrected", "removed", "dropped", "failed", "skipped", "out_of_range")
+        return {name: getattr(self, name) for name in (*names, "excluded", "waiting")}
 
     def to_dict(self) -> dict[str, object]:
         return {

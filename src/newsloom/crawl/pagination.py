@@ -26,6 +26,7 @@ from newsloom.urls.lists import PageUrls, list_family
 # One page may repeat the home page's articles. Two in a row are a calendar, or the pages behind a list's end.
 _MAX_PAGES_WITHOUT_ARTICLES = 2
 _MAY_BE_ARTICLE = (*HOLDS_ARTICLE, State.WAITING, State.FAILED)
+_UNWANTED = (State.OUT_OF_RANGE, State.EXCLUDED)
 
 
 @dataclass
@@ -208,8 +209,8 @@ class Paginator:
         return bool(keys) and not is_past(self._period, days, self._days(listed.own))
 
     def _count_finds(self, keys: Sequence[str]) -> int:
-        """Where no main list covers the period, an article outside it still shows that its list repeats no other."""
-        states = _MAY_BE_ARTICLE if self._main_list_has_period else (*_MAY_BE_ARTICLE, State.OUT_OF_RANGE)
+        """Where no main list covers the period, an unwanted article still shows that its list repeats no other."""
+        states = _MAY_BE_ARTICLE if self._main_list_has_period else (*_MAY_BE_ARTICLE, *_UNWANTED)
         records = filter(None, map(self._frontier.get, keys))
         return sum(record.is_article and record.state in states for record in records)
 

@@ -10,6 +10,7 @@ from itertools import islice
 
 from newsloom.crawl.discovery import FoundLinks
 from newsloom.crawl.feeds import Listing, read_listing
+from newsloom.crawl.new_dates import NewDates
 from newsloom.crawl.retries import with_next_attempt
 from newsloom.crawl.schedule import with_next_reading
 from newsloom.crawl.state import CrawlState
@@ -172,8 +173,11 @@ class Recorder:
             self._record_read_links(visit, visit.record, articles, new)
 
     def _record_probe(self, links: FoundLinks | None) -> None:
-        articles, new = self._offer_listed_articles(links) if links else ([], [])
-        next_page = links and links.next_page and self._state.parameters.with_site_key(links.next_page)
+        if links is None:
+            self._state.paginator.note_probe([], [], None)
+            return
+        articles, new = self._offer_listed_articles(links)
+        next_page = links.next_page and self._state.parameters.with_site_key(links.next_page)
         self._state.paginator.note_probe(self._promising_keys(articles), self._promising_keys(new), next_page)
 
     def _offer_listed_articles(self, links: FoundLinks) -> tuple[list[UrlRecord], list[UrlRecord]]:
@@ -204,7 +208,11 @@ class Recorder:
             raise InputError(Reason.NOT_A_LISTING)
         sitemaps = self._state.discovery.sitemaps_in(record, listing)
         self._frontier.offer(sitemaps)
-        named, new = self._offer_articles_in(listing)
+        new_dates = NewDates(self._store, visit.before.checked_at)
+        named, new = self._offer_articles_in(replace(listing, articles=new_dates.watch(listing.articles)))
+        self._state.changed_articles |= {each.key: each for each in new_dates.changed_articles()}
+        if listing.is_feed:
+            new_dates.fill_in_missing()
         if sitemaps or listing.is_feed:
             # An index must be read each time, to go on to the sitemaps that it names.
             record = replace(record, digest=None)

@@ -20,6 +20,8 @@ def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOpt
             return True
         case State.STORED:
             return False
+        case State.EXCLUDED:
+            return not options.url_filter.leaves_out(earlier.url, is_article=earlier.is_article)
         case State.READ:
             return _should_read_again(earlier, linked, options, now)
         case State.OUT_OF_RANGE:

@@ -39,6 +39,8 @@ class CrawlState:
         self.parameters = ParameterStats(self._recall)
         self.paginator = Paginator(self.frontier, options.period, summary)
         self.article_links = ArticleLinks()
+        self.changed_articles: dict[str, UrlRecord] = {}
+        """By key, the stored articles to which a feed or a sitemap has given a new date."""
         self.follows_article_links = False
         """Set for a crawl from a page. A user who gives a feed or a sitemap wants what it names, and no more."""
         self.scheduler = RecrawlScheduler(self.frontier.get)

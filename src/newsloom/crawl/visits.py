@@ -21,6 +21,7 @@ from newsloom.extraction.classify import (
 )
 from newsloom.extraction.links import next_page_of_list
 from newsloom.fetch.response import Response
+from newsloom.maintenance.feed_times import with_feed_time
 from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.reader.fetched_page import FetchedPage
@@ -56,6 +57,11 @@ class Visit:
     was_rendered: bool = False
     hrefs: Hrefs | None = None
     """What the article links to."""
+
+    @property
+    def is_surprise(self) -> bool:
+        """Whether the URL failed, was no news, or was a list where an article was expected."""
+        return self.record.state in (State.FAILED, State.DROPPED) or self.record.kind is not self.before.kind
 
 
 @dataclass(frozen=True)
@@ -150,6 +156,7 @@ class Visitor:
             return Visit(before, replace(record, state=State.OUT_OF_RANGE))
 
         whole = await self.reader.whole_article(fetched)
+        whole = replace(whole, article=with_feed_time(whole.article, record.feed_time))
         state = State.INCOMPLETE if whole.article.incomplete else State.STORED
         record = replace(with_validators(record, fetched.response), state=state)
         return Visit(

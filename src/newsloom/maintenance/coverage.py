@@ -60,4 +60,6 @@ def total_coverage(days: Sequence[DayCoverage]) -> DayCoverage:
 def _gap_of(record: UrlRecord) -> Message:
     if record.state in _STATE_NAMES:
         return Message("{state}: {reason}", state=_STATE_NAMES[record.state], reason=record.reason)
+    if record.state is State.EXCLUDED and record.reason:
+        return record.reason
     return Message(Reason.OUTSIDE_PERIOD if record.state is State.OUT_OF_RANGE else Reason.NOT_FETCHED_YET)

@@ -12,6 +12,7 @@ from newsloom.errors import FetchError, InputError, MissingExtraError, RejectedD
 from newsloom.extraction.classify import is_likely_article
 from newsloom.extraction.merge import merge
 from newsloom.maintenance.changes import Comparison, has_same_content
+from newsloom.maintenance.feed_times import feed_time_of, with_feed_time
 from newsloom.messages import Message
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.reader import Reader
@@ -104,12 +105,13 @@ class _Recheck:
 
     async def _compare(self, fetched: FetchedPage) -> Finding:
         stored = self._stored
-        if has_same_content(fetched.article, stored):
+        feed_time = feed_time_of(stored)
+        if has_same_content(with_feed_time(fetched.article, feed_time), stored):
             return await self._mark_present(Finding.UNCHANGED)
         whole = await self._reader.whole_article(fetched)
         if whole.article.incomplete:
             raise FetchError(Reason.PAGE_MISSING)
-        fresh = _with_steady_time(whole.article, stored, fetched)
+        fresh = _with_steady_time(with_feed_time(whole.article, feed_time), stored, fetched)
         comparison = await self._store.call(Comparison, stored, fresh)
 
         # An undated page that was stored on a list's word, and now has a dated article in its place, was a wall.
@@ -129,7 +131,7 @@ class _Recheck:
             return Finding.UNCHANGED
         # A template that went live meanwhile reads the same page otherwise, and that is no correction.
         kept = [replace(fetched, document=each).article for each in self._store.pages.documents(self.record.key)]
-        if kept and has_same_content(merge(kept, incomplete=False), fresh):
+        if kept and has_same_content(with_feed_time(merge(kept, incomplete=False), feed_time_of(self._stored)), fresh):
             return Finding.UNCHANGED
         self._store.revisions.correct(self.record, fresh, documents)
         self.record = replace(self.record, digest=wall_digest(fetched.article))

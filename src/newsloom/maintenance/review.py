@@ -9,6 +9,7 @@ from pathlib import Path
 from newsloom.errors import InputError
 from newsloom.extraction.classify import accept_as_news
 from newsloom.extraction.merge import merge
+from newsloom.maintenance.feed_times import with_feed_time
 from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.reader.fetched_page import FetchedPage
@@ -67,6 +68,7 @@ def restore(store: Store, url: str, models: Models, *, force: bool = False) -> A
             cause=doubt or Message(Reason.NOT_FETCHED_YET),
         )
     article = accept_as_news(merge([page.article for page in pages], incomplete=pages[-1].article.incomplete))
+    article = with_feed_time(article, record.feed_time)
     due_at = record.checked_at if article.incomplete else None
     record = replace(record, named_by=NamedBy.REVIEW, day=article.day or record.day, due_at=due_at, failing_since=None)
     return store.add_article(record, article, kept).article or article

@@ -50,6 +50,8 @@ class Supplier(StrEnum):
     """A node that the page shows, chosen by the network."""
     METADATA = "metadata"
     """A meta tag, JSON-LD, script state or the address."""
+    FEED = "feed"
+    """The site's feed, for a date that the page lacks."""
     CLASSIFIER = "classifier"
 
 

@@ -39,6 +39,7 @@ _DISCOVERY_FIELDS = (
     "day_is_exact",
     "state",
     "attempts",
+    "feed_time",
 )
 # Old builds of SQLite take no more than 999 parameters.
 _KEYS_AT_ONCE = 900
@@ -150,11 +151,15 @@ class Pages:
 
     def add_unfetched(self, records: Sequence[UrlRecord]) -> None:
         """Writes one site's URLs that are new, several times as fast as `record`."""
-        if records:
-            with self._database.writing(records[0].site) as connection:
-                values_of = attrgetter(*_DISCOVERY_FIELDS)
-                rows = [(*values_of(record), record.day and record.day.isoformat()) for record in records]
+        if not records:
+            return
+        values_of = attrgetter(*_DISCOVERY_FIELDS)
+        rows = [(*values_of(each), each.day and each.day.isoformat()) for each in records if each.reason is None]
+        with self._database.writing(records[0].site) as connection:
+            if rows:
                 self._database.insert_new(connection, [pages.c[name] for name in (*_DISCOVERY_FIELDS, "day")], rows)
+            if with_reasons := [record for record in records if record.reason]:
+                self.write(connection, with_reasons)
 
     def reschedule(self, records: Sequence[UrlRecord]) -> None:
         """Writes only how a visit went and when the next is due, so it may be used for stored articles too."""
@@ -183,6 +188,14 @@ class Pages:
         )
         with self._database.writing(site) as connection:
             connection.execute(statement.values(state=State.WAITING))
+
+    def reopen_excluded(self, site: str, start: str, reason: Message) -> None:
+        """Lets the URLs wait again that other patterns left out than those which this reason names."""
+        is_excluded = (pages.c.start == start) & (pages.c.state == State.EXCLUDED)
+        # Each run reopens before it leaves any out, so one record's reason is that of all.
+        if any(record.reason != reason for record in self._select(_RECORDS.where(is_excluded).limit(1))):
+            with self._database.writing(site) as connection:
+                connection.execute(update(pages).where(is_excluded).values(state=State.WAITING, reason=None))
 
     def ask_again(self, site: str, now: datetime, keys: Sequence[str] | None = None) -> list[UrlRecord]:
         """Makes these URLs due as if they had never failed. Without keys, all that the site lacks."""

@@ -22,6 +22,7 @@ from sqlalchemy import (
     true,
 )
 
+from newsloom.defaults import Render
 from newsloom.store.column_types import Code, Moment, StoredMessage
 from newsloom.store.url_records import NamedBy, State, UrlKind
 
@@ -106,6 +107,7 @@ pages = Table(
     Column("failing_since", Moment),
     Column("digest", Text),
     Column("dropped_id", Integer),
+    Column("feed_time", Text),
     Index("pages_by_start", "start", "state", "kind", "day"),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
@@ -193,6 +195,9 @@ watched = Table(
     Column("failures", Integer, nullable=False),
     Column("problem", StoredMessage),
     Column("may_be_private", Boolean, nullable=False, server_default=true()),
+    Column("include", JSON, nullable=False, server_default="[]"),
+    Column("exclude", JSON, nullable=False, server_default="[]"),
+    Column("render", Code(Render), nullable=False, server_default=Render.AUTO.value),
     Index("watched_by_due", "due_at"),
 )
 

@@ -49,6 +49,8 @@ class State(StrEnum):
     FORBIDDEN = "forbidden"
     """By robots.txt."""
     OUT_OF_RANGE = "out of range"
+    EXCLUDED = "excluded"
+    """By the user's patterns."""
     SKIPPED = "skipped"
     """Put off, since URLs like it have not been worth fetching."""
     FAILED = "failed"
@@ -93,6 +95,8 @@ class UrlRecord:
     digest: str | None = None
     """Of a sitemap's bytes, to see that it is unchanged; or of a doubtful page's text, to see it at other URLs."""
     article_id: int | None = None
+    feed_time: str | None = None
+    """The time of publication that a feed gave, in ISO 8601."""
 
     @property
     def is_article(self) -> bool:

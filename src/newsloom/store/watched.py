@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import RowMapping, case, delete, literal, select, update
 
 from newsloom import clock
+from newsloom.defaults import Render
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.store import secrets
@@ -42,6 +43,9 @@ class WatchedUrl:
     """Runs in a row that could not read the start URL."""
     problem: Message | None = None
     """Why the site yields nothing."""
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    render: Render = Render.AUTO
     lacks_key: bool = False
     """Whether the headers were encrypted with a key that this machine does not have."""
 
@@ -80,6 +84,9 @@ class WatchedUrl:
             "delay_seconds": self.delay_seconds,
             "every_seconds": self.every_seconds,
             "since": self.since,
+            "include": list(self.include),
+            "exclude": list(self.exclude),
+            "render": self.render.value,
             "last_run_at": self.last_run_at,
             "last_story_at": self.last_story_at,
             "due_at": self.due_at,

@@ -19,6 +19,7 @@ from newsloom.records import Article
 from newsloom.records.period import Period
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
+from newsloom.urls.filters import UrlFilter
 
 _FIRST_RETRY = timedelta(minutes=1)
 # Ten doublings are past the longest wait.
@@ -37,6 +38,8 @@ async def take_turn(
         delay_seconds=watched.delay_seconds,
         period=Period(watched.since),
         may_be_private=watched.may_be_private,
+        url_filter=UrlFilter.typed(watched.include, watched.exclude),
+        render=watched.render,
         is_watched=True,
         only_due=watched.every is None,
     )
