@@ -21,6 +21,7 @@ from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlKind, U
 _BACKLOG_BATCH = 2000
 _LISTINGS = (UrlKind.LIST, UrlKind.FEED, UrlKind.SITEMAP)
 _RETRIED = (State.FAILED, State.INCOMPLETE, State.GONE)
+_NOT_RESUMED = (State.GONE, State.GIVEN_UP, State.FORBIDDEN)
 
 
 class Frontier:
@@ -107,7 +108,7 @@ class Frontier:
                 new.append(self._as_left_out(record) or record)
             elif earlier.state in HOLDS_ARTICLE and record.key not in self._met:
                 self._summary.known += 1
-            elif earlier.start != self._start or earlier.state in (State.GONE, State.GIVEN_UP, State.FORBIDDEN):
+            elif earlier.start != self._start or earlier.named_by is NamedBy.GUESS or earlier.state in _NOT_RESUMED:
                 unsettled.append(record)
         self._pages.add_unfetched(new)
         self.offer(unsettled)

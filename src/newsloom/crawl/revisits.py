@@ -13,7 +13,7 @@ from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
 
 def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
     """`linked` is the URL as a page of this run names it, or None if only the store does."""
-    if linked and is_misjudged_page(earlier, linked):
+    if linked and (is_misjudged_page(earlier, linked) or _was_only_a_guess(earlier, linked)):
         return True
     match earlier.state:
         case State.WAITING:
@@ -46,6 +46,12 @@ def is_outside_period(record: UrlRecord, period: Period) -> bool:
     if period.is_before(record.day, margin_days=1):
         return True
     return record.is_article and record.day_is_exact and period.is_after(record.day, margin_days=1)
+
+
+def _was_only_a_guess(earlier: UrlRecord, linked: UrlRecord) -> bool:
+    """A guess that gave nothing gets no second look, unless a list, a feed or a sitemap comes to name it."""
+    gave_nothing = earlier.is_article and earlier.state in (State.GONE, State.DROPPED, State.SKIPPED)
+    return gave_nothing and earlier.named_by is NamedBy.GUESS and linked.named_by is not NamedBy.GUESS
 
 
 def _should_read_again(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOptions, now: datetime) -> bool:
