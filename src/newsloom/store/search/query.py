@@ -32,7 +32,7 @@ _BREAK = re.compile(
     re.VERBOSE,
 )
 # One of several sites in a text. A comma within a path belongs to its URL.
-_SITE_NAME = re.compile(r"(?:https?://)?[^\s,;，、；/]*(?:/(?:(?![,;](?:https?:|\s))[^\s，、；])*)?", re.IGNORECASE)
+_SITE_NAME = re.compile(r"\s*(?:https?://)?[^,;，、；/]*(?:/(?:(?![,;](?:https?:|\s))[^，、；])*)?", re.IGNORECASE)
 _QUOTED = re.compile(r'["“”„「]([^"“”」]*)["“”」]?')
 _MODIFIERS = re.compile(r"(?P<minus>[-－])?(?P<title>title[:：])?", re.IGNORECASE)
 _WORD = re.compile(f"{LETTER}+")
@@ -212,7 +212,7 @@ def _name(text: str | None) -> Phrase | None:
 
 def _sites(typed: str | Iterable[str] | None) -> tuple[str, ...]:
     texts = [typed] if isinstance(typed, str) else typed or []
-    names = [name for text in texts for name in _SITE_NAME.findall(text) if name]
+    names = [name for text in texts for name in _SITE_NAME.findall(text) if name.strip()]
     sites = tuple(dict.fromkeys(site_of(parse_user_url(name)) for name in names))
     if len(sites) > _MAX_SITES:
         raise InputError("a search can name at most {max_sites} sites", max_sites=_MAX_SITES)
