@@ -58,6 +58,8 @@ def test_a_database_of_every_released_format_opens_whole_and_can_be_copied(dump,
         if dump.stem >= "0003":
             assert [(each.url, each.headers) for each in store.watched.all()] == [(HOME, {"Cookie": "edition=north"})]
             assert [each.article.title for each in store.revisions.of(article.id)] == [article.title]
+        if dump.stem >= "0010":
+            assert [(each.words, each.waiting) for each in store.alerts.all()] == [("footbridge", 1)]
         other = replace(article, url=f"{HOME}other", title="Another", blocks=article.blocks[:2])
         assert store.add_article(
             replace(entry, key="other"), other, [replace(store.pages.documents(entry.key)[0], url=other.url)]

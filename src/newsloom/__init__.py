@@ -21,14 +21,18 @@ if TYPE_CHECKING:
     from newsloom.api.search import count, search
     from newsloom.api.stored import open_store
     from newsloom.records import Article, Block, Embed, Kind, Links, Picture, Verdict
+    from newsloom.records.alerts import Alert
+    from newsloom.records.changes import Change
     from newsloom.store.search.hits import Hit
     from newsloom.templates.learn import learn_template
     from newsloom.templates.schema import Template
 
 __version__ = "0.1.0"
 __all__ = [
+    "Alert",
     "Article",
     "Block",
+    "Change",
     "CollectError",
     "Embed",
     "FetchError",
@@ -54,8 +58,10 @@ __all__ = [
     "search",
 ]
 _MODULES = {
+    "Alert": "records.alerts",
     "Article": "records",
     "Block": "records",
+    "Change": "records.changes",
     "Embed": "records",
     "Hit": "store.search.hits",
     "Kind": "records",

@@ -9,6 +9,7 @@ from typing import Self
 
 from newsloom.defaults import DB
 from newsloom.records import Article
+from newsloom.records.changes import Change
 from newsloom.store import Store
 from newsloom.store.search.query import Query
 
@@ -52,6 +53,15 @@ class OpenStore:
             originals=originals,
         )
         return (hit.article for hit in self._store.finder.stream(query))
+
+    def changes(self, cursor: int | None = None) -> Iterator[Change]:
+        """Each article that was added, corrected or removed, in order. `cursor` is that of the last change seen."""
+        start = cursor or 0
+        return self._store.changes.between(start, self._store.changes.end(start))
+
+    def reprints(self, url: str) -> list[Article]:
+        """The stored article at this URL with its copies: the original, and then the others by time."""
+        return self._store.reprints.group_at(url)
 
 
 def open_store(db: str | Path = DB) -> OpenStore:

@@ -24,6 +24,8 @@ COMMANDS = {
     "extract": "extracting.extract",
     "search": "finding.search",
     "export": "finding.export",
+    "changes": "following.changes",
+    "reprints": "following.reprints",
     "coverage": "stored.coverage",
     "pages": "stored.pages",
     "retry": "stored.retry",

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from newsloom.cli.files import read_cursor, write_cursor, written
 from newsloom.cli.terminal import AsJson, Db, ModelFolder, printable, tell, write_json
 from newsloom.defaults import DB
 from newsloom.errors import InputError
@@ -116,7 +115,9 @@ def export(
         if out and store.database.path and out.resolve() == store.database.path.resolve():
             raise InputError("{out} is the database itself; name another file with --out", out=out)
         last_id = store.finder.last_id()
-        hits: Iterable[Hit] = store.finder.stream(query, _read_cursor(cursor, last_id) if cursor else 0, last_id)
+        hits: Iterable[Hit] = store.finder.stream(
+            query, read_cursor(cursor, "last_id", last_id) if cursor else 0, last_id
+        )
         if dropped:
             from newsloom.maintenance.review import dropped_articles
             from newsloom.models import Models
@@ -133,37 +134,7 @@ def export(
             folder = out or Path("stories")
             tell(f"wrote {write_folder((hit.article for hit in hits), folder)} stories to {folder}")
         else:
-            with _written(out) as file:
+            with written(out) as file:
                 file.writelines(exported(hits, format, store, out))
     if cursor:
-        with _written(cursor) as file:
-            file.write(json.dumps({"last_id": last_id}).encode())
-
-
-def _read_cursor(path: Path, last_id: int) -> int:
-    try:
-        read_to = int(json.loads(path.read_bytes())["last_id"]) if path.exists() else 0
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError("{path} is not a file that --cursor wrote; name another", path=path) from error
-    if read_to > last_id:
-        raise InputError("{path} is ahead of this database, so it belongs to another", path=path)
-    return read_to
-
-
-@contextmanager
-def _written(path: Path | None) -> Iterator[BinaryIO]:
-    """A file is replaced only once all of it is written."""
-    if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.flush()
-    elif path.exists() and not path.is_file():
-        with path.open("wb") as file:
-            yield file
-    else:
-        fresh = path.with_name(f"{path.name}.part")
-        try:
-            with fresh.open("wb") as file:
-                yield file
-            fresh.replace(path)
-        finally:
-            fresh.unlink(missing_ok=True)
+        write_cursor(cursor, "last_id", last_id)

@@ -122,7 +122,7 @@ class Article:
     site: str | None = None
     fetched_at: datetime | None = None
     near_duplicate_of: str | None = None
-    """For a stored story: the address of an earlier one, on another site, with nearly the same text."""
+    """For a stored story: the address of its original, if it is a reprint."""
     read_by: str | None = None
     """The version of the model or the template, such as "model 3fa2c1d0" or "template 2"."""
     kind: Kind = Kind.OTHER

@@ -13,15 +13,18 @@ from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 from sqlalchemy import Select, bindparam, case, func, select
 
 from newsloom.records import Article
+from newsloom.records.changes import Cause
 from newsloom.store import articles, indexing, pages, schema
 from newsloom.store.adding import Added, add_article
+from newsloom.store.alerts import Alerts
 from newsloom.store.archives import Archives
 from newsloom.store.article_rows import article_of
-from newsloom.store.change_log import Cause
+from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
 from newsloom.store.migrations import migrate
 from newsloom.store.overview import Overview
+from newsloom.store.reprints.groups import Reprints
 from newsloom.store.revisions import Revisions
 from newsloom.store.search.finder import Finder
 from newsloom.store.search.query import Query
@@ -59,6 +62,9 @@ class Store:
         self.pages = pages.Pages(database)
         self.sites = Sites(database)
         self.revisions = Revisions(database)
+        self.changes = ChangeLog(database)
+        self.reprints = Reprints(database)
+        self.alerts = Alerts(database)
         self.dropped = DroppedArticles(database)
         self.templates = Templates(database)
         self.watched = WatchList(database)

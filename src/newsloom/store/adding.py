@@ -11,12 +11,13 @@ from sqlalchemy import Connection
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records import Article
+from newsloom.records.changes import Cause
 from newsloom.store import articles, documents
-from newsloom.store.change_log import Cause
 from newsloom.store.dropping import set_aside
 from newsloom.store.duplicates import Matches, find_matches
 from newsloom.store.fingerprints import Fingerprints
 from newsloom.store.pages import Pages, find_row
+from newsloom.store.reprints import groups
 from newsloom.store.url_records import HOLDS_ARTICLE, Document, NamedBy, State, UrlRecord
 from newsloom.text.similarity import containment
 from newsloom.urls import url_key
@@ -44,9 +45,10 @@ def add_article(
         return Added(_complete(connection, pages, page, record, article, kept), None)
 
     prints = Fingerprints.of(article)
+    groups.lock_passages(connection, prints)
     matches = _find_by_url(connection, record, kept[0]) or find_matches(connection, article, kept, prints)
     if record.named_by is NamedBy.REVIEW:
-        matches = Matches(reprint_of=matches.reprint_of)
+        matches = Matches(reprint_ids=matches.reprint_ids)
     stored = None
     dropped_id = None
     if matches.same_id:
@@ -60,7 +62,9 @@ def add_article(
     else:
         for teaser_id in matches.teaser_ids:
             set_aside(connection, teaser_id, Message(Reason.TEASER_OF_ARTICLE, url=article.url))
-        stored = articles.add(connection, replace(article, near_duplicate_of=matches.reprint_of), prints)
+        stored = articles.add(connection, replace(article, near_duplicate_of=None), prints)
+        assert stored.id is not None  # the store has just given it
+        stored = replace(stored, near_duplicate_of=groups.join(connection, stored.id, matches.reprint_ids))
         record = replace(record, article_id=stored.id)
     # A duplicate whose text is in doubt may be a wall, and keeps its time for another look.
     if stored is None and not (record.state is State.DUPLICATE and record.digest):

@@ -7,13 +7,15 @@ from dataclasses import replace
 from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
 
 from newsloom.records import Article
+from newsloom.records.changes import Cause
 from newsloom.store import change_log, indexing
 from newsloom.store.article_rows import article_of, row_of
-from newsloom.store.change_log import Cause
 from newsloom.store.fingerprints import Fingerprints
+from newsloom.store.reprints import groups
 from newsloom.store.schema import articles, dropped_articles
 
 _INDEXED_FIELDS = ("title", "body", "authors", "source", "site", "language", "published")
+_GROUPING_FIELDS = ("title", "body", "source", "published", "url", "site_name")
 
 _LAST_IDS = select(*(select(func.max(table.c.id)).scalar_subquery() for table in (articles, dropped_articles)))
 _INSERT = insert(articles).returning(articles.c.id)
@@ -35,6 +37,7 @@ def add(connection: Connection, article: Article, prints: Fingerprints) -> Artic
 
 def rewrite(connection: Connection, article_id: int, article: Article, cause: Cause) -> None:
     """Replaces an article's content. What the store itself knows of it stays."""
+    groups.lock(connection)
     old = article_of(row_at(connection, article_id))
     row = row_of(replace(article, near_duplicate_of=old.near_duplicate_of, removed_at=old.removed_at))
     connection.execute(update(articles).where(articles.c.id == article_id), row)
@@ -45,6 +48,8 @@ def rewrite(connection: Connection, article_id: int, article: Article, cause: Ca
     has_moved = not old.published and old.fetched_at != new.fetched_at
     if has_moved or any(getattr(old, name) != getattr(new, name) for name in _INDEXED_FIELDS):
         indexing.replace(connection, article_id, old, new)
+    if any(getattr(old, name) != getattr(new, name) for name in _GROUPING_FIELDS):
+        groups.relink(connection, article_id, new)
 
 
 def last_id(connection: Connection) -> int:

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -165,6 +165,23 @@ class Database:
             yield connection
 
     @contextmanager
+    def alone_at(self, task: str) -> Iterator[bool]:
+        """Whether no other process is at this task. If so, none can be until this one leaves, or is killed."""
+        if self.path is None:
+            with self.reading() as connection:
+                yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(zlib.crc32(task.encode())))))
+            return
+        from filelock import FileLock, Timeout  # few commands need it
+
+        with ExitStack() as held:
+            try:
+                held.enter_context(FileLock(f"{self.path.resolve()}-{task}", blocking=False, thread_local=False))
+                is_alone = True
+            except Timeout:
+                is_alone = False
+            yield is_alone
+
+    @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
         """A thread that has waited too long goes on to SQLite's own lock, which says what is wrong."""
         has_turn = self.path is not None and self._sqlite_writer.acquire(timeout=_LOCK_WAIT_SECONDS)
@@ -184,6 +201,12 @@ class Database:
             return RejectedDataError("{database} {cause}", database=self, cause=cause)
         kind = _ReadOnlyError if sqlite_code == "SQLITE_READONLY" else StoreError
         return kind("{database} {cause}", database=self, cause=cause)
+
+
+def lock_topic(connection: Connection, topic: str) -> None:
+    """Locks a further topic until the transaction ends. In SQLite, a writer has every topic already."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(topic.encode()))))
 
 
 def _postgres_url(name: str) -> URL:

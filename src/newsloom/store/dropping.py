@@ -10,13 +10,14 @@ from newsloom import clock
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records import Article
+from newsloom.records.changes import Cause
 from newsloom.store import articles, change_log, fingerprints, schema, sites
 from newsloom.store.article_rows import article_of, row_from_json, row_to_json
-from newsloom.store.change_log import Cause
 from newsloom.store.database import Database
 from newsloom.store.duplicates import text_key
 from newsloom.store.fingerprints import Fingerprints
 from newsloom.store.pages import find_row
+from newsloom.store.reprints import groups
 from newsloom.store.schema import documents, dropped_articles, misfits, pages, revisions
 from newsloom.store.search import index
 from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlRecord
@@ -51,6 +52,7 @@ class DroppedArticles:
                 return None
             row = row_from_json(dropped.article)
             article = article_of(row)
+            groups.lock(connection)
             connection.execute(insert(schema.articles), row)
             for revision in dropped.revisions:
                 connection.execute(insert(revisions), revision | {"article_id": dropped.id})
@@ -59,7 +61,8 @@ class DroppedArticles:
             sites.change_count(connection, row["site"], +1)
             change_log.note(connection, dropped.id, Cause.RESTORED)
             _link_urls_again(connection, dropped, article)
-        return article
+            groups.relink(connection, dropped.id, article)
+            return article_of(articles.row_at(connection, dropped.id))
 
     def purge(self, record: UrlRecord) -> list[str]:
         """Erases a stored or dropped page, and gives the files of its pictures that no other article uses."""
@@ -104,6 +107,7 @@ class DroppedArticles:
 
 def set_aside(connection: Connection, article_id: int, reason: Message, **url_values: Any) -> None:
     """Moves an article and its revisions to the dropped ones. Its fingerprints stay, so that it is known again."""
+    groups.lock(connection)
     row = articles.row_at(connection, article_id)
     article = article_of(row)
     is_revision = revisions.c.article_id == article_id
@@ -127,6 +131,7 @@ def set_aside(connection: Connection, article_id: int, reason: Message, **url_va
     index.remove(connection, article_id, article)
     sites.change_count(connection, row["site"], -1)
     change_log.note(connection, article_id, Cause.DROPPED)
+    groups.leave(connection, article_id)
 
 
 def _dropped_row(connection: Connection, dropped_id: int | None) -> Any:

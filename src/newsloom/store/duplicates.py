@@ -16,6 +16,7 @@ from newsloom.records import Article
 from newsloom.store import documents
 from newsloom.store.article_rows import article_of, row_from_json
 from newsloom.store.fingerprints import Fingerprints, similar_ids
+from newsloom.store.reprints.matching import Text, is_reprint
 from newsloom.store.schema import articles, dropped_articles
 from newsloom.store.url_records import Document
 from newsloom.text.similarity import similarity
@@ -26,8 +27,6 @@ from newsloom.urls import resolve, url_key
 _MIN_DISTINCTIVE_BYTES = 300
 # Two readings of one page differ by a byline or a caption. Below this, the pages are not worth parsing to find out.
 _MIN_REREADING_SIMILARITY = 0.7
-# Papers trim a wire story and add a paragraph of their own.
-_MIN_REPRINT_SIMILARITY = 0.6
 # A teaser may end in half a word and "Continue reading".
 _TEASER_TAIL_WORDS = 5
 
@@ -46,8 +45,8 @@ class Matches:
     """Set if the new page only shows the opening of this stored article."""
     teaser_ids: list[int] = field(default_factory=list)
     """Stored pages that turn out to show only the opening of the new article."""
-    reprint_of: str | None = None
-    """The URL of an article on another site with nearly the same text."""
+    reprint_ids: list[int] = field(default_factory=list)
+    """Stored articles that are copies of the same text, perhaps shorter or longer."""
 
 
 def find_matches(connection: Connection, article: Article, kept: Sequence[Document], prints: Fingerprints) -> Matches:
@@ -58,10 +57,9 @@ def find_matches(connection: Connection, article: Article, kept: Sequence[Docume
     new = _Candidate(article, connection, kept)
     for row in connection.execute(_STORED, {"ids": list(ids)}).mappings().all():
         ids.remove(row["id"])
-        if row["site"] != article.site:
-            if matches.reprint_of is None and similarity(new.body, row["body"]) >= _MIN_REPRINT_SIMILARITY:
-                matches.reprint_of = row["near_duplicate_of"] or row["url"]
-        elif row["title"] == article.title or row["body"] == new.body:
+        if is_reprint(Text(article.site, article.title, new.body), Text(row["site"], row["title"], row["body"])):
+            matches.reprint_ids.append(row["id"])
+        if row["site"] == article.site and (row["title"] == article.title or row["body"] == new.body):
             _compare_on_site(new, _Candidate(article_of(row), connection), matches)
     for dropped in connection.execute(_DROPPED, {"ids": list(ids)}).all() if ids else ():
         if dropped.article and dropped.article["site"] == article.site:

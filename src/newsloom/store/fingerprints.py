@@ -12,6 +12,7 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, union_all
 
 from newsloom.records import Article
@@ -91,12 +92,17 @@ def _hash(text: str) -> int:
 
 
 def _lowest_shingle_hashes(body: str) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(np.sort(shingle_hashes(body))[:_PASSAGE_HASHES].tolist()))
+
+
+def shingle_hashes(body: str) -> NDArray[np.int64]:
+    """In the order of the text."""
     _, word_hashes = hashed_tokens(body)
     count = min(len(word_hashes), _MAX_HASHED_WORDS) - _SHINGLE_WORDS + 1
     if count < 1:
-        return ()
+        return np.zeros(0, np.int64)
     hashes = np.zeros(count, np.int64)
     for offset in range(_SHINGLE_WORDS):
         # A polynomial hash, with a large odd factor that overflows and so spreads the bits.
         hashes = (hashes + word_hashes[offset : offset + count]) * 0x2545F4914F6CDD1D
-    return tuple(dict.fromkeys(np.sort(hashes)[:_PASSAGE_HASHES].tolist()))
+    return hashes

@@ -11,10 +11,11 @@ from newsloom.store import fingerprints, schema
 from newsloom.store.article_rows import article_of, row_from_json
 from newsloom.store.database import Database
 from newsloom.store.fingerprints import Fingerprints
+from newsloom.store.reprints import groups
 from newsloom.store.search import index
 
-INDEX_VERSION = 3
-"""Raise this when fingerprints or search terms change. A store with another version is indexed anew when opened."""
+INDEX_VERSION = 4
+"""Raise this when fingerprints, search terms or the rules for reprints change. An older store is then indexed anew."""
 
 TABLES = (schema.fingerprints, schema.index_version)
 
@@ -45,6 +46,9 @@ def bring_up_to_date(database: Database) -> None:
     with database.writing("migrations") as connection:
         if _stored_version(connection) != INDEX_VERSION:
             rebuild(connection)
+            for batch in _all_articles(connection):
+                for article_id, article in batch:
+                    groups.relink(connection, article_id, article, is_logged=False)
 
 
 def rebuild(connection: Connection) -> None:

@@ -9,9 +9,9 @@ from datetime import datetime
 from sqlalchemy import insert, select, update
 
 from newsloom.records import Article
+from newsloom.records.changes import Cause
 from newsloom.store import articles, change_log, documents, schema
 from newsloom.store.article_rows import article_of, row_from_json, row_of, row_to_json
-from newsloom.store.change_log import Cause
 from newsloom.store.database import Database
 from newsloom.store.pages import find_row
 from newsloom.store.schema import revisions

@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from newsloom.defaults import Render
+from newsloom.records.alerts import Channel
 from newsloom.store.column_types import Code, Moment, StoredMessage
 from newsloom.store.url_records import NamedBy, State, UrlKind
 
@@ -258,6 +259,51 @@ changes = Table(
     Column("article_id", Integer, nullable=False),
     Column("cause", Text, nullable=False),
     Column("at", Moment, nullable=False),
+    Index("changes_by_article", "article_id", "id"),
+    Index("changes_by_cause", "cause", "id"),
+)
+
+# Pairs of stored or dropped articles that are copies of one text, each pair in both directions.
+reprint_links = Table(
+    "reprint_links",
+    metadata,
+    Column("article_id", Integer, primary_key=True),
+    Column("other_id", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Saved searches, and whom they tell. `receiver` is a mail address, or the host of the encrypted webhook.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("words", Text, nullable=False),
+    Column("filters", JSON, nullable=False),
+    Column("channel", Code(Channel), nullable=False),
+    Column("receiver", Text, nullable=False),
+    Column("encrypted_webhook", Text),
+    Column("may_be_private", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("after_article_id", Integer, nullable=False),
+    Column("last_change_id", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("paused_until", Moment),
+    Column("problem", StoredMessage),
+    Column("sent", Integer, nullable=False),
+    Column("last_sent_at", Moment),
+    sqlite_autoincrement=True,
+)
+
+# Each article that an alert has matched. One without a `due_at` is done, and stays so that it is not told again.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("alert_id", ForeignKey("alerts.id"), primary_key=True),
+    Column("article_id", Integer, primary_key=True),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Moment),
+    _index_where_set("deliveries_by_due", "alert_id", "due_at"),
 )
 
 # One row: the version of the code that made the fingerprints and the search index.
