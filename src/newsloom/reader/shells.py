@@ -24,6 +24,7 @@ _NO_MOUNT = re.compile(
     r"fb-|\bads?\b|advert|share|social|like|comment|search|menu|nav|modal|popup|overlay|cookie|letter|icon|meta|clear",
     re.IGNORECASE,
 )
+_QUOTED_ID = re.compile(r"""["']#?([\w-]+)["']""")
 _BOXES = "div,main,article,section,ul,ol,tbody"
 _SCROLL_NAME = re.compile(r"infinit\w*.?(?:scroll|load)|endless|load.?more|sentinel|dropload", re.IGNORECASE)
 _SCROLL_HANDLER = re.compile(r"""IntersectionObserver|onscroll|["']scroll["']|\.scroll\(""")
@@ -48,13 +49,13 @@ def is_shell(page: Page) -> bool:
 
 def has_empty_mount(page: Page) -> bool:
     """Whether a box is empty that a script would put the content in, by its name or because a script names it."""
-    code = _inline_code(page)
+    scripted_ids = set(_QUOTED_ID.findall(_inline_code(page)))
     for element in page.source.root.select("body *"):
         is_custom = "-" in element.tag
         names = f"{element.attr('id') or ''} {element.attr('class') or ''}"
         if not (is_custom or element.matches(_BOXES)) or _NO_MOUNT.search(f"{element.tag} {names}"):
             continue
-        may_be_mount = is_custom or _MOUNT.search(f"{element.tag} {names}") or _is_named_in(code, element)
+        may_be_mount = is_custom or _MOUNT.search(f"{element.tag} {names}") or element.attr("id") in scripted_ids
         if may_be_mount and _is_empty(element):
             return True
     return False
@@ -99,11 +100,6 @@ def _is_load_more_button(control: Element) -> bool:
 
 def _inline_code(page: Page) -> str:
     return "\n".join(script.text for script in page.source.scripts if "json" not in (script.attr("type") or ""))
-
-
-def _is_named_in(code: str, element: Element) -> bool:
-    name = element.attr("id")
-    return bool(name) and any(f"{name}{quote}" in code for quote in "'\"")
 
 
 def _is_empty(box: Element) -> bool:
