@@ -17,9 +17,10 @@ from newsloom.errors import (
 
 if TYPE_CHECKING:
     from newsloom.api.extraction import classify, extract, find_links
-    from newsloom.api.plain import collect, fetch_article
+    from newsloom.api.plain import collect, fetch_article, fetch_articles
     from newsloom.api.search import count, search
     from newsloom.api.stored import open_store
+    from newsloom.listed.outcomes import Outcome
     from newsloom.records import Article, Block, Embed, Kind, Links, Picture, Verdict
     from newsloom.records.alerts import Alert
     from newsloom.records.changes import Change
@@ -42,6 +43,7 @@ __all__ = [
     "Links",
     "MissingExtraError",
     "NewsloomError",
+    "Outcome",
     "Picture",
     "StoreError",
     "Template",
@@ -52,6 +54,7 @@ __all__ = [
     "count",
     "extract",
     "fetch_article",
+    "fetch_articles",
     "find_links",
     "learn_template",
     "open_store",
@@ -66,6 +69,7 @@ _MODULES = {
     "Hit": "store.search.hits",
     "Kind": "records",
     "Links": "records",
+    "Outcome": "listed.outcomes",
     "Picture": "records",
     "Template": "templates.schema",
     "Verdict": "records",
@@ -74,6 +78,7 @@ _MODULES = {
     "count": "api.search",
     "extract": "api.extraction",
     "fetch_article": "api.plain",
+    "fetch_articles": "api.plain",
     "find_links": "api.extraction",
     "learn_template": "templates.learn",
     "open_store": "api.stored",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import TypeVar
@@ -12,6 +13,16 @@ from typing import TypeVar
 from newsloom.api.streams import Job
 
 T = TypeVar("T")
+
+# Host names are looked up in threads. With Python's handful, a few dead name servers would stall hundreds of hosts.
+_MAX_THREADS = 64
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    """For work on many hosts."""
+    loop = asyncio.new_event_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_MAX_THREADS))
+    return loop
 
 
 def results_of(job: Job[T]) -> Generator[T, None, None]:
@@ -21,7 +32,8 @@ def results_of(job: Job[T]) -> Generator[T, None, None]:
     does not make requests time out.
     """
     handed: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
-    loop, taken = asyncio.new_event_loop(), asyncio.Semaphore(0)
+    loop = new_event_loop()
+    taken = asyncio.Semaphore(0)
 
     async def emit(result: T) -> None:
         handed.put((result,))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from newsloom.api.blocking import results_of
 from newsloom.api.streams import Job, stream_of
+from newsloom.bulk.misplaced_lists import refuse_url_list_file
 from newsloom.crawl.engine import Emit
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_site
@@ -81,6 +82,7 @@ async def collect(
     `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
     cannot be reached, or has yielded no article at all.
     """
+    refuse_url_list_file(str(url))
     summary = CrawlSummary(parse_start_url(url))
     period = Period(as_day(since), as_day(until))
     if render not in tuple(Render):
@@ -161,7 +163,10 @@ async def _check_with_own_settings(shared: SharedResources, store: Store, site: 
     if any(each.lacks_key for each in watched):
         raise StoreError("{url}: {cause}", url=site, cause=Message(Reason.KEY_MISSING))
     headers = SiteHeaders(watched[0].url, watched[0].headers) if watched else None
-    starts = {each.record.start for each in store.recent_articles(site, CHECKED_ARTICLES)}
+    records = [each.record for each in store.recent_articles(site, CHECKED_ARTICLES)]
+    starts = {record.start for record in records if not record.listed_host}
+    listed = map(store.listed_hosts.get, {record.listed_host for record in records if record.listed_host})
+    starts |= {each.host for each in listed if each and each.may_be_private}
     # An article from an archive has no start, and so no host that the user named.
     trusted_starts = starts - {each.key for each in watched if not each.may_be_private} - {""}
     async with open_reader(shared, delay_seconds, None, headers) as reader:

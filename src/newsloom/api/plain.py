@@ -7,7 +7,7 @@ from contextlib import aclosing
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from newsloom.api import collection
+from newsloom.api import collection, url_lists
 from newsloom.api.blocking import results_of
 
 Parameters = ParamSpec("Parameters")
@@ -47,4 +47,5 @@ def _as_generator(
 
 
 fetch_article = _as_function(collection.fetch_article)
+fetch_articles = _as_generator(url_lists.fetch_articles)
 collect = _as_generator(collection.collect)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from newsloom import clock
 from newsloom.api.blocking import results_of
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_again
 from newsloom.errors import InputError
+from newsloom.listed.turns import take_listed_turn, writing_limit
 from newsloom.maintenance.review import find_record
 from newsloom.reader.reader import open_reader, open_shared
 from newsloom.records import Article
@@ -62,12 +63,16 @@ def retry(store: Store, urls: Sequence[str], options: CrawlOptions) -> Iterator[
 
     async def job(emit: Callable[[Retried], Awaitable[None]]) -> None:
         async with open_shared(options.models) as shared:
-            for (site, start), records in by_start.items():
+            for (site, start), by_key in by_start.items():
+                records = list(by_key.values())
                 summary = None
-                if start not in watched:
+                if listed := store.listed_hosts.get(records[0].listed_host or ""):
+                    listed = replace(listed, delay_seconds=options.delay_seconds)
+                    summary = await take_listed_turn(shared, store, listed, options, writing_limit(store), records)
+                elif start not in watched:
                     summary = CrawlSummary(site)
                     async with open_reader(shared, options.delay_seconds, options.pictures) as reader:
-                        await crawl_again(reader, store, options, summary, list(records.values()), ignore)
+                        await crawl_again(reader, store, options, summary, records, ignore)
                 await emit(Retried(site, len(records), summary))
 
     return results_of(job)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from newsloom.bulk.captures import Capture, Damage
+from newsloom.bulk.misplaced_lists import refuse_url_list
 from newsloom.errors import InputError
 from newsloom.models import Models
 from newsloom.page import Page
@@ -47,6 +48,7 @@ def read_saved(
 def _read_file(path: Path, url: str | None, template: Template | None, models: Models) -> Read:
     with path.open("rb") as file:
         html = file.read(MAX_PAGE_BYTES + 1)
+    refuse_url_list(html)
     page = Page.parse(html, parse_user_url(url) if url else None)
     return Read(read_page(page, models, template, None), html)
 

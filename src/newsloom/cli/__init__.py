@@ -21,6 +21,7 @@ from newsloom.errors import NewsloomError
 
 COMMANDS = {
     "collect": "collecting.collect",
+    "fetch": "fetching.fetch",
     "extract": "extracting.extract",
     "search": "finding.search",
     "export": "finding.export",

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from newsloom.cli.progress import showing_progress
 from newsloom.cli.terminal import (
     RENDER_HELP,
     AsJson,
@@ -35,7 +34,6 @@ from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, Ren
 if TYPE_CHECKING:
     from newsloom.crawl.options import CrawlSummary
 
-_LOG_EVERY_SECONDS = 10
 _NAMED_LISTS = 3
 
 
@@ -59,12 +57,15 @@ def collect(
 ) -> None:
     """Find the stories of each site and store the new ones."""
     from newsloom.api.collection import collect_sites
+    from newsloom.bulk.misplaced_lists import refuse_url_list_file
     from newsloom.crawl.options import CrawlOptions, CrawlSummary
     from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import Period, as_day
     from newsloom.urls import parse_start_url
     from newsloom.urls.filters import UrlFilter
 
+    for url in urls:
+        refuse_url_list_file(url)
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(
         delay,
@@ -81,7 +82,10 @@ def collect(
     interrupted = False
     stop_on_sigterm()
     try:
-        with _progress(summaries), closing(collect_sites(summaries, db, options, headers)) as stories:
+        with (
+            showing_progress(lambda: _progress_lines(summaries)),
+            closing(collect_sites(summaries, db, options, headers)) as stories,
+        ):
             for _ in stories:
                 pass
     except KeyboardInterrupt:
@@ -123,30 +127,5 @@ def _line(summary: CrawlSummary) -> str:
     return f"{summary.url}: {', '.join(counts)}"
 
 
-@contextmanager
-def _progress(summaries: Sequence[CrawlSummary]) -> Iterator[None]:
-    """Live lines on a terminal; in a log, a line now and then."""
-
-    def lines() -> list[str]:
-        return [_line(summary) for summary in summaries if summary.waiting or len(summaries) == 1]
-
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.live import Live
-        from rich.text import Text
-
-        with Live(console=Console(stderr=True), transient=True, get_renderable=lambda: Text("\n".join(lines()))):
-            yield
-        return
-    done = threading.Event()
-
-    def report() -> None:
-        while not done.wait(_LOG_EVERY_SECONDS):
-            for line in lines():
-                tell(line)
-
-    threading.Thread(target=report, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+def _progress_lines(summaries: Sequence[CrawlSummary]) -> list[str]:
+    return [_line(summary) for summary in summaries if summary.waiting or len(summaries) == 1]

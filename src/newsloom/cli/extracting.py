@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom.bulk.folders import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, files_in, is_archive
+from newsloom.bulk.misplaced_lists import refuse_url_list
 from newsloom.cli.formats import Format, written
 from newsloom.cli.terminal import (
     Cookies,
@@ -178,7 +179,9 @@ class _Writer:
         if _is_url(name):
             return self.connect().article_at(name, self.template)
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            article = extract(file.read(MAX_PAGE_BYTES + 1), self.url, template=self.template, models=self.models)
+            html = file.read(MAX_PAGE_BYTES + 1)
+        refuse_url_list(html)
+        article = extract(html, self.url, template=self.template, models=self.models)
         if not self.fetches_images:
             return article
         return self.connect().with_images(article, None if name == "-" else Path(name))

@@ -15,6 +15,9 @@ def should_fetch(earlier: UrlRecord, linked: UrlRecord | None, options: CrawlOpt
     """`linked` is the URL as a page of this run names it, or None if only the store does."""
     if linked and (is_misjudged_page(earlier, linked) or _was_only_a_guess(earlier, linked)):
         return True
+    # A user may have listed a section among articles, which must not hide it from a crawl.
+    if earlier.listed_host and earlier.state is State.DROPPED and linked and not linked.is_article:
+        return True
     match earlier.state:
         case State.WAITING:
             return True

@@ -18,10 +18,12 @@ from newsloom.crawl.state import CrawlState
 from newsloom.errors import FetchError, InputError, MissingExtraError
 from newsloom.fetch.hosts import MAX_PAUSE
 from newsloom.fetch.response import Response
+from newsloom.messages import Message
 from newsloom.reader.reader import Reader
 from newsloom.reader.validators import conditional_headers
 from newsloom.store import Store
 from newsloom.store.overview import Run
+from newsloom.store.sites import SiteRecord
 from newsloom.store.url_records import UrlKind, UrlRecord
 from newsloom.urls import host_of, site_of, url_key
 
@@ -73,19 +75,27 @@ async def _recorded_run(reader: Reader, store: Store, site: str, summary: CrawlS
         summary.failed += 1
         summary.error = error.message
     site = summary.start.site if summary.start else site
-    if pause := reader.client.asked_pause(site):
-        await store.call(store.sites.change, site, closed_until=pause.until, why_closed=pause.why)
+    await note_pause(reader, store, site)
     seconds = round(time.monotonic() - started, 2)
     await store.call(
         store.overview.add_run, Run(site, summary.url, started_at, seconds, summary.counts(), summary.error)
     )
 
 
-async def _wait_for_site(store: Store, site: str) -> None:
+async def note_pause(reader: Reader, store: Store, site: str) -> None:
+    """Keeps a pause that the site has asked for, for later runs."""
+    if pause := reader.client.asked_pause(site):
+        await store.call(store.sites.change, site, closed_until=pause.until, why_closed=pause.why)
+
+
+def why_closed(site: SiteRecord) -> Message | None:
     """A pause that the site asked of an earlier run binds this one too."""
-    record = await store.call(store.sites.get, site)
-    if record.why_closed and clock.is_pending(record.closed_until, MAX_PAUSE):
-        raise FetchError(record.why_closed)
+    return site.why_closed if clock.is_pending(site.closed_until, MAX_PAUSE) else None
+
+
+async def _wait_for_site(store: Store, site: str) -> None:
+    if cause := why_closed(await store.call(store.sites.get, site)):
+        raise FetchError(cause)
 
 
 def _last_start_page(store: Store, start: str) -> UrlRecord | None:

@@ -29,6 +29,7 @@ from newsloom.reader.reader import AreKnown, Reader, WholeArticle
 from newsloom.reader.validators import conditional_headers, with_validators
 from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
+from newsloom.records import Article
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
 from newsloom.templates.verify import Fit
 
@@ -52,6 +53,8 @@ class Visit:
     whole: WholeArticle | None = None
     kept: Document | None = None
     """The page that was fetched, if it is or may be an article."""
+    rejected: Article | None = None
+    """What was read of a page that is not news."""
     fit: Fit | None = None
     """How the site's template fitted the article."""
     was_rendered: bool = False
@@ -69,7 +72,7 @@ class Visitor:
     reader: Reader
     discovery: Discovery
     options: CrawlOptions
-    are_known: AreKnown
+    are_known: AreKnown | None = None
 
     async def visit(self, before: UrlRecord) -> Visit:
         """Whatever goes wrong with the page is told in the visit, and not raised."""
@@ -109,7 +112,8 @@ class Visitor:
         conditions = conditional_headers(before) if may_be_unchanged else {}
         response = await self.reader.client.get(
             record.url,
-            site=None if is_listing else record.site,
+            # A user's list may hold short links, and addresses from before a site moved.
+            site=None if is_listing or record.listed_host else record.site,
             max_bytes=MAX_SITEMAP_BYTES if record.kind is UrlKind.SITEMAP else MAX_PAGE_BYTES,
             conditions=(lambda _: conditions) if conditions else None,
         )
@@ -137,7 +141,7 @@ class Visitor:
             return await self._read_as_list(before, record, fetched)
         article = fetched.article
         referral = Referral(
-            is_named_as_article=record.named_by in (NamedBy.LIST, NamedBy.FEED),
+            is_named_as_article=record.named_by in (NamedBy.LIST, NamedBy.FEED, NamedBy.USER),
             is_dated_by_feed=record.named_by is NamedBy.FEED and record.day is not None,
         )
         rejection = why_not_news(fetched.url, article, referral, lambda: fetched.links)
@@ -151,7 +155,7 @@ class Visitor:
             return await self._read_as_list(before, record, fetched)
         if rejection:
             dropped = replace(record, state=State.DROPPED, reason=Message(rejection.value))
-            return Visit(before, dropped, kept=fetched.document)
+            return Visit(before, dropped, kept=fetched.document, rejected=article)
         if self.options.period.excludes(article.day):
             return Visit(before, replace(record, state=State.OUT_OF_RANGE))
 
@@ -178,7 +182,7 @@ class Visitor:
         return rejection is Rejection.OTHER or next_page_of_list(fetched.url, fetched.links) is not None
 
     def _may_follow(self, record: UrlRecord, fetched: FetchedPage) -> bool:
-        return record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)
+        return not record.listed_host and record.depth < MAX_DEPTH and self.discovery.scope.has_list(fetched.url)
 
     async def _read_as_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
         as_list = replace(record, kind=UrlKind.LIST, depth=record.depth + 1, page_number=1, digest=None)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from newsloom.store import Store
 from newsloom.store.url_records import NamedBy, State, UrlRecord
 from newsloom.urls.keys import loose_key
@@ -10,19 +12,24 @@ from newsloom.urls.keys import loose_key
 # that was stored needs more: an undated article may well stand at two URLs.
 _MIN_URLS_FOR_DROPPED_PAGE = 2
 _MIN_URLS_FOR_STORED_PAGE = 3
-_MAX_WITNESSES = 20
+MAX_WITNESSES = 20
 
 
 def other_urls_with_wall(store: Store, record: UrlRecord) -> list[UrlRecord] | None:
     """If the page that a visit brought is a wall: the other URLs that answered with it. Else None."""
-    found = store.pages.with_digest(record.site, record.digest or "", _MAX_WITNESSES)
+    found = store.pages.with_digest(record.site, record.digest or "", MAX_WITNESSES)
     others = [other for other in found if other.key != record.key and other.is_article]
     # A user who has restored or dropped this page has seen it.
     if any(other.named_by is NamedBy.REVIEW for other in others):
         return None
+    return others if is_wall(record, others) else None
+
+
+def is_wall(record: UrlRecord, others: Sequence[UrlRecord]) -> bool:
+    """`others` are the URLs that answered with the same page."""
     names = {_name_of(each) for each in [record, *others]}
     needed = _MIN_URLS_FOR_DROPPED_PAGE if record.state is State.DROPPED else _MIN_URLS_FOR_STORED_PAGE
-    return others if len(names) >= needed else None
+    return len(names) >= needed
 
 
 def _name_of(record: UrlRecord) -> str:

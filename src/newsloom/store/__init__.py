@@ -22,6 +22,7 @@ from newsloom.store.article_rows import article_of
 from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
+from newsloom.store.listed_hosts import ListedHosts
 from newsloom.store.migrations import migrate
 from newsloom.store.overview import Overview
 from newsloom.store.reprints.groups import Reprints
@@ -68,6 +69,7 @@ class Store:
         self.dropped = DroppedArticles(database)
         self.templates = Templates(database)
         self.watched = WatchList(database)
+        self.listed_hosts = ListedHosts(database)
         self.archives = Archives(database)
         self.finder = Finder(database)
         self.overview = Overview(database)

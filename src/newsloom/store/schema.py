@@ -225,6 +225,18 @@ archives = Table(
     Column("problem", Text),
 )
 
+# The hosts of the URLs that users have listed. One with a `due_at` has URLs that a worker is to fetch.
+listed_hosts = Table(
+    "listed_hosts",
+    metadata,
+    Column("host", Text, primary_key=True),
+    Column("site", Text, nullable=False),
+    Column("delay_seconds", Float, nullable=False),
+    Column("may_be_private", Boolean, nullable=False),
+    Column("due_at", Moment),
+    Index("listed_hosts_by_due", "due_at"),
+)
+
 runs = Table(
     "runs",
     metadata,

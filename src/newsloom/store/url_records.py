@@ -61,6 +61,14 @@ class State(StrEnum):
 
 HOLDS_ARTICLE = (State.STORED, State.INCOMPLETE)
 
+# No URL's key begins so, since a colon there is followed by a port.
+_LISTED_PREFIX = "listed::"
+
+
+def listed_start(host: str) -> str:
+    """What the URLs that a user has listed have in place of a crawl's start URL."""
+    return _LISTED_PREFIX + host
+
 
 @dataclass(frozen=True, slots=True)
 class UrlRecord:
@@ -71,7 +79,7 @@ class UrlRecord:
     """As it was linked."""
     site: str
     start: str
-    """The key of the start URL of the crawl that met it; empty for a page of a WARC file."""
+    """The key of the start URL of the crawl that met it; empty for a page of a WARC file. See `listed_start`."""
     kind: UrlKind
     named_by: NamedBy
     depth: int = 0
@@ -106,6 +114,11 @@ class UrlRecord:
     def has_been_asked_for(self) -> bool:
         """Whether a user wants it fetched, whatever the crawl makes of URLs like it."""
         return self.has_reason(Reason.RETRY_ASKED)
+
+    @property
+    def listed_host(self) -> str | None:
+        """For a URL of a user's list, the host that the list named."""
+        return self.start.removeprefix(_LISTED_PREFIX) if self.start.startswith(_LISTED_PREFIX) else None
 
     def has_reason(self, reason: Reason) -> bool:
         return self.reason is not None and self.reason.reason is reason

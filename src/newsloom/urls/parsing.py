@@ -19,6 +19,7 @@ MAX_URL_CHARS = 2000
 
 # With one slash or none, as browsers take it, or with the colon of a Chinese keyboard.
 _TYPED_SCHEME = re.compile(r"(https?)[:：](?://?|(?!\d))", re.IGNORECASE)
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/]*@")
 _PATH_OR_OTHER_SCHEME = re.compile(r"[/.\\]|[^/?#]*:[/\\]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 # Applications that run in the browser name their pages after "#/" or "#!/".
@@ -90,7 +91,8 @@ def parse_user_url(text: str) -> str:
         raise InputError("this is not a web address that can be used: it holds a user name or password")
     url = resolve(absolute)
     if url is None or _PATH_OR_OTHER_SCHEME.match(rest):
-        raise InputError("{typed!r} is not a web address; give one such as https://example.org/", typed=typed[:200])
+        shown = _USER_AND_PASSWORD.sub("", typed)[:200]
+        raise InputError("{typed!r} is not a web address; give one such as https://example.org/", typed=shown)
     return url
 
 

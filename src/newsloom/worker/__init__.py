@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from newsloom.api.blocking import new_event_loop
 from newsloom.crawl.options import CrawlOptions
 from newsloom.errors import StoreError
 from newsloom.reader.reader import open_shared
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 def run_worker(store: Store, options: CrawlOptions, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
     """Until SIGINT or SIGTERM or, with `once`, until nothing is due."""
-    with _as_only_worker(store), asyncio.Runner() as runner:
+    with _as_only_worker(store), asyncio.Runner(loop_factory=new_event_loop) as runner:
         loop = runner.get_loop()
         task = loop.create_task(_work(store, options, sites_at_once, metrics, once=once))
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -42,7 +43,7 @@ def worker_in_thread(db: str | Path, options: CrawlOptions, sites_at_once: int, 
             loop.run_until_complete(task)
 
     with Store(db) as store, _as_only_worker(store):
-        loop = asyncio.new_event_loop()
+        loop = new_event_loop()
         task = loop.create_task(_work(store, options, sites_at_once, metrics, once=False))
         thread = threading.Thread(target=run, name="worker")
         thread.start()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from newsloom.errors import StoreError
-from newsloom.worker.work import POLL_SECONDS, Job, Work
+from newsloom.worker.work import POLL_SECONDS, Job, JobKind, Work
 
 
 async def work_alone(work: Work) -> None:
@@ -15,8 +15,10 @@ async def work_alone(work: Work) -> None:
             try:
                 for job in [job for job, task in running.items() if task.done()]:
                     running.pop(job).result()
+                free = {kind: work.at_once(kind) - sum(job.kind is kind for job in running) for kind in JobKind}
                 for job in await work.due():
-                    if job not in running and sum(each.kind is job.kind for each in running) < work.at_once(job.kind):
+                    if job not in running and free[job.kind] > 0:
+                        free[job.kind] -= 1
                         running[job] = asyncio.create_task(work.do(job))
             except StoreError as error:
                 await work.recover(error)

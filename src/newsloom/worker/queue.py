@@ -104,7 +104,7 @@ class _Session:
             if not due and self._work.stops_when_done:
                 return
             for job in due:
-                if (lock := f"{job.kind} {job.name}") not in locks:
+                if job.lock not in locks:
                     with suppress(AlreadyEnqueued):
-                        deferrer = self._task.configure(queue=job.kind.value, lock=lock, queueing_lock=lock)
+                        deferrer = self._task.configure(queue=job.kind.value, lock=job.lock, queueing_lock=job.lock)
                         await deferrer.defer_async(kind=job.kind.value, name=job.name)

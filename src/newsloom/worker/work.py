@@ -9,11 +9,14 @@ import time
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
+from functools import cached_property
 
 from newsloom import clock
 from newsloom.bulk.storing import store_queued
 from newsloom.crawl.options import CrawlOptions
 from newsloom.errors import StoreError
+from newsloom.listed.run import hosts_at_once
+from newsloom.listed.turns import due_urls, take_listed_turn, writing_limit
 from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources
 from newsloom.reasons import Reason
@@ -32,11 +35,16 @@ _PAUSE_POLL_SECONDS = 0.7
 _WAIT_FOR_DATABASE_SECONDS = 3.0
 # A fault of ours will most likely recur, and should not fill the log.
 _WAIT_AFTER_FAULT = timedelta(hours=1)
+# A listed host has one page in memory, where a site has a frontier and a batch of pages.
+_LISTED_HOSTS_A_SITE = 8
+# Enough for several workers. Each of them reads the whole queue every second.
+_MAX_LISTED_JOBS = 2000
 
 
 class JobKind(StrEnum):
     SITE = "site"
     ARCHIVE = "archive"
+    LISTED_HOST = "listed"
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,15 @@ class Job:
 
     kind: JobKind
     name: str
+    watched_site: str | None = None
+    """For a listed host, its site if that is watched too."""
+
+    @property
+    def lock(self) -> str:
+        """Jobs with the same lock take turns, so that two machines never ask one host at once."""
+        if self.watched_site:
+            return f"{JobKind.SITE} {self.watched_site}"
+        return f"{self.kind} {self.name}"
 
 
 @dataclass(frozen=True)
@@ -58,8 +75,17 @@ class Work:
     _reported_keyless: set[str] = field(default_factory=set)
 
     def at_once(self, kind: JobKind) -> int:
-        """An archive keeps every core busy."""
-        return self.sites_at_once if kind is JobKind.SITE else 1
+        match kind:
+            case JobKind.SITE:
+                return self.sites_at_once
+            case JobKind.LISTED_HOST:
+                return min(self.sites_at_once * _LISTED_HOSTS_A_SITE, hosts_at_once())
+            case JobKind.ARCHIVE:
+                return 1  # it keeps every core busy
+
+    @cached_property
+    def _writing(self) -> asyncio.Semaphore:
+        return writing_limit(self.store)
 
     async def due(self) -> list[Job]:
         jobs = await self.store.call(self._find_due)
@@ -69,6 +95,9 @@ class Work:
     async def do(self, job: Job) -> None:
         if job.kind is JobKind.ARCHIVE:
             await self._read_archive(job.name)
+            return
+        if job.kind is JobKind.LISTED_HOST:
+            await self._fetch_listed(job.name)
             return
         for key in [each.key for each in await self.store.call(self.store.watched.all, job.name)]:
             # It is read only now, since the turn of the site's URL before it may have taken minutes.
@@ -92,7 +121,13 @@ class Work:
             else:
                 sites[watched.site] = None
         archives = self.store.archives.due(clock.now())
-        return [*(Job(JobKind.SITE, site) for site in sites), *(Job(JobKind.ARCHIVE, each) for each in archives)]
+        jobs = [*(Job(JobKind.SITE, site) for site in sites), *(Job(JobKind.ARCHIVE, each) for each in archives)]
+        return jobs + self._listed_jobs()
+
+    def _listed_jobs(self) -> list[Job]:
+        hosts = self.store.listed_hosts.due(_MAX_LISTED_JOBS)
+        watched = {each.site for each in self.store.watched.all()} if hosts else set()
+        return [Job(JobKind.LISTED_HOST, each.host, each.site if each.site in watched else None) for each in hosts]
 
     def _report_missing_key(self, watched: WatchedUrl) -> None:
         """The URL stays due, for a worker that has the key."""
@@ -137,6 +172,28 @@ class Work:
             log.warning("flagged", extra=context | {"problem": str(problem)})
         elif watched.problem and not problem:
             log.info("recovered", extra=context)
+
+    async def _fetch_listed(self, host: str) -> None:
+        store = self.store
+        listed = await store.call(store.listed_hosts.get, host)
+        if listed is None or listed.due_at is None or listed.due_at > clock.now():
+            return
+        started = time.monotonic()
+        context = {"site": listed.site, "host": host}
+        try:
+            records = await store.call(due_urls, store, host)
+            summary = await take_listed_turn(self.shared, store, listed, self.options, self._writing, records)
+        except StoreError:
+            raise
+        except Exception:  # a fault of ours on one host must not stop the others
+            log.exception("failed", extra=context)
+            await store.call(store.listed_hosts.reschedule, host, clock.now() + _WAIT_AFTER_FAULT)
+            return
+        seconds = time.monotonic() - started
+        self.metrics.count_run(summary, seconds)
+        log.info("fetched", extra=context | summary.counts() | {"seconds": round(seconds, 2)})
+        if summary.blocked:
+            log.warning("flagged", extra=context | {"problem": str(summary.blocked)})
 
     async def _read_archive(self, fingerprint: str) -> None:
         stop = threading.Event()
