@@ -17,6 +17,8 @@ from newsloom.extraction.fields.bylines import read_names, read_source
         ("en", "Nell Ashcombe The Associated Press", ["Nell Ashcombe"]),
         ("en", "By Toby Marchand, Jr. | toby@courier.example", ["Toby Marchand Jr."]),
         ("en", "Reporting by Nell Ashcombe; Editing by Toby Marchand", ["Nell Ashcombe"]),
+        ("en", "Posted May 5, 2024 by admin", ["admin"]),
+        ("en", "admin", []),
         ("en", "By Harwick Courier", []),
         ("en", "Photo by Toby Marchand", []),
         ("de", "Von unserer Redakteurin Annika Rehwinkel|E-Mail schreiben", ["Annika Rehwinkel"]),

@@ -113,6 +113,16 @@ class Reason(Enum):
     TEMPLATE_NOT_LEARNED = "{occasion}, but {cause}"
     LEARNING_FAILED = "learning failed ({error})"
     TEMPLATE_IS_PINNED = "template {version} is pinned"
+    NO_BETTER_LAYOUT = "no new layout read those pages better without reading others worse"
+    PART_LOST = "the {part} of layout {layout} lost to the network on {lost} of {compared} pages"
+    PARTS_WITHDRAWN = "the network takes over, since {causes}"
+    NOTICES_FOUND = "{count} notices that close many stories are now left out"
+    ARTICLES_REREAD = "{count} stored stories changed"
+    REDESIGN_SUSPECTED = (
+        "it may have been redesigned: {count} of its last {total} stories did not fit template {version}, so the "
+        "network read them"
+    )
+    PINNED_PART_LOSES = "template {version} reads {parts} worse than the network, and is pinned; correct or unpin it"
     ROLLED_BACK = "asked for, in place of {version}"
     CORRECTED = "a user corrected {parts}"
     IMPORTED = "from {source}"

@@ -157,7 +157,7 @@ class Recorder:
         elif record.state is not State.DROPPED:
             self._summary.known += 1
         if visit.kept and visit.fit and record.site == self._state.site.site:
-            self._state.repairer.note_article(visit.kept, visit.fit, is_new=new is not None)
+            self._state.repairer.note_article(visit.kept, visit.fit, visit.comparison, is_new=new is not None)
         return new
 
     def _follow_links(self, visit: Visit, links: FoundLinks) -> None:

@@ -31,7 +31,7 @@ from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
-from newsloom.templates.verify import Fit
+from newsloom.templates.verify import Comparison, Fit
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +57,7 @@ class Visit:
     """What was read of a page that is not news."""
     fit: Fit | None = None
     """How the site's template fitted the article."""
+    comparison: Comparison | None = None
     was_rendered: bool = False
     hrefs: Hrefs | None = None
     """What the article links to."""
@@ -169,6 +170,7 @@ class Visitor:
             whole=whole,
             kept=fetched.document,
             fit=fetched.reading.fit,
+            comparison=fetched.reading.comparison,
             was_rendered=fetched.is_rendered,
             hrefs=Hrefs.of(fetched.page, fetched.url),
         )

@@ -24,8 +24,8 @@ from newsloom.records import Article, Supplier
 from newsloom.store import Store, StoredArticle
 from newsloom.store.templates import Change, Event, Version
 from newsloom.store.url_records import Document
+from newsloom.templates.field_values import agrees
 from newsloom.templates.learn import MAX_PAGES, MIN_PAGES
-from newsloom.templates.learn.fields import agrees
 from newsloom.templates.verify import Fit
 from newsloom.text.similarity import containment, similarity
 
@@ -116,7 +116,8 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
     event = Event(site, clock.now(), change, live.version, _reason(outcome, findings, live))
     events.append(await store.call(store.templates.note, event))
     if outcome is Outcome.REDESIGNED and not live.pinned:
-        await reader.run_long_work(partial(repairer.learn, changed, Message(Reason.REDESIGN_FOUND), keep_layouts=True))
+        learn = partial(repairer.learn, changed, Message(Reason.REDESIGN_FOUND), keep_layouts=True)
+        await reader.run_long_work(learn)
     return Check(site, outcome, {each.name.lower(): findings[each] for each in Finding}, events)
 
 

@@ -1,24 +1,34 @@
-"""When a site's template is learned, and learned anew."""
+"""When a site's template is learned, cut back and learned anew."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from newsloom import clock
 from newsloom.errors import TemplateError
 from newsloom.maintenance.reread import as_new_reading
+from newsloom.maintenance.template_trial import (
+    MAX_SCANNED_ARTICLES,
+    losing_parts,
+    reread_touched,
+    with_new_notices,
+    without_losers,
+)
 from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.store import Store
-from newsloom.store.templates import Change, Event
+from newsloom.store.templates import Change, Event, Version
 from newsloom.store.url_records import Document
+from newsloom.templates.apply import is_read_by_template
 from newsloom.templates.learn import MAX_PAGES, learn_from
+from newsloom.templates.learn.contest import DatedPages, Layouts, with_new_layouts
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.templates.verify import Fit, read_with_template
+from newsloom.templates.verify import Comparison, Fit, read_with_template
 from newsloom.urls import url_key
 
 log = logging.getLogger(__name__)
@@ -32,8 +42,11 @@ _PAGES_IN_FLIGHT = 4
 _RECENT = timedelta(weeks=2)
 # A site that defeats learning is tried again after 320 misfits at the latest.
 _MAX_DOUBLINGS = 3
-# Each layout costs every page a look at its frame.
-_MAX_LAYOUTS = 12
+# New layouts are tried on this many of the articles that the old ones read.
+_OLD_PAGES_TRIED = 20
+# Notices are looked for when a site has this many articles, at each doubling, and from then on at regular steps.
+_FIRST_SCAN_ARTICLES = 100
+_AWAITING_REREAD = (Change.WITHDRAWN, Change.EXTENDED)
 
 
 class TemplateRepairer:
@@ -45,42 +58,103 @@ class TemplateRepairer:
         self._site = site
         self._models = models
         self._events = events
-        self.live = store.templates.live(site)
-        self.verifier = TemplateVerifier(self.live.template if self.live else None)
-        self._failures = _failures_in_a_row(store.templates.events(site))
-        self._article_count = 0 if self._has_layouts else store.count_articles(site)
+        self.verifier = TemplateVerifier()
+        self.live: Version | None = None
+        self._load_live()
+        history = store.templates.events(site)
+        self._failures = _failures_in_a_row(history)
+        # A template may hold only a user's corrections, or have lost its layouts.
+        self._has_had_layouts = any(event.change in (Change.LEARNED, Change.IMPORTED) for event in history)
+        self._is_reread_due = _awaits_reread(history)
+        self._is_scan_due = False
+        self._article_count = store.count_articles(site)
         self._misfit_count = 0
 
-    @property
-    def _has_layouts(self) -> bool:
-        """A template may hold only a user's corrections."""
-        return self.live is not None and bool(self.live.template.layouts)
-
-    def note_article(self, document: Document, fit: Fit, *, is_new: bool) -> None:
-        if self.live and self.live.pinned:
-            return
-        if not self._has_layouts:
-            self._article_count += is_new
-        elif fit in (Fit.MISFIT, Fit.CONTRADICTED):
+    def note_article(self, document: Document, fit: Fit, comparison: Comparison | None = None, *, is_new: bool) -> None:
+        """Counts an article that was stored, with how the template did on it."""
+        if comparison is not None:
+            self._note_comparison(comparison)
+        if is_new:
+            self._article_count += 1
+            self._is_scan_due |= self._has_had_layouts and _is_time_to_scan(self._article_count)
+        if self._has_had_layouts and fit in (Fit.MISFIT, Fit.CONTRADICTED) and not self._is_pinned:
             self._misfit_count = self._store.templates.add_misfit(self._site, document)
 
     @property
     def articles_until_due(self) -> int:
-        """At the least. Each failure to learn doubles the wait for the next attempt."""
-        if not self._has_layouts:
+        """Until the next attempt to learn, at the least. Each failure doubles the wait."""
+        if not self._has_had_layouts:
             return MIN_ARTICLES_TO_LEARN * (1 << self._failures) - self._article_count
         return _MIN_MISFITS_TO_RELEARN * (1 << min(self._failures, _MAX_DOUBLINGS)) - self._misfit_count
 
     @property
     def is_due(self) -> bool:
-        return self.articles_until_due <= 0 and not (self.live and self.live.pinned)
+        """Whether there is anything for `learn_what_is_due` to do."""
+        may_change = self.articles_until_due <= 0 or self._is_scan_due or self._has_losers
+        return self._is_reread_due or (may_change and not self._is_pinned)
 
-    def learn_what_is_due(self) -> Event:
-        if self.live is None or not self._has_layouts:
-            return self.learn_from_stored(Message(Reason.ENOUGH_ARTICLES, count=self._article_count))
+    def learn_what_is_due(self) -> None:
+        """Withdraws what has lost its trial, learns what is new, and reads the articles again that this touches."""
+        self._load_live()  # a user may have changed it while this crawl ran
+        if not self._is_pinned:
+            self._withdraw_losers()
+            self._learn_layouts()
+            self._learn_notices()
+        if self._is_reread_due and self.live:
+            reason = Message(Reason.ARTICLES_REREAD, count=reread_touched(self._store, self.live, self._models))
+            event = Event(self._site, clock.now(), Change.REREAD, self.live.version, reason)
+            self._events.append(self._store.templates.note(event))
+        self._is_reread_due = False
+
+    @property
+    def _is_pinned(self) -> bool:
+        return self.live is not None and self.live.pinned
+
+    @property
+    def _has_losers(self) -> bool:
+        return self.live is not None and any(losing_parts(self.live.template))
+
+    def _load_live(self) -> None:
+        self.live = self._store.templates.live(self._site)
+        self.verifier.template = self.live.template if self.live else None
+
+    def _note_comparison(self, comparison: Comparison) -> None:
+        if self.live is None or self.live.version != comparison.version:
+            return
+        layouts = list(self.live.template.layouts)
+        layouts[comparison.layout_number] = layouts[comparison.layout_number].with_outcomes(comparison.outcomes)
+        template = replace(self.live.template, layouts=tuple(layouts))
+        self._store.templates.save_trial(self._site, template)
+        self.live = replace(self.live, template=template)
+        self.verifier.template = template
+
+    def _withdraw_losers(self) -> None:
+        if self.live is None or not self._has_losers:
+            return
+        template, reasons = without_losers(self.live.template)
+        self._add_version(template, Change.WITHDRAWN, Message(Reason.PARTS_WITHDRAWN, causes=reasons))
+
+    def _learn_layouts(self) -> None:
+        if self.articles_until_due > 0:
+            return
+        if self.live is None or not self._has_had_layouts:
+            self.learn_from_stored(Message(Reason.ENOUGH_ARTICLES, count=self._article_count))
+            return
         occasion = Message(Reason.MANY_MISFITS, count=self._misfit_count, version=self.live.version)
         self._misfit_count = 0
-        return self.learn(self._store.templates.misfits(self._site, MAX_PAGES), occasion, keep_layouts=True)
+        self.learn(self._store.templates.misfits(self._site, MAX_PAGES), occasion, keep_layouts=True)
+
+    def _learn_notices(self) -> None:
+        if self._is_scan_due and self.live:
+            template, notices = with_new_notices(self._store, self._site, self.live.template)
+            if notices:
+                self._add_version(template, Change.EXTENDED, Message(Reason.NOTICES_FOUND, count=len(notices)))
+        self._is_scan_due = False
+
+    def _add_version(self, template: Template, change: Change, reason: Message) -> None:
+        self._events.append(self._store.templates.add(self._site, template, clock.now(), change, reason))
+        self._is_reread_due = True
+        self._load_live()
 
     def learn_from_stored(self, occasion: Message) -> Event:
         """From the articles of the site's last two weeks, and from older ones where those are too few."""
@@ -93,46 +167,53 @@ class TemplateRepairer:
         return self.learn(documents, occasion, keep_layouts=False)
 
     def learn(self, documents: Sequence[Document], occasion: Message, *, keep_layouts: bool) -> Event:
-        """With `keep_layouts`, the old layouts stay behind the new ones: a redesign often spares the archive."""
+        """With `keep_layouts`, the old layouts stay beside the new ones: a redesign often spares the archive."""
         try:
-            template = learn_from([(each.parse(), each.fetched_at) for each in documents], self._models)
+            pages = _parsed(documents)
+            layouts = learn_from(pages, self._models).layouts
+            if keep_layouts and self.live and self.live.template.layouts:
+                layouts = self._among_old_layouts(layouts, self.live.template.layouts, pages)
         except TemplateError as error:
             event = self._note_failure(occasion, error.message)
         except Exception as error:  # a fault of ours on one odd site must not stop the collecting
             log.debug("learning a template for %s", self._site, exc_info=True)
             event = self._note_failure(occasion, Message(Reason.LEARNING_FAILED, error=type(error).__name__))
         else:
-            event = self._make_live(template, documents, occasion, keep_layouts=keep_layouts)
+            event = self._make_live(layouts, documents, occasion)
         self._events.append(event)
         return event
+
+    def _among_old_layouts(self, new: Layouts, old: Layouts, pages: DatedPages) -> Layouts:
+        stored = [*self._store.recent_articles(self._site, MAX_PAGES), *self._store.last_stored(self._site, MAX_PAGES)]
+        keys = list(dict.fromkeys(each.record.key for each in stored if is_read_by_template(each.article)))
+        spread = keys[:: len(keys) // _OLD_PAGES_TRIED + 1]
+        old_pages = _parsed([page for key in spread for page in self._store.pages.documents(key)[:1]])
+        layouts = with_new_layouts(old, new, old_pages, pages, self._models)
+        if layouts == old:
+            raise TemplateError(Reason.NO_BETTER_LAYOUT)
+        return layouts
 
     def _note_failure(self, occasion: Message, cause: Message) -> Event:
         self._failures += 1
         reason = Message(Reason.TEMPLATE_NOT_LEARNED, occasion=occasion, cause=cause)
         return self._store.templates.note(Event(self._site, clock.now(), Change.NOT_LEARNED, None, reason))
 
-    def _make_live(
-        self, learned: Template, documents: Sequence[Document], occasion: Message, *, keep_layouts: bool
-    ) -> Event:
-        templates = self._store.templates
-        latest = templates.live(self._site)
-        if latest and latest.pinned:  # a user pinned one while this crawl ran
-            self.live = latest
-            self.verifier.template = latest.template
-            reason = Message(Reason.TEMPLATE_IS_PINNED, version=latest.version)
+    def _make_live(self, layouts: Layouts, documents: Sequence[Document], occasion: Message) -> Event:
+        self._load_live()
+        if self.live and self.live.pinned:  # a user pinned one while this was learned
+            reason = Message(Reason.TEMPLATE_IS_PINNED, version=self.live.version)
             return Event(self._site, clock.now(), Change.NOT_LEARNED, None, reason)
 
-        earlier_layouts = latest.template.layouts if latest and keep_layouts else ()
-        template = Template((*learned.layouts, *earlier_layouts)[:_MAX_LAYOUTS], self._site)
-        if latest:
-            template = template.with_corrections(latest.template.corrections)
+        template = Template(layouts, self._site)
+        if self.live:
+            template = template.with_corrections(self.live.template.corrections)
         reason = Message(Reason.TEMPLATE_HELD, occasion=occasion)
-        event = templates.add(self._site, template, clock.now(), Change.LEARNED, reason)
+        event = self._store.templates.add(self._site, template, clock.now(), Change.LEARNED, reason)
         self._failures = 0
-        self.live = templates.find(self._site, event.version)
-        self.verifier.template = self.live.template
+        self._has_had_layouts = True
+        self._load_live()
         for document in documents:
-            self._read_again(document, self.live.template)
+            self._read_again(document, replace(template, version=event.version))
         return event
 
     def _read_again(self, document: Document, template: Template) -> None:
@@ -147,11 +228,26 @@ class TemplateRepairer:
             self._store.replace_reading(stored.record, article)
 
 
+def _parsed(documents: Sequence[Document]) -> DatedPages:
+    return [(each.parse(), each.fetched_at) for each in documents]
+
+
+def _is_time_to_scan(article_count: int) -> bool:
+    steps, rest = divmod(article_count, _FIRST_SCAN_ARTICLES)
+    return not rest and (steps.bit_count() == 1 or article_count % MAX_SCANNED_ARTICLES == 0)
+
+
+def _awaits_reread(events: Sequence[Event]) -> bool:
+    """A crawl may have been stopped before it had read the articles again."""
+    changes = [event.change for event in events if event.change in (*_AWAITING_REREAD, Change.REREAD)]
+    return bool(changes) and changes[-1] is not Change.REREAD
+
+
 def _failures_in_a_row(events: Sequence[Event]) -> int:
     failures = 0
     for event in events:
         if event.change is Change.NOT_LEARNED:
             failures += 1
-        elif event.change not in (Change.CHECKED, Change.NOT_CHECKED):
+        elif event.change not in (Change.CHECKED, Change.NOT_CHECKED, Change.REREAD, *_AWAITING_REREAD):
             failures = 0
     return failures

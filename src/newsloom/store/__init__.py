@@ -145,6 +145,11 @@ class Store:
         ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(*order).limit(limit)
         return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(*order))
 
+    def last_stored(self, site: str, limit: int) -> list[StoredArticle]:
+        """The one that was stored last is the first."""
+        ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(_ARTICLE.id.desc()).limit(limit)
+        return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(_ARTICLE.id.desc()))
+
     def articles_near(self, stored: StoredArticle, limit: int) -> list[StoredArticle]:
         """The site's other articles that were stored nearest before and after this one."""
         distance = func.abs(_ARTICLE.id - stored.article.id)

@@ -25,11 +25,18 @@ class Change(StrEnum):
     NOT_CHECKED = "not checked"
     IMPORTED = "imported"
     CORRECTED = "corrected"
+    WITHDRAWN = "withdrawn"
+    """A version without a part that lost its trial."""
+    EXTENDED = "extended"
+    """A version that leaves out further notices."""
+    REREAD = "reread"
+    """The articles that a withdrawal or an extension touches have been read again."""
     ROLLED_BACK = "rolled back"
     PINNED = "pinned"
     UNPINNED = "unpinned"
 
 
+_KEEPING_MISFITS = {Change.CHECKED, Change.NOT_CHECKED, Change.WITHDRAWN, Change.EXTENDED, Change.REREAD}
 _CHANGE_NAMES = {
     Change.LEARNED: Message("learned"),
     Change.NOT_LEARNED: Message("not learned"),
@@ -37,6 +44,9 @@ _CHANGE_NAMES = {
     Change.NOT_CHECKED: Message("not checked"),
     Change.IMPORTED: Message("imported"),
     Change.CORRECTED: Message("corrected"),
+    Change.WITHDRAWN: Message("cut back"),
+    Change.EXTENDED: Message("extended"),
+    Change.REREAD: Message("applied"),
     Change.ROLLED_BACK: Message("rolled back"),
     Change.PINNED: Message("pinned"),
     Change.UNPINNED: Message("unpinned"),
@@ -123,6 +133,12 @@ class Templates:
         with self._database.writing(event.site) as connection:
             return _make_live(connection, event, pin)
 
+    def save_trial(self, site: str, template: Template) -> None:
+        """Stores a version's new tallies. They are a measurement of it, and so make no new version."""
+        is_it = (templates.c.site == site) & (templates.c.version == template.version)
+        with self._database.writing(site) as connection:
+            connection.execute(update(templates).where(is_it).values(template=template.to_json()))
+
     def note(self, event: Event) -> Event:
         with self._database.writing(event.site) as connection:
             return _note(connection, event)
@@ -156,8 +172,8 @@ def _make_live(connection: Connection, event: Event, pin: bool | None) -> Event:
 
 
 def _note(connection: Connection, event: Event) -> Event:
-    """The misfits so far have had their turn with any change, and with any attempt to learn."""
-    if event.change not in {Change.CHECKED, Change.NOT_CHECKED}:
+    """The misfits so far have had their turn with a user's change, and with any attempt to learn."""
+    if event.change not in _KEEPING_MISFITS:
         connection.execute(delete(misfits).where(misfits.c.site == event.site))
     connection.execute(insert(events), vars(event))
     return event

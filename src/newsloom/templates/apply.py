@@ -16,11 +16,19 @@ from newsloom.models.content import Head, read_content
 from newsloom.page import Page
 from newsloom.page.arrays import where
 from newsloom.page.document import Source
-from newsloom.records import Evidence, Supplier
+from newsloom.records import Article
 from newsloom.templates.corrections import corrected, corrected_parts
 from newsloom.templates.doubts import doubtful_lines, may_have_field
 from newsloom.templates.frames import frame_share
-from newsloom.templates.matching import atoms_in, body_lines, field_elements, images_in, nodes_with_values, select_all
+from newsloom.templates.matching import (
+    atoms_in,
+    body_lines,
+    field_elements,
+    images_in,
+    most_exact_time,
+    nodes_with_values,
+    select_all,
+)
 from newsloom.templates.schema import Corrections, Layout, Template
 
 # A line in the body's box is likelier to be body than another, so it needs less from the network than usual.
@@ -55,15 +63,24 @@ def apply_template(
 ) -> LayoutReading | None:
     """Reads the page by the first layout that fits, trying them by how much of their frame the page has."""
     shares = [(frame_share(layout.frame_selectors, source.root), layout) for layout in template.layouts]
-    shares.sort(key=lambda pair: -pair[0])
+    shares.sort(key=lambda pair: (pair[1].reserve, -pair[0]))
     for share, layout in shares:
         if share == 0:
-            break
-        read_by = f"template {template.version or ''}".strip()
-        draft = apply_layout(source, layout, models, fetched_at, read_by, template.corrections)
+            continue
+        draft = apply_layout(source, layout, models, fetched_at, name_of(template), template.corrections)
         if draft is not None:
             return LayoutReading(layout, draft)
     return None
+
+
+def name_of(template: Template) -> str:
+    """What an article that the template has read has as its `read_by`."""
+    return f"template {template.version or ''}".strip()
+
+
+def is_read_by_template(article: Article) -> bool:
+    """Whether one of a template's layouts has read the article."""
+    return (article.read_by or "").startswith(name_of(Template(())))
 
 
 def apply_layout(
@@ -126,7 +143,6 @@ def _select(
 ) -> tuple[Selection, ValueReader]:
     """The network runs only if some line is in doubt, or a field that the layout leaves to it may be there."""
     graph = page.graph
-    evidence = Evidence(Supplier.TEMPLATE, layout.confidence)
     left_out = [part for box in matches.boxes for part in select_all(box, layout.leave_out)]
     body_atoms = atoms_in(graph, matches.boxes) & ~atoms_in(graph, left_out)
     is_body = body_lines(page, body_atoms, layout.leave_out_text)
@@ -140,14 +156,15 @@ def _select(
         is_body[doubtful] = probabilities >= _MIN_DOUBTFUL_LINE_PROBABILITY
 
     images = images_in(graph, body_atoms | atoms_in(graph, matches.images))
-    body = SelectedBody(where(is_body), images, evidence)
+    body = SelectedBody(where(is_body), images, layout.evidence_for("body"))
 
     values = ValueReader.for_body(page, body.lines, fetched_at)
     fields = select_fields(output, values, open_fields) if output else {}
     for name, elements in matches.fields.items():
         nodes = nodes_with_values(values, name, elements)
         if nodes:
-            fields[name] = SelectedField(nodes[0], evidence, tuple(nodes))
+            node = most_exact_time(values, nodes[0]) if name == "published" else nodes[0]
+            fields[name] = SelectedField(node, layout.evidence_for(name), tuple(nodes))
     return Selection(page, body, fields), values
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from turbohtml import Element
 
 from newsloom.extraction.body.clusters import may_be_body
+from newsloom.extraction.fields.stamp import Exactness
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.page import Page
 from newsloom.page.arrays import Mask, where
@@ -21,7 +22,7 @@ from newsloom.templates.schema import FACT_MARK
 BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([class],[id],[hidden])"
 """What a site wraps its widgets in."""
 
-_TOPICS = {"title": Topic.TITLE, "published": Topic.PUBLISHED, "authors": Topic.AUTHOR, "source": Topic.SOURCE}
+TOPICS = {"title": Topic.TITLE, "published": Topic.PUBLISHED, "authors": Topic.AUTHOR, "source": Topic.SOURCE}
 # Enough for a box for each author. It bounds the work that a loose selector such as `a` makes.
 _MAX_FIELD_MATCHES = 12
 _NO_TEXT = (TagRole.CONTROL | TagRole.NOSCRIPT).value
@@ -57,7 +58,7 @@ def field_elements(source: Source, field: str, selectors: Sequence[str]) -> list
 def facts_of(source: Source, field: str) -> Iterator[tuple[Element, list[str]]]:
     """The elements of the metadata that may give a field, each with the words that name it."""
     for fact, element in zip(source.metadata.facts, source.facts.children, strict=False):
-        if fact.topic is _TOPICS[field] and isinstance(element, Element):
+        if fact.topic is TOPICS[field] and isinstance(element, Element):
             yield element, fact.name.split()
 
 
@@ -71,6 +72,24 @@ def nodes_with_values(values: ValueReader, field: str, elements: Iterable[Elemen
             if field != "authors":
                 break
     return nodes
+
+
+def most_exact_time(values: ValueReader, node: int) -> int:
+    """The node or, if it has a local time, that of the metadata which gives the same day's time in a zone."""
+    shown = values.stamp(node)
+    if shown is None or shown.clock is None or shown.exactness is Exactness.ZONED_TIME:
+        return node
+    for element, _ in facts_of(values.page.source, "published"):
+        fact = values.page.graph.node_of(element)
+        declared = values.stamp(fact)
+        if (
+            declared
+            and declared.exactness is Exactness.ZONED_TIME
+            and declared.day == shown.day
+            and not declared.is_midnight
+        ):
+            return fact
+    return node
 
 
 def atoms_in(graph: Graph, elements: Iterable[Element]) -> Mask:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -14,7 +14,9 @@ from turbohtml import Element, SelectorSyntaxError
 
 from newsloom.errors import InputError
 from newsloom.extraction.selection import FIELDS as FIELDS
+from newsloom.records import Evidence, Supplier
 from newsloom.templates.frames import Frame, frame_selectors
+from newsloom.templates.tally import Outcome, Tally
 from newsloom.text.encoding import decode
 
 FORMAT = 2
@@ -24,11 +26,16 @@ FACT_MARK = "@"
 
 Selectors = tuple[str, ...]
 
+WHOLE_PAGE = ("body",)
+"""As a layout's `context`."""
+
+# One disagreement among fewer would decide the confidence.
+_MIN_MEASURED_PAGES = 10
 # Far more than any page has, and small enough to be a plain number in every JSON reader.
 _MAX_BODIES = 10**6
 _LISTS = ("body", "leave_out", "leave_out_text", "pictures", "context", "required")
 _CORRECTED_LISTS = ("body", "leave_out", "leave_out_text")
-_KEYS = {*FIELDS, *_LISTS, "frame", "known_parts", "most_bodies", "confidence"}
+_KEYS = {*FIELDS, *_LISTS, "frame", "known_parts", "most_bodies", "confidence", "trial", "reserve"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,34 @@ class Layout:
     most_bodies: int | None = None
     """A list page has the first body selector once for each article."""
     confidence: float = 1.0
+    """For a part that has not been compared with the network on enough pages."""
+    trial: Mapping[str, Tally] = field(default_factory=dict)
+    """How the body and each field have done against the network."""
+    reserve: bool = False
+    """If so, it reads only the pages that no other layout fits."""
+
+    def evidence_for(self, part: str) -> Evidence:
+        """Its confidence is the agreement with the network that has been measured for a field, or the body."""
+        tally = self.trial.get(part)
+        is_measured = tally is not None and tally.compared >= _MIN_MEASURED_PAGES
+        return Evidence(Supplier.TEMPLATE, tally.agreement if tally and is_measured else self.confidence)
+
+    def with_outcomes(self, outcomes: Mapping[str, Outcome]) -> Layout:
+        """With one more page in its trial."""
+        tallies = {part: self.trial.get(part, Tally()).after(outcome) for part, outcome in outcomes.items()}
+        return replace(self, trial={**self.trial, **tallies})
+
+    def without_fields(self, names: Collection[str]) -> Layout:
+        """Hands fields back to the network, which is then shown the whole page."""
+        if not names:
+            return self
+        return replace(
+            self,
+            fields={name: selectors for name, selectors in self.fields.items() if name not in names},
+            required=tuple(name for name in self.required if name not in names),
+            trial={part: tally for part, tally in self.trial.items() if part not in names},
+            context=WHOLE_PAGE,
+        )
 
     @property
     def is_learned(self) -> bool:
@@ -70,6 +105,10 @@ class Layout:
         if self.most_bodies is not None:
             data["most_bodies"] = self.most_bodies
         data["confidence"] = self.confidence
+        if self.reserve:
+            data["reserve"] = True
+        if self.trial:
+            data["trial"] = {part: tally.to_dict() for part, tally in self.trial.items()}
         if self.frame:
             data["frame"] = self.frame
         return data
@@ -86,6 +125,8 @@ class Layout:
             known_parts=None if data.get("known_parts") is None else _strings(data, "known_parts"),
             most_bodies=_most_bodies(data.get("most_bodies")),
             confidence=_confidence(data.get("confidence")),
+            trial=_trial(data),
+            reserve=data.get("reserve") is True,
             **{name: _strings(data, name) for name in _LISTS},
         )
         if unknown := sorted(set(layout.required) - layout.fields.keys()):
@@ -107,6 +148,10 @@ class Corrections:
 
     def __bool__(self) -> bool:
         return bool(self.fields or self.body or self.leave_out or self.leave_out_text)
+
+    def covers(self, part: str) -> bool:
+        """Whether the user has said what a field, or the body, is."""
+        return bool(self.body) if part == "body" else part in self.fields
 
     @property
     def selected_parts(self) -> list[str]:
@@ -183,8 +228,6 @@ class Template:
         if not isinstance(site, str | None):
             raise InputError("'site' must be a text")
         corrections = Corrections.from_dict(data.get("corrections") or {})
-        if not data["layouts"] and not corrections:
-            raise InputError("a template must be a JSON object with a list of 'layouts'")
         return cls(tuple(map(Layout.from_dict, data["layouts"])), site, corrections=corrections)
 
     @classmethod
@@ -235,6 +278,14 @@ def _strings(data: dict[str, Any], key: str) -> tuple[str, ...]:
         raise InputError("{key!r} must be a text or a list of texts", key=key)
     # Selectors that are copied from a browser may have no-break spaces.
     return tuple(each.replace("\xa0", " ").strip() for each in values)
+
+
+def _trial(layout: dict[str, Any]) -> dict[str, Tally]:
+    """The tally of a field that a user has taken out of the layout is dropped."""
+    trial = layout.get("trial") or {}
+    if not isinstance(trial, dict):
+        raise InputError("each part of 'trial' must have the counts 'compared', 'agreed' and 'lost'")
+    return {part: Tally.from_dict(trial[part]) for part in (*FIELDS, "body") if part in trial and part in layout}
 
 
 def _most_bodies(value: object) -> int | None:

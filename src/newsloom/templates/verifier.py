@@ -9,6 +9,7 @@ from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Kind
 from newsloom.templates.schema import Template
+from newsloom.templates.tally import Outcome
 from newsloom.templates.verify import Fit, TemplateReading, read_with_template
 
 # A site may have changed since the last crawl, so the first pages of each are compared.
@@ -29,7 +30,8 @@ class TemplateVerifier:
         if self.template is None:
             return TemplateReading(read_article(page, models, fetched_at), Fit.MISFIT)
         reading = read_with_template(page, self.template, models, fetched_at, compare=self._pages_to_compare > 0)
-        if reading.fit is Fit.CONTRADICTED and reading.article.kind is Kind.NEWS:
+        has_lost = reading.comparison is not None and Outcome.LOST in reading.comparison.outcomes.values()
+        if (has_lost or reading.fit is Fit.CONTRADICTED) and reading.article.kind is Kind.NEWS:
             self._pages_to_compare = _COMPARED_PAGES_AFTER_CONTRADICTION
         elif reading.fit is Fit.CONFIRMED and self._pages_to_compare > 0:
             self._pages_to_compare -= 1

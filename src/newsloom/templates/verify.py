@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
 from newsloom.extraction.assemble import assemble
-from newsloom.extraction.by_network import draft_by_network, finish_reading
+from newsloom.extraction.by_network import NetworkReading, draft_by_network, finish_reading
 from newsloom.extraction.classify import classify_templated_page, with_kind_of
-from newsloom.extraction.fields.bylines import plain
 from newsloom.models import Models
 from newsloom.page import Page
-from newsloom.page.document import Source
-from newsloom.page.metadata import Topic
 from newsloom.records import Article, Kind
-from newsloom.templates.apply import apply_template
+from newsloom.templates.apply import LayoutReading, apply_template
 from newsloom.templates.corrections import corrected
-from newsloom.templates.density import densest_text
-from newsloom.templates.doubts import may_go_on
-from newsloom.templates.matching import is_left_out, select_all
-from newsloom.templates.schema import Layout, Template
-from newsloom.text.similarity import containment, similarity
+from newsloom.templates.doubts import may_go_on, may_lack_field
+from newsloom.templates.judge import is_misread, judge
+from newsloom.templates.schema import Corrections, Template
+from newsloom.templates.tally import Outcome
 
 SAMPLE_EVERY = 20
 """The network also reads one page in so many. That notices a drift soon, and costs little of a template's speed."""
 
-MIN_SAME_BODY_SIMILARITY = 0.7
-"""Two readings of one body differ by a caption or a closing line, and still share this much."""
-
-# A template is there to mend the network's mistakes, so only a network that is sure may speak against it.
-_MIN_OVERRULING_CONFIDENCE = 0.8
 _SAMPLE_KEY_CHARS = 200
+_OVERRULED = (Outcome.LOST, Outcome.FILLED_IN)
 
 
 class Fit(Enum):
@@ -47,31 +40,49 @@ class Fit(Enum):
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """How one of a template's layouts did against the network, on a page that was taken as a sample."""
+
+    version: int | None
+    layout_number: int
+    outcomes: Mapping[str, Outcome]
+
+
+@dataclass(frozen=True)
 class TemplateReading:
     """An article, read by the template if it fits and otherwise by the network."""
 
     article: Article
     fit: Fit
+    comparison: Comparison | None = None
 
 
 def read_with_template(
     page: Page, template: Template, models: Models, fetched_at: datetime | None = None, *, compare: bool = False
 ) -> TemplateReading:
     """Reads the page. `compare` has the network read it too, even if nothing is in doubt."""
-    source = page.source
-    reading = apply_template(source, template, models, fetched_at)
+    reading = apply_template(page.source, template, models, fetched_at)
     if reading is None:
-        return TemplateReading(read_by_network(page, template, models, fetched_at), Fit.MISFIT)
-    layout = reading.layout
-    article = classify_templated_page(reading.draft.article, models)
-    needs_network = compare or article.kind is not Kind.NEWS or _is_sampled(article)
-    if not needs_network and not may_go_on(source, layout, article):
+        return TemplateReading(finish_reading(_by_network(page, template, models, fetched_at), models), Fit.MISFIT)
+    layout, draft = reading.layout, reading.draft
+    corrections = template.corrections
+    article = classify_templated_page(draft.article, models)
+    is_sample = compare or _is_sampled(article)
+    if not is_sample and article.kind is Kind.NEWS and not _is_in_doubt(reading, corrections):
         return TemplateReading(article, Fit.FITS)
 
-    by_network = read_by_network(page, template, models, fetched_at)
+    network_reading = _by_network(page, template, models, fetched_at)
+    by_network = finish_reading(network_reading, models)
+    outcomes = judge(layout, draft, network_reading.draft)
+    outcomes = {part: each for part, each in outcomes.items() if not corrections.covers(part)}
+    # Pages in doubt are where a template is likeliest to lose, so they would not be a fair sample.
+    comparison = Comparison(template.version, template.layouts.index(layout), outcomes) if is_sample else None
     # A template that a person wrote has no learned checks, and its word stands.
-    if layout.is_learned and _contradicts(source, layout, by_network, article):
-        return TemplateReading(by_network, Fit.CONTRADICTED)
+    if layout.is_learned:
+        if is_misread(layout, draft, by_network):
+            return TemplateReading(by_network, Fit.CONTRADICTED, comparison)
+        lost = [part for part, outcome in outcomes.items() if outcome in _OVERRULED and part != "body"]
+        article = _with_fields_of(article, by_network, lost)
     if article.kind is not Kind.NEWS:
         article = with_kind_of(article, by_network)
     article = replace(
@@ -80,65 +91,33 @@ def read_with_template(
         incomplete=article.kind is Kind.NEWS and by_network.next_page is not None,
         paywalled=article.paywalled or by_network.paywalled,
     )
-    return TemplateReading(article, Fit.CONFIRMED)
+    return TemplateReading(article, Fit.CONFIRMED, comparison)
 
 
-def read_by_network(page: Page, template: Template, models: Models, fetched_at: datetime | None) -> Article:
+def _is_in_doubt(reading: LayoutReading, corrections: Corrections) -> bool:
+    layout, draft = reading.layout, reading.draft
+    if may_go_on(draft.page.source, layout, draft.article):
+        return True
+    learned_fields = [name for name in layout.fields if layout.is_learned and not corrections.covers(name)]
+    return any(may_lack_field(name, draft, layout) for name in learned_fields)
+
+
+def _by_network(page: Page, template: Template, models: Models, fetched_at: datetime | None) -> NetworkReading:
     """The network's reading, with the user's corrections."""
     reading = draft_by_network(page, models, fetched_at)
-    if template.corrections:
-        draft = reading.draft
-        selection = corrected(draft.selection, draft.values, template.corrections)
-        reading = replace(reading, draft=assemble(selection, draft.values, draft.article.read_by))
-    return finish_reading(reading, models)
+    if not template.corrections:
+        return reading
+    draft = reading.draft
+    selection = corrected(draft.selection, draft.values, template.corrections)
+    return replace(reading, draft=assemble(selection, draft.values, draft.article.read_by))
+
+
+def _with_fields_of(article: Article, other: Article, names: list[str]) -> Article:
+    evidence = {name: each for name, each in article.evidence.items() if name not in names}
+    evidence |= {name: each for name, each in other.evidence.items() if name in names}
+    return replace(article, evidence=evidence, **{name: getattr(other, name) for name in names})
 
 
 def _is_sampled(article: Article) -> bool:
     """Sampling goes by the text, so that a page is always read in the same way."""
     return zlib.crc32(article.body[:_SAMPLE_KEY_CHARS].encode(errors="replace")) % SAMPLE_EVERY == 0
-
-
-def _contradicts(source: Source, layout: Layout, by_network: Article, by_template: Article) -> bool:
-    """The network alone cannot overrule a template. The page's metadata or text density must side with it."""
-    if _is_sure(by_network, "title") and _has_wrong_title(source, by_template.title or "", by_network.title or ""):
-        return True
-    if not _is_sure(by_network, "body"):
-        return False
-    return _has_wrong_body(source, by_template.body, _body_without_boilerplate(by_network, source, layout))
-
-
-def _is_sure(article: Article, field: str) -> bool:
-    return field in article.evidence and article.evidence[field].confidence >= _MIN_OVERRULING_CONFIDENCE
-
-
-def _has_wrong_title(source: Source, template_title: str, network_title: str) -> bool:
-    """Whether the two headlines are unrelated, and the metadata has only the network's."""
-    own, other = plain(template_title), plain(network_title)
-    if own in other or other in own:
-        return False
-    declared = [plain(title) for title in source.metadata.values(Topic.TITLE)]
-    return any(other in title for title in declared) and not any(own in title for title in declared)
-
-
-def _has_wrong_body(source: Source, template_body: str, network_body: str) -> bool:
-    if template_body == network_body or similarity(network_body, template_body) >= MIN_SAME_BODY_SIMILARITY:
-        return False
-    densest = densest_text(source)
-    if not _is_mostly_in(densest, network_body):
-        return False
-    misses_article = not _is_mostly_in(densest, template_body)
-    is_cut_short = containment(network_body, template_body) < MIN_SAME_BODY_SIMILARITY
-    has_much_else = not _is_mostly_in(template_body, network_body)
-    return misses_article or is_cut_short or has_much_else
-
-
-def _is_mostly_in(part: str, whole: str) -> bool:
-    return containment(part, whole) >= 0.5
-
-
-def _body_without_boilerplate(article: Article, source: Source, layout: Layout) -> str:
-    """On a brief, the network and text density both take the longest notice for the article."""
-    parts = [part for box in select_all(source.root, layout.body) for part in select_all(box, layout.leave_out)]
-    left_out = plain("".join(part.text for part in parts))
-    texts = (block.text for block in article.blocks if not is_left_out(block.text, layout.leave_out_text))
-    return "\n\n".join(text for text in texts if plain(text) not in left_out)

@@ -13,6 +13,7 @@ from newsloom.crawl.schedule import MAX_START_WAIT
 from newsloom.crawl.start import crawl_site
 from newsloom.fetch.headers import SiteHeaders
 from newsloom.fetch.hosts import MAX_PAUSE
+from newsloom.maintenance.template_health import why_in_doubt
 from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources, open_reader
 from newsloom.records import Article
@@ -62,6 +63,7 @@ def _finish(
     problem = summary.error or summary.blocked
     if problem is None and not summary.new:
         problem = why_silent(store, summary, last_article_at or now, now)
+    problem = problem or why_in_doubt(store, watched.site)
 
     due_at = max(_next_time(store, watched, summary, started_at), free_at)
     closed_until = store.sites.get(watched.site).closed_until

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 from statistics import fmean
 from typing import NamedTuple
 
 from newsloom.page.arrays import Floats, Mask, where
 from newsloom.page.tags import TagRole
 from newsloom.templates.learn.examples import Example
+from newsloom.templates.learn.notices import pattern_of
 from newsloom.templates.matching import is_left_out
 
 BodyWeights = dict[Example, Floats]
@@ -83,7 +83,7 @@ def boilerplate_patterns(lines: dict[Example, Mask], *, mistaken_only: bool = Fa
     patterns = set()
     for group in by_opening.values():
         if _is_suspect(group, mistaken_only) and _is_notice(group, _count_pages(group) / len(lines)):
-            patterns.add(_pattern_of(group))
+            patterns.add(pattern_of([line.text for line in group]))
     for label_text, group in by_label.items():
         if _is_suspect(group, mistaken_only) and _is_credit(group):
             patterns.add(f"{label_text}*")
@@ -100,14 +100,6 @@ def _is_suspect(group: list[_Line], mistaken_only: bool) -> bool:
     if mistaken_only and not any(line.is_body for line in group):
         return False
     return _count_pages(group) >= MIN_RECURRING_PAGES
-
-
-def _pattern_of(group: list[_Line]) -> str:
-    texts = {line.text for line in group}
-    if len(texts) == 1:
-        return group[0].text
-    shared = commonprefix([text.casefold() for text in texts])  # noqa: RUF071
-    return f"{group[0].text[: len(shared)]}*"
 
 
 def _is_credit(group: list[_Line]) -> bool:

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from turbohtml import Element
 
-from newsloom.extraction.fields.bylines import plain
-from newsloom.extraction.fields.stamp import Stamp
+from newsloom.extraction.fields.published import read_published
 from newsloom.page.arrays import where
 from newsloom.page.tags import TagRole
+from newsloom.templates.field_values import CREDIT_CUES, exactness_of, is_plausible, key_of
 from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.paths import LayoutPaths, Path
-from newsloom.templates.matching import facts_of, field_elements, nodes_with_values
+from newsloom.templates.matching import facts_of, field_elements, most_exact_time, nodes_with_values
 from newsloom.templates.schema import FACT_MARK, Selectors
 
 # The share of pages on which selectors must agree with the network. A headline has one place; a byline may not.
 _MIN_AGREEMENT = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
-# A page without a required field does not fit. Some articles are unsigned, so bylines must be on every example.
-_MIN_REQUIRED_SHARE = {"title": 0.95, "published": 0.95, "authors": 1, "source": 1}
+# A page without a required field does not fit. Credits never are required, since any article may lack them.
+_MIN_REQUIRED_SHARE = 0.95
 # A value that the selectors miss is lost, whereas one that differs may be the network's mistake.
 _MAX_MISSED_SHARE = 0.05
 # A field that the network finds this seldom is its mistake, and the site has none.
@@ -30,7 +29,7 @@ _MAX_ABSENT_SHARE = 0.03
 # A place that nearly always has a value, and mostly the network's where that has one, shows what the network overlooks.
 _MIN_STEADY_SHARE = 0.9
 _MIN_STEADY_AGREEMENT = 0.75
-_MIN_STEADY_TAUGHT_SHARE = 0.25
+_MIN_STEADY_TAUGHT_SHARE = 0.5
 # A selector that mends a single page is fitted to that page.
 _MIN_GAIN_PAGES = 2
 # A plainer selector may be worse than the best by one page in so many.
@@ -45,6 +44,9 @@ _LINES_INTO_BODY = 2
 _MAX_FIELD_WORDS = 60
 # The last two are guesses at where a headline ends in the page's title, and cut one that has a dash in it.
 _VAGUE_FACTS = {"meta", "ld", "longest", "trimmed"}
+
+_LESS_EXACT = object()
+"""Stands for a time that lacks the hour or the zone which the network gives. It equals no other value."""
 
 _Keys = list[Hashable]
 """A field's value on each example, in a form for comparing; None where there is none."""
@@ -63,8 +65,8 @@ class LearnedField:
 def learn_field(field: str, paths: LayoutPaths) -> LearnedField:
     """The selectors that best reproduce the network's values for a field."""
     pages = len(paths.examples)
-    taught = [_key(field, getattr(example.draft.article, field)) for example in paths.examples]
-    if sum(map(bool, taught)) <= _MAX_ABSENT_SHARE * pages:
+    taught = [_taught_key(field, example) for example in paths.examples]
+    if _is_absent(field, paths, taught):
         return LearnedField((), is_sure=True, is_required=False, path=())
     places = _usual_places(field, paths, taught)
     candidates = _read_candidates(field, paths.examples, _candidate_selectors(field, paths, places))
@@ -72,29 +74,25 @@ def learn_field(field: str, paths: LayoutPaths) -> LearnedField:
 
     missed = sum(bool(wanted) and not key for key, wanted in zip(found, taught, strict=True))
     is_sure = _score(found, taught) >= _MIN_AGREEMENT[field] * pages and missed <= _MAX_MISSED_SHARE * pages
-    is_required = is_sure and sum(map(bool, found)) >= _MIN_REQUIRED_SHARE[field] * pages
+    is_required = is_sure and field not in CREDIT_CUES and sum(map(bool, found)) >= _MIN_REQUIRED_SHARE * pages
     return LearnedField(selectors, is_sure, is_required, path=next(iter(places), ()))
 
 
-def agrees(field: str, one: object, other: object) -> bool:
-    """Whether two values of a field are the same but for case, punctuation, order and the time of day."""
-    return _key(field, one) == _key(field, other)
-
-
-def _key(field: str, value: object) -> Hashable:
-    if not value:
+def _taught_key(field: str, example: Example) -> Hashable:
+    draft = example.draft
+    if field not in draft.article.evidence or not is_plausible(field, draft.selection.fields[field].node, draft.values):
         return None
-    if isinstance(value, Stamp):
-        return value.day.isoformat()
-    if field == "published":
-        return str(value)[: len("2024-05-14")]
-    if isinstance(value, list | tuple):
-        return frozenset(map(_plain, value))
-    return _plain(str(value))
+    return key_of(field, getattr(draft.article, field))
 
 
-# A site's menus and labels are tried on each of its pages.
-_plain = lru_cache(maxsize=1024)(plain)
+def _is_absent(field: str, paths: LayoutPaths, taught: _Keys) -> bool:
+    """Whether the network finds the field so seldom, or so doubtfully, that those are its mistakes."""
+    confidences = [
+        example.draft.article.evidence[field].confidence
+        for example, key in zip(paths.examples, taught, strict=True)
+        if key
+    ]
+    return sum(confidences) <= _MAX_ABSENT_SHARE * len(taught)
 
 
 def _usual_places(field: str, paths: LayoutPaths, taught: _Keys) -> dict[Path, list[Element]]:
@@ -121,7 +119,7 @@ def _elements_giving(field: str, example: Example, wanted: Hashable) -> Iterator
     is_short_text = (example.page.features.length < _MAX_FIELD_WORDS) & ~graph.has(TagRole.FACT)
     nodes = where(is_near & is_short_text).tolist()
     for node in dict.fromkeys([*reversed(nodes), chosen]):
-        if _key(field, draft.values.value(field, node)) == wanted:
+        if key_of(field, draft.values.value(field, node)) == wanted:
             yield graph.holder_of(node)
 
 
@@ -154,11 +152,24 @@ def _read_candidates(field: str, examples: Sequence[Example], selectors: list[st
 def _key_in(field: str, example: Example, elements: Sequence[Element]) -> Hashable:
     values = example.draft.values
     nodes = nodes_with_values(values, field, elements)
-    if not nodes:
+    if not nodes or not is_plausible(field, nodes[0], values):
         return None
+    if field == "published" and _is_less_exact(nodes[0], example):
+        return _LESS_EXACT
     if field == "authors":
-        return _key(field, [name for node in nodes for name in values.names(node)])
-    return _key(field, values.value(field, nodes[0]))
+        return key_of(field, [name for node in nodes for name in values.names(node)])
+    return key_of(field, values.value(field, nodes[0]))
+
+
+def _is_less_exact(node: int, example: Example) -> bool:
+    values, taught = example.draft.values, example.draft.article.published
+    if taught is None:
+        return False
+    selected = replace(
+        example.draft.selection.fields["published"], node=most_exact_time(values, node), related_nodes=()
+    )
+    stamp = read_published(selected, values)
+    return stamp is not None and stamp.exactness < exactness_of(taught)
 
 
 def _choose_selectors(candidates: dict[str, _Keys], taught: _Keys) -> tuple[Selectors, _Keys]:

@@ -8,16 +8,17 @@ from statistics import fmean
 
 from turbohtml import Element
 
+from newsloom.extraction.assemble import Draft
 from newsloom.extraction.selection import FIELDS
 from newsloom.models import Models
 from newsloom.records import Article
 from newsloom.templates.apply import apply_template
 from newsloom.templates.density import densest_text
+from newsloom.templates.field_values import agrees
+from newsloom.templates.judge import MIN_SAME_BODY_SIMILARITY, judge
 from newsloom.templates.learn.examples import Example
-from newsloom.templates.learn.fields import agrees
 from newsloom.templates.learn.paths import LayoutPaths
-from newsloom.templates.schema import Layout, Selectors, Template
-from newsloom.templates.verify import MIN_SAME_BODY_SIMILARITY
+from newsloom.templates.schema import WHOLE_PAGE, Layout, Selectors, Template
 from newsloom.text.similarity import containment, similarity
 
 # The share of held-out pages on which the body, or a field, must hold. The network that judges makes mistakes too.
@@ -28,46 +29,40 @@ _MIN_SURE_CONTEXT_AGREEMENT = 0.95
 _MIN_SURE_CONFIDENCE = 0.6
 # A box further above the body than this is most of the page.
 _MAX_CONTEXT_LEVELS = 2
-_WHOLE_PAGE = ("body",)
 # The network may leave short lines out, so the template may add as much again. On a brief it may take others in.
 _MIN_RECALL = 0.8
 _MIN_PRECISION = 0.5
 _MIN_BRIEF_PRECISION = 0.9
 _MAX_BRIEF_CHARS = 400
-# A trial has few pages, so it counts as if this many more had held. It never shows certainty.
-_PRIOR_PAGES = 9
-_MAX_CONFIDENCE = 0.99
 
-_Readings = dict[Example, Article]
+_Readings = dict[Example, Draft]
 
 
-def read_by_layout(layout: Layout, example: Example, models: Models) -> Article | None:
+def read_by_layout(layout: Layout, example: Example, models: Models) -> Draft | None:
     """The example as the layout reads it; None if it does not fit."""
     reading = apply_template(example.page.source, Template((layout,)), models, example.draft.values.fetched_at)
-    return reading.draft.article if reading else None
+    return reading.draft if reading else None
 
 
 def try_layout(layout: Layout, held_out: Sequence[Example], models: Models) -> Layout | None:
-    """The layout with its confidence, less the fields that did not hold; None if its body did not."""
+    """The layout with its first tallies, less the fields that did not hold; None if its body did not."""
     readings = _read_all(layout, held_out, models)
-    holding = sum(_body_holds(example, article) for example, article in readings.items())
+    holding = sum(_body_holds(example, draft.article) for example, draft in readings.items())
     # A selector that gives one text on many pages has found a notice.
-    distinct_bodies = len({article.body for article in readings.values()})
+    distinct_bodies = len({draft.article.body for draft in readings.values()})
     if holding < _MIN_HOLDING_SHARE * len(held_out) or distinct_bodies < _MIN_HOLDING_SHARE * len(readings):
         return None
-    fields = {
-        name: selectors
+    for example, draft in readings.items():
+        layout = layout.with_outcomes(judge(layout, draft, example.draft))
+    if layout.trial["body"].is_losing:
+        return None
+    failed = [
+        name
         for name, selectors in layout.fields.items()
-        if _agreement(name, readings, sure_only=bool(selectors)) >= _MIN_HOLDING_SHARE
-    }
-    confidence = (holding + _PRIOR_PAGES) / (len(readings) + _PRIOR_PAGES)
-    return replace(
-        layout,
-        fields=fields,
-        required=tuple(name for name in layout.required if name in fields),
-        context=layout.context if len(fields) == len(layout.fields) else _WHOLE_PAGE,
-        confidence=round(min(confidence, _MAX_CONFIDENCE), 2),
-    )
+        if layout.trial[name].is_losing
+        or (selectors and _agreement(name, readings, sure_only=True) < _MIN_HOLDING_SHARE)
+    ]
+    return replace(layout.without_fields(failed), confidence=layout.trial["body"].agreement)
 
 
 def with_enough_context(layout: Layout, paths: LayoutPaths, models: Models) -> Layout:
@@ -80,12 +75,12 @@ def with_enough_context(layout: Layout, paths: LayoutPaths, models: Models) -> L
         readings = _read_all(wider, paths.examples, models)
         if all(_is_found_as_before(name, readings) for name in open_fields):
             return wider
-    return replace(layout, context=_WHOLE_PAGE)
+    return replace(layout, context=WHOLE_PAGE)
 
 
 def _read_all(layout: Layout, examples: Sequence[Example], models: Models) -> _Readings:
-    articles = {example: read_by_layout(layout, example, models) for example in examples}
-    return {example: article for example, article in articles.items() if article is not None}
+    drafts = {example: read_by_layout(layout, example, models) for example in examples}
+    return {example: draft for example, draft in drafts.items() if draft is not None}
 
 
 def _widening_contexts(layout: Layout, paths: LayoutPaths) -> Iterator[Selectors]:
@@ -110,11 +105,11 @@ def _is_found_as_before(field: str, readings: _Readings) -> bool:
 def _agreement(field: str, readings: _Readings, *, sure_only: bool = False) -> float:
     """The share of pages that agree with the network. `sure_only` skips those where it was sure of no value."""
     results = []
-    for example, article in readings.items():
+    for example, draft in readings.items():
         taught = example.draft.article
         is_sure = field in taught.evidence and taught.evidence[field].confidence >= _MIN_SURE_CONFIDENCE
         if is_sure or not sure_only:
-            results.append(agrees(field, getattr(taught, field), getattr(article, field)))
+            results.append(agrees(field, getattr(taught, field), getattr(draft.article, field)))
     return fmean(results) if results else 1.0
 
 

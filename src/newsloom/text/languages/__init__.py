@@ -22,6 +22,7 @@ class Vocabulary:
     conjunctions: Terms
     name_ends: Terms
     not_names: Terms
+    accounts: Terms
     places: Terms
     surnames: Terms
     outlets: Terms

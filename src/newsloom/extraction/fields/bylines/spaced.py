@@ -57,8 +57,8 @@ class SpacedNameReader:
         by = self._by.search(text) or self._inner_by.search(text)
         if by:
             text = text[by.end() :]
-            # A user name may be one letter, which is a name nowhere else.
-            if len(text) == 1 and text.isalpha():
+            # A user name may be one letter or "admin", which are names nowhere else.
+            if (len(text) == 1 and text.isalpha()) or text.lower() in self._words.accounts:
                 return [text]
         team = self._team_in(text)
         if team:
