@@ -15,8 +15,10 @@ from trials import running
 
 import newsloom
 from newsloom import clock
+from newsloom.crawl.options import CrawlOptions
+from newsloom.listed.enlisting import enlist_for_run, enlist_for_workers
 from newsloom.listed.outcomes import Status
-from newsloom.listed.plan import Line
+from newsloom.listed.plan import Line, Plan
 from newsloom.store import Store
 from newsloom.store.url_records import State
 
@@ -314,3 +316,33 @@ def test_every_state_of_a_url_has_a_status(state):
     record = replace(Line(1, HOME).record(), state=state)
 
     assert newsloom.Outcome.of_record(1, record).status in set(Status)
+
+
+def test_queuing_a_list_again_hastens_only_hosts_that_do_not_refuse_us(proxy):
+    refused = [f"{HOME}story-{number}" for number in range(12)]
+    proxy.pages = dict.fromkeys(refused, (403, {}, ""))
+    fetch(refused, "news.db")
+    left_by_a_stopped_run = ["http://ledger.example/story"]
+
+    with Store("news.db") as store:
+        enlist_for_run(store, Plan.of_urls(left_by_a_stopped_run), CrawlOptions(0))
+        assert store.listed_hosts.due(10) == []
+        enlist_for_workers(store, Plan.of_urls(refused + left_by_a_stopped_run), CrawlOptions(0))
+
+        assert [each.host for each in store.listed_hosts.due(10)] == ["ledger.example"]
+
+
+def test_a_worker_rechecks_the_article_behind_a_short_link(proxy, command, monkeypatch):
+    fresh = replace(story(0), day=clock.now().date() - timedelta(1))
+    proxy.pages = {"/x": (301, {"Location": HOME + fresh.path[1:]}, ""), fresh.path: story_page(fresh)}
+    this_morning = clock.now() - timedelta(hours=7)
+    with monkeypatch.context() as patch:
+        patch.setattr(clock, "now", lambda: this_morning)
+        fetch(["http://short.example/x"], "newsloom.db")
+    correction = "An earlier version of this story named the wrong street."
+    proxy.pages[fresh.path] = story_page(replace(fresh, paragraphs=(*fresh.paragraphs, correction)))
+
+    assert command("worker", "--once").returncode == 0
+
+    with newsloom.open_store() as store:
+        assert [correction in article.body for article in store.articles()] == [True]

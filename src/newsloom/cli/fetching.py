@@ -48,8 +48,8 @@ def fetch(
     from newsloom.crawl.options import CrawlOptions
     from newsloom.listed.journal import Journal
 
-    if queue and not into:
-        raise InputError("--queue needs --db")
+    if queue and (pictures or not into):
+        raise InputError("--queue needs --db, and leaves --pictures to the workers")
     if into and (resume or format):
         raise InputError("--resume and --format are for standard output; a run with --db resumes by itself")
     files = [path.resolve() for path in (Path(file), into and Path(into), resume, report) if path]
@@ -66,7 +66,7 @@ def fetch(
         report_file = stack.enter_context(report.open("wb")) if report else None
         account = Account(name, len(plan), is_queued=queue)
         stack.callback(lambda: tell(account.summary()))
-        stack.enter_context(showing_progress(lambda: [account.summary()]))
+        stack.enter_context(showing_progress(lambda: [account.progress()]))
         for outcome in _outcomes(stack, plan, into, options, queue=queue):
             if outcome.article and not into:
                 _write(outcome, format)

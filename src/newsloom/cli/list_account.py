@@ -30,13 +30,15 @@ class Account:
             good.append(Status.WAITING)
         return not self._total or any(self._counts[status] for status in good)
 
-    def summary(self) -> str:
+    def progress(self) -> str:
         counts = self._counts.copy()
-        done = sum(counts.values())
         parts = [f"{count:,} {status}" for status, count in counts.items() if count or status is Status.NEW]
-        line = f"{self._name}: {done:,} of {self._total:,} addresses: {', '.join(parts)}"
+        return f"{self._name}: {sum(counts.values()):,} of {self._total:,} addresses: {', '.join(parts)}"
+
+    def summary(self) -> str:
         if self._is_queued:
-            return f"{line}; the workers fetch those that wait"
-        if counts[Status.WAITING] or counts[Status.FAILED]:
-            return f"{line}; this run is not complete"
-        return line
+            return f"{self.progress()}; the workers fetch those that wait"
+        was_stopped = sum(self._counts.values()) < self._total
+        if was_stopped or self._counts[Status.WAITING] or self._counts[Status.FAILED]:
+            return f"{self.progress()}; this run is not complete"
+        return self.progress()

@@ -2,36 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from newsloom import clock
 from newsloom.crawl.options import CrawlOptions
 from newsloom.crawl.revisits import should_fetch
-from newsloom.listed.plan import Plan
+from newsloom.listed.plan import Line, Plan
+from newsloom.listed.turns import WAIT_WHEN_BLOCKED
 from newsloom.store import Store
 from newsloom.store.listed_hosts import ListedHost
 from newsloom.store.url_records import State, UrlRecord
 from newsloom.urls.parsing import site_of_host
 
-BATCH_SIZE = 1000
-"""A host's URLs are taken so many at a time, which keeps transactions short and memory small."""
-
+# A host's URLs are taken so many at a time, which keeps transactions short and memory small.
+_BATCH_SIZE = 1000
+# Until then a worker keeps away from the hosts of a run that a user started. If that was stopped, it then goes on.
+_LEFT_TO_THE_RUN = timedelta(days=1)
 _PUT_ASIDE = (State.SKIPPED, State.OUT_OF_RANGE, State.EXCLUDED)
 
 
-def enlist(store: Store, plan: Plan, options: CrawlOptions, due_at: datetime) -> None:
-    """`due_at` is when a worker is to take up the hosts."""
+def enlist_for_run(store: Store, plan: Plan, options: CrawlOptions) -> None:
+    """For a run that a user started."""
     for lines in plan.by_host.values():
-        for start in range(0, len(lines), BATCH_SIZE):
-            _enlist_batch(store, [line.record() for line in lines[start : start + BATCH_SIZE]], options)
-    store.listed_hosts.save(
-        [
-            ListedHost(host, site_of_host(host), options.delay_seconds, options.may_be_private, due_at)
-            for host in plan.by_host
-        ]
-    )
+        _enlist_host(store, lines, options)
+    due_at = clock.now() + _LEFT_TO_THE_RUN
+    store.listed_hosts.save([_listed_host(host, options, due_at) for host in plan.by_host])
+
+
+def enlist_for_workers(store: Store, plan: Plan, options: CrawlOptions) -> None:
+    """To queue a list again, as users do to see how it stands, does not shorten a refusing host's rest."""
+    options = replace(options, is_watched=True)
+    now = clock.now()
+    with_new_urls = []
+    others = []
+    for host, lines in plan.by_host.items():
+        if _enlist_host(store, lines, options):
+            with_new_urls.append(_listed_host(host, options, now))
+        else:
+            others.append(_listed_host(host, options, now))
+    store.listed_hosts.save(with_new_urls)
+    store.listed_hosts.save(others, unless_due_by=clock.now() + WAIT_WHEN_BLOCKED)
+
+
+def batches(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    return (lines[start : start + _BATCH_SIZE] for start in range(0, len(lines), _BATCH_SIZE))
 
 
 def with_history(store: Store, listed: Sequence[UrlRecord]) -> list[UrlRecord]:
@@ -47,15 +63,26 @@ def is_wanted(record: UrlRecord, options: CrawlOptions) -> bool:
     return record.state in _PUT_ASIDE or should_fetch(record, None, options, clock.now())
 
 
-def _enlist_batch(store: Store, listed: Sequence[UrlRecord], options: CrawlOptions) -> None:
+def _listed_host(host: str, options: CrawlOptions, due_at: datetime) -> ListedHost:
+    return ListedHost(host, site_of_host(host), options.delay_seconds, options.may_be_private, due_at)
+
+
+def _enlist_host(store: Store, lines: Sequence[Line], options: CrawlOptions) -> int:
+    """Gives the number of URLs that no list had named."""
+    return sum(_enlist_batch(store, [line.record() for line in batch], options) for batch in batches(lines))
+
+
+def _enlist_batch(store: Store, listed: Sequence[UrlRecord], options: CrawlOptions) -> int:
     found = store.pages.find([record.key for record in listed])
-    store.pages.add_unfetched([record for record in listed if record.key not in found])
+    new = [record for record in listed if record.key not in found]
+    store.pages.add_unfetched(new)
     taken_over = []
     for record in listed:
         earlier = found.get(record.key)
         if earlier and earlier.start != record.start and is_wanted(earlier, options):
             taken_over.append(_taken_over(earlier, record))
     store.pages.record(taken_over)
+    return len(new) + len(taken_over)
 
 
 def _taken_over(earlier: UrlRecord, listed: UrlRecord) -> UrlRecord:

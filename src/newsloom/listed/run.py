@@ -6,13 +6,11 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
-from newsloom import clock
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.visits import Visitor
-from newsloom.listed.enlisting import BATCH_SIZE, enlist, is_wanted, with_history
+from newsloom.listed.enlisting import batches, enlist_for_run, enlist_for_workers, is_wanted, with_history
 from newsloom.listed.host import HostFetcher
 from newsloom.listed.ledgers import MemoryLedger
 from newsloom.listed.outcomes import Outcome
@@ -29,8 +27,6 @@ _MAX_HOSTS_AT_ONCE = 400
 _SPARE_FILES = 100
 # A host's connection, and one that a redirect left open.
 _FILES_A_HOST = 2
-# Until then a worker keeps away from the hosts of a run that a user started. If that was stopped, it then goes on.
-_LEFT_TO_THE_RUN = timedelta(days=1)
 
 
 async def fetch_list(shared: SharedResources, plan: Plan, options: CrawlOptions, tell: Tell) -> None:
@@ -40,7 +36,7 @@ async def fetch_list(shared: SharedResources, plan: Plan, options: CrawlOptions,
         fetcher = HostFetcher()
         async with open_host_reader(shared, host, options) as reader:
             visitor = Visitor(reader, discovery_for(host), options)
-            for batch in _batches(lines):
+            for batch in batches(lines):
                 records = [line.record() for line in batch]
                 numbers = {record.key: line.number for record, line in zip(records, batch, strict=True)}
                 async for record, article in fetcher.fetch(records, visitor, MemoryLedger()):
@@ -72,20 +68,20 @@ async def store_list(shared: SharedResources, store: Store, plan: Plan, options:
     async def store_host(host: str, lines: list[Line]) -> None:
         async with open_host_reader(shared, host, options) as reader:
             turn = StoringTurn(store, reader, host, options, writing, CrawlSummary(host))
-            for batch in _batches(lines):
+            for batch in batches(lines):
                 await store_batch(turn, batch)
             await turn.finish()
 
-    await store.call(enlist, store, plan, options, clock.now() + _LEFT_TO_THE_RUN)
+    await store.call(enlist_for_run, store, plan, options)
     await _for_each_host(plan, store_host, tell)
 
 
 def queue_list(store: Store, plan: Plan, options: CrawlOptions) -> Iterator[Outcome]:
     """Leaves the list to the workers, and says how each line stands."""
-    enlist(store, plan, replace(options, is_watched=True), clock.now())
+    enlist_for_workers(store, plan, options)
     yield from plan.passed_over
     for lines in plan.by_host.values():
-        for batch in _batches(lines):
+        for batch in batches(lines):
             records = with_history(store, [line.record() for line in batch])
             yield from (Outcome.of_record(line.number, record) for line, record in zip(batch, records, strict=True))
 
@@ -120,7 +116,3 @@ async def _for_each_host(
                 tasks.create_task(fetch_pending())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
-
-
-def _batches(lines: list[Line]) -> Iterator[list[Line]]:
-    return (lines[start : start + BATCH_SIZE] for start in range(0, len(lines), BATCH_SIZE))

@@ -24,8 +24,9 @@ from newsloom.store.listed_hosts import ListedHost
 from newsloom.store.url_records import State, UrlRecord, listed_start
 from newsloom.urls.parsing import site_of_host
 
-# As long as a watched site that refuses us is left alone.
-_WAIT_WHEN_BLOCKED = timedelta(hours=1)
+WAIT_WHEN_BLOCKED = timedelta(hours=1)
+"""As long as a watched site that refuses us is left alone."""
+
 # A few minutes at the default delay. Then other hosts get their turn.
 _MAX_URLS_A_TURN = 200
 
@@ -68,6 +69,8 @@ class StoringTurn:
             yield entry
 
     async def recheck(self, records: Sequence[UrlRecord]) -> None:
+        if self._fetcher.blocked:
+            return
         for record in records:
             finding = await recheck(self.reader, self.store, record)
             self.summary.corrected += finding is Finding.CORRECTED
@@ -79,7 +82,7 @@ class StoringTurn:
         not_before = self.reader.client.free_at(site)
         self.summary.blocked = self._fetcher.blocked
         if self.summary.blocked:
-            not_before = max(not_before, clock.now() + _WAIT_WHEN_BLOCKED)
+            not_before = max(not_before, clock.now() + WAIT_WHEN_BLOCKED)
         async with self.writing:
             await note_pause(self.reader, self.store, site)
             await self.store.call(self.store.listed_hosts.reschedule, self.host, not_before)

@@ -22,6 +22,7 @@ from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.url_records import Document, NamedBy, UrlRecord
+from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
 
@@ -90,8 +91,10 @@ class _Recheck:
 
     async def _fetch(self) -> Finding:
         conditions = conditional_headers(self.record)
+        is_short_link = site_of(self.record.url) != self.record.site
+        site = None if is_short_link else self.record.site
         response = await self._reader.client.get(
-            self.record.url, site=self.record.site, conditions=(lambda _: conditions) if conditions else None
+            self.record.url, site=site, conditions=(lambda _: conditions) if conditions else None
         )
         if response.is_unchanged:
             return Finding.UNCHANGED

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import case, func, literal, select, update
+from sqlalchemy import ColumnElement, case, func, literal, select, update
 
 from newsloom import clock
 from newsloom.store.database import Database
@@ -32,16 +33,19 @@ class ListedHosts:
             row = connection.execute(select(listed_hosts).where(listed_hosts.c.host == host)).mappings().first()
         return ListedHost(**row) if row else None
 
-    def save(self, hosts: Sequence[ListedHost]) -> None:
-        """A host that a user has named with leave to be private keeps that leave."""
+    def save(self, hosts: Sequence[ListedHost], unless_due_by: datetime | None = None) -> None:
+        """A host that is due by `unless_due_by` keeps its time. One that was allowed to be private stays so."""
         if not hosts:
             return
         statement = self._database.upsert(listed_hosts)
         new = statement.excluded
+        due_at: ColumnElement[Any] = new.due_at
+        if unless_due_by:
+            due_at = case((listed_hosts.c.due_at <= unless_due_by, listed_hosts.c.due_at), else_=new.due_at)
         values = {
             "delay_seconds": new.delay_seconds,
             "may_be_private": listed_hosts.c.may_be_private | new.may_be_private,
-            "due_at": new.due_at,
+            "due_at": due_at,
         }
         statement = statement.on_conflict_do_update(index_elements=[listed_hosts.c.host], set_=values)
         with self._database.writing("listed hosts") as connection:
