@@ -140,6 +140,16 @@ def test_a_sitemaps_tag_pages_come_last_and_are_never_stories(proxy):
     assert requested(proxy, "/tags/") < 25
 
 
+def test_stories_are_fetched_as_the_main_list_names_them_though_a_sitemap_did_so_first(proxy):
+    stories = [story(number) for number in range(30)]
+    publish(proxy, stories)
+    publish_list(proxy, "/", stories)
+    proxy.pages["/sitemap.xml"] = sitemap((each.path, each.day) for each in stories)
+
+    assert collect(limit=9) == paths(stories[:9])
+    assert requested(proxy, "/page/") <= 3
+
+
 def sitemap(entries):
     urls = "".join(f"<url><loc>{HOME}{path}</loc><lastmod>{changed}</lastmod></url>" for path, changed in entries)
     return f"<urlset>{urls}</urlset>"

@@ -222,11 +222,12 @@ class Frontier:
         return [record] if record.state is not earlier.state and not is_read_list_left_out else []
 
     def _note_referral(self, linked: UrlRecord) -> None:
-        """That a feed names an article, or a list one that was only a guess, speaks for the page."""
+        """That a feed names an article, or a list one that was a guess or in a sitemap, speaks for the page."""
         met = self._met[linked.key]
         if not (met.is_article and linked.is_article) or met.key not in self._queued:
             return
-        if linked.named_by is NamedBy.FEED or met.named_by is NamedBy.GUESS:
+        is_now_listed = linked.named_by is NamedBy.LIST and met.named_by is NamedBy.SITEMAP
+        if linked.named_by is NamedBy.FEED or met.named_by is NamedBy.GUESS or is_now_listed:
             self.requeue(_merged(met, linked))
 
     def _first_of(self, heap: list[tuple[Rank, int, str]]) -> list[tuple[Rank, int, str]]:

@@ -9,7 +9,7 @@ from newsloom.urls.patterns import url_pattern
 
 _END = r"(?:/index\.s?html?|\.s?html?|/)?$"
 # A number is the id of an article on some sites, and a long slug is its headline.
-_NAME = r"(?!\d{4,})[^/?]+"
+_NAME = r"(?!\d{5,})[^/?]+"
 _SHORT_NAME = r"(?!\d{4,})[^/?-]+(?:-[^/?-]+){0,2}"
 _YEAR = r"/(?:199\d|20[0-3]\d)"
 _MONTH = r"/(?:0?[1-9]|1[0-2])"
