@@ -66,7 +66,9 @@ def fetch(
         report_file = stack.enter_context(report.open("wb")) if report else None
         account = Account(name, len(plan), is_queued=queue)
         stack.callback(lambda: tell(account.summary()))
-        stack.enter_context(showing_progress(lambda: [account.progress()]))
+        # A live line would get into the articles that are written to the same terminal.
+        if into or not sys.stdout.isatty():
+            stack.enter_context(showing_progress(lambda: [account.progress()]))
         for outcome in _outcomes(stack, plan, into, options, queue=queue):
             if outcome.article and not into:
                 _write(outcome, format)
