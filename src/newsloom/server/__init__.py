@@ -30,7 +30,7 @@ from newsloom.errors import (
 from newsloom.messages import Message
 from newsloom.reader.reader import open_shared
 from newsloom.reasons import Reason
-from newsloom.server import api, change_routes, console, url_lists
+from newsloom.server import api, console
 from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.json_bodies import explain_invalid
 from newsloom.server.service import Service
@@ -63,8 +63,6 @@ def create_app(service: Service) -> FastAPI:
     app = FastAPI(title="newsloom", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
     app.include_router(api.router)
-    app.include_router(change_routes.router)
-    app.include_router(url_lists.router)
     app.include_router(console.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(SecurityMiddleware, token=service.token)

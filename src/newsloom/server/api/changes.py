@@ -5,19 +5,18 @@ from __future__ import annotations
 from itertools import islice
 from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from newsloom.maintenance.corrections import recent_corrections
 from newsloom.records.changes import Cause, ChangeKind
+from newsloom.server.api.common import Limit, json_response
 from newsloom.server.service import Served
 from newsloom.text.differences import Edit
 from newsloom.urls import MAX_URL_CHARS, parse_user_url, site_of
 
 router = APIRouter(prefix="/api")
 
-Limit = Annotated[int, Query(ge=1, le=1000)]
 ArticleJson = dict[str, Any]
 
 
@@ -53,10 +52,6 @@ class ReprintsJson(BaseModel):
     articles: list[ArticleJson] = Field(description="The original, and then its copies by time.")
 
 
-def _json(value: object) -> Response:
-    return Response(orjson.dumps(value), media_type="application/json")
-
-
 @router.get("/changes", response_model=ChangesJson)
 def changes(service: Served, cursor: Annotated[int, Query(ge=0, lt=2**31)] = 0, limit: Limit = 100) -> Response:
     """Each article that was added, corrected or removed after the cursor, in order."""
@@ -64,7 +59,7 @@ def changes(service: Served, cursor: Annotated[int, Query(ge=0, lt=2**31)] = 0, 
     end = log.end(cursor)
     page = list(islice(log.between(cursor, end), limit))
     reached = page[-1].cursor if len(page) == limit else end
-    return _json({"changes": [change.to_dict() for change in page], "cursor": reached, "more": reached < end})
+    return json_response({"changes": [change.to_dict() for change in page], "cursor": reached, "more": reached < end})
 
 
 @router.get("/corrections", response_model=CorrectionsJson)
@@ -74,17 +69,17 @@ def corrections(service: Served, site: str = "", limit: Limit = 20) -> Response:
     for each in recent_corrections(service.store, limit, site_of(parse_user_url(site)) if site else None):
         differences = {name: [piece._asdict() for piece in pieces] for name, pieces in each.differences.items()}
         listed.append(each.change.to_dict() | {"differences": differences})
-    return _json({"corrections": listed})
+    return json_response({"corrections": listed})
 
 
 @router.get("/reprints", response_model=ReprintsJson)
 def reprints_at_url(service: Served, url: Annotated[str, Query(max_length=MAX_URL_CHARS)]) -> Response:
     """The stored article at this URL, with its original and its copies."""
-    return _json({"articles": [article.to_dict() for article in service.store.reprints.group_at(url)]})
+    return json_response({"articles": [article.to_dict() for article in service.store.reprints.group_at(url)]})
 
 
 @router.get("/articles/{article_id}/reprints", response_model=ReprintsJson)
 def reprints(article_id: int, service: Served) -> Response:
     """An article with its original and its copies."""
     group = service.store.reprints.group_of(service.story(article_id).id)
-    return _json({"articles": [article.to_dict() for article in group]})
+    return json_response({"articles": [article.to_dict() for article in group]})

@@ -1,0 +1,25 @@
+"""The HTTP API's routes for monitoring."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, Response
+
+from newsloom import __version__
+from newsloom.server.api.common import json_response
+from newsloom.server.json_bodies import BoundedJsonRoute
+from newsloom.server.service import Served
+
+router = APIRouter(prefix="/api", route_class=BoundedJsonRoute)
+
+
+@router.get("/health")
+def health(service: Served) -> Response:
+    """200 if the database answers, and else 503. It needs no token."""
+    service.store.count_articles("")
+    return json_response({"status": "ok", "version": __version__})
+
+
+@router.get("/metrics")
+def metrics(service: Served) -> Response:
+    """For Prometheus."""
+    return Response(service.metrics.as_text(), media_type="text/plain; version=0.0.4")
