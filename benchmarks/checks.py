@@ -18,6 +18,7 @@ from newsloom.evaluation import fields_of
 from newsloom.evaluation.corpus import read_sets
 from newsloom.evaluation.metrics import score
 from newsloom.extraction.by_network import read_article
+from newsloom.extraction.selection import FIELDS
 from newsloom.fetch.images import with_measured_images
 from newsloom.models import Models
 from newsloom.training.undated import without_own_date
@@ -62,6 +63,14 @@ def main():
         "bodies of confidence 0.9 or more with F1 0.9 or more": [
             score([(row.labels, {"body": article.body})])["body"].f1 >= 0.9 for row, article in sure
         ],
+        **{
+            f"{field} of confidence 0.9 or more that is right": [
+                score([(row.labels, fields_of(article))])[field].f1 == 1
+                for row, article in articles
+                if field in row.labels and field in article.evidence and article.evidence[field].confidence >= 0.9
+            ]
+            for field in FIELDS
+        },
         "newspaper articles kept as news": [
             a.kind == "news" for row, a in articles if row.source.startswith(NEWSPAPERS)
         ],

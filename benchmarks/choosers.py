@@ -24,7 +24,7 @@ from newsloom.training.choosers import examples_of, fit, is_exact
 from newsloom.training.content import model_labelled_rows
 
 FOLDS = 5
-SURE = 0.9
+SURE_CONFIDENCE = 0.9
 
 
 def read_examples(corpus):
@@ -59,7 +59,7 @@ def figures(outcomes):
     real = [(example, tally, confidence) for example, tally, confidence in outcomes if not example.is_undated]
     dev = [(example, tally) for example, tally, _ in real if example.row.path.parent.name == "dev"]
     chinese = [tally for example, tally, _ in real if example.row.path.parent.name != "dev"]
-    sure = [is_exact(tally) for _, tally, confidence in real if confidence >= SURE]
+    sure = [is_exact(tally) for _, tally, confidence in real if confidence >= SURE_CONFIDENCE]
     invented = [tally.given for example, tally, _ in outcomes if example.is_undated]
     return [
         summarise([tally for _, tally in dev]).f1,

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newsloom.extraction.fields.bylines import read_names, read_source
+from newsloom.extraction.fields.times import time_reader
 
 
 @pytest.mark.parametrize(
@@ -11,6 +14,21 @@ from newsloom.extraction.fields.bylines import read_names, read_source
             "By Libby Strandberg, Toby Marchand and Andrea Kestrel",
             ["Libby Strandberg", "Toby Marchand", "Andrea Kestrel"],
         ),
+        ("en", "By Petra Oduya, Los Angeles", ["Petra Oduya"]),
+        ("en", "Institute for Coastal Science", ["Institute for Coastal Science"]),
+        ("en", "PO|Petra Oduya|Staff Engineer", ["Petra Oduya"]),
+        ("en", "Powered by Hexo", []),
+        ("ru", "Текст: Вера Осинцева, фото: Глеб Шуваев", ["Вера Осинцева"]),
+        ("hi", "कविता रघुवंशी, नई दिल्ली", ["कविता रघुवंशी"]),
+        ("ko", "(서울=연합뉴스) 서다온·한도윤 기자", ["서다온", "한도윤"]),
+        ("ko", "사진=서다온 기자", []),
+        ("ja", "【ワシントン=桐谷奈緒】", ["桐谷奈緒"]),
+        ("ja", "社会部 桐谷奈緒", ["桐谷奈緒"]),
+        ("th", "โดย ปาริชาติ แสงอรุณรุ่ง", ["ปาริชาติ แสงอรุณรุ่ง"]),
+        ("zh", "谭穗 裴若谷 本报记者 冉启帆", ["谭穗", "裴若谷", "冉启帆"]),
+        ("zh", "【青嵐新聞／裴若谷】", ["裴若谷"]),
+        ("zh", "（武汉14日讯）大桥今天通车。", []),
+        ("zh", "他在接受采访时表示，大桥将如期通车。", []),
         ("en", "By|Nell Ashcombe|, Senior Political Correspondent", ["Nell Ashcombe"]),
         ("en", "Posted on May 5, 2024 by Nell Ashcombe in Local News", ["Nell Ashcombe"]),
         ("en", "Nell Ashcombe, Associated Press", ["Nell Ashcombe"]),
@@ -50,3 +68,19 @@ def test_names(language, text, names):
 )
 def test_source(language, text, source):
     assert read_source(text, language) == source
+
+
+PIECES = [
+    *"|/:：、,()（）【】·=. ",
+    *"By and Nell Desk 记者 作者 文 来源 北京 报道 谭穗 新闻 기자 서다온 記者 令和 民國 年 月 日 元".split(),
+    *"0 1 13 31 99 113 1403 1445 2567 2024 ۱۴ พ.ค. رمضان اسفند".split(),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_text_gives_tidy_names_and_possible_days(text):
+    for language in ("en", "zh", "ja", "ko", "th", "fa", "ar"):
+        values = [*read_names(text, language, cued=True), *filter(None, [read_source(text, language)])]
+        assert all(value == value.strip() and "|" not in value for value in values)
+        assert all(1900 <= stamp.day.year <= 2099 for stamp in time_reader(language).read(text))

@@ -35,7 +35,7 @@ class Chooser:
         return [each / total for each in odds]
 
     def confidence_in(self, features: NamedNumbers, probability: float) -> float:
-        """The share of such choices that were exactly right on sites that the network had not seen."""
+        """About the share of such choices that were exactly right on sites that the network had not seen."""
         odds = math.exp(_weighed(confidence_features(features, probability), self.confidence))
         return odds / (1 + odds)
 

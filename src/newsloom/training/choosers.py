@@ -31,14 +31,14 @@ from newsloom.records import Evidence, Supplier
 from newsloom.training.undated import without_own_date
 
 # These mean something else on the network's own pages, which therefore get a further weight for each.
-_NETWORK_FEATURES = ("bias", "log_probability", "log_against", "log_absence", "log_odds")
+_NETWORK_FEATURES = ("bias", "log_probability", "log_against", "log_absence", "log_doubt", "log_odds")
 _SEEN = "seen "
 # The following were chosen by cross-validation over the sites that the network has not seen.
 _SEEN_PAGE_WEIGHT = 0.3
 _UNDATED_PAGE_WEIGHT = 1.0
 _PENALTY = 1.5
 # The penalty draws the weights towards these, with which a chooser would just repeat the network.
-_CHOICE_PRIOR = {"log_probability": 1.0, "log_absence": -1.0}
+_CHOICE_PRIOR = {"log_probability": 1.0, "log_absence": -1.0, "is_unrivalled": 4.0}
 _CONFIDENCE_PRIOR = {"log_odds": 1.0}
 # So low that the padding of a page with few options takes no part in a softmax.
 _MASKED_LOGIT = -1e4

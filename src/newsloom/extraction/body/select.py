@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from newsloom.extraction.body.clusters import decode_body
@@ -15,6 +17,16 @@ from newsloom.records import Evidence, Supplier
 _MIN_IMAGE_PROBABILITY = 0.45
 # An unlinked image in the body's own container is seldom anything else, so it needs less from the network.
 _MIN_INLINE_IMAGE_PROBABILITY = 0.1
+# An image that leads to another page is most often a teaser's. Chosen on the train split.
+_MIN_LINKED_IMAGE_PROBABILITY = 0.7
+_ENLARGING_LINK = re.compile(r"^(?:#|javascript:|$)|\.(?:jpe?g|png|webp|gif|avif)", re.IGNORECASE)
+_FIGURE_ROLES = (TagRole.FIGURE | TagRole.LINK | TagRole.ASIDE | TagRole.NAV | TagRole.FOOTER).value
+# The box of all slides, which has several figures.
+_GALLERY = (
+    ":is([class*=gallery],[class*=carousel],[class*=slideshow],[class*=slider]):has(* + * figure,figure + figure)"
+)
+# Room for a heading and a row of buttons between a gallery and the text.
+_GALLERY_REACH_LINES = 3
 
 
 def select_body(page: Page, output: Reading) -> SelectedBody:
@@ -33,7 +45,42 @@ def _select_images(page: Page, probabilities: Floats, body_lines: Ints) -> tuple
         node = graph.element_node.item(image)
         if probabilities.item(node) >= _MIN_IMAGE_PROBABILITY or _is_inline(page, node, containers):
             images.append(image)
-    return tuple(images)
+    images = [image for image in images if not _is_teaser(page, image, probabilities)]
+    return tuple(sorted({*images, *_further_figures(page, images, body_lines)}))
+
+
+def _is_teaser(page: Page, image: int, probabilities: Floats) -> bool:
+    """Whether the image leads to another page, and the network is not sure of it."""
+    if probabilities.item(page.graph.element_node.item(image)) >= _MIN_LINKED_IMAGE_PROBABILITY:
+        return False
+    link = page.graph.outline.elements.objects[image].closest("a[href]")
+    return link is not None and not _ENLARGING_LINK.search(link.attr("href") or "")
+
+
+def _further_figures(page: Page, selected: list[int], body_lines: Ints) -> list[int]:
+    """The unlinked figures that are marked up like a selected one, or are slides of a gallery that adjoins the body."""
+    graph = page.graph
+    nodes = graph.element_node[graph.pictures]
+    is_figure = graph.roles[nodes] & _FIGURE_ROLES == TagRole.FIGURE.value
+    figures = [image for image in graph.pictures[is_figure].tolist() if image not in selected]
+    if not figures or not len(body_lines):
+        return []
+    peers = page.features.peers[graph.element_node]
+    selected_peers = set(peers[selected].tolist())
+    return [image for image in figures if peers[image] in selected_peers or _is_slide(page, image, body_lines)]
+
+
+def _is_slide(page: Page, image: int, body_lines: Ints) -> bool:
+    outline = page.graph.outline
+    gallery = outline.elements.objects[image].closest(_GALLERY)
+    if gallery is None or gallery not in outline.elements.index:
+        return False
+    number = outline.elements.index[gallery]
+    first_line = outline.atom_line.item(outline.elements.start.item(number))
+    last_line = outline.atom_line.item(outline.elements.end.item(number) - 1)
+    return bool(
+        first_line <= body_lines[-1] + _GALLERY_REACH_LINES and last_line >= body_lines[0] - _GALLERY_REACH_LINES
+    )
 
 
 def _is_inline(page: Page, image_node: int, containers: set[int]) -> bool:

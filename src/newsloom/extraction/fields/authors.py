@@ -19,8 +19,10 @@ from newsloom.extraction.fields.voting import (
     Option,
     common_features,
     is_settled,
+    is_unrivalled,
     pooled,
     read_candidates,
+    unrivalled_features,
     with_further_nodes,
 )
 from newsloom.extraction.selection import SelectedField
@@ -56,6 +58,8 @@ def author_options(output: Reading, values: ValueReader, places: Places) -> list
         return []
     named = tuple(node for node, _ in output.best(Head.COAUTHOR, _MIN_COAUTHOR_PROBABILITY, _MAX_COAUTHOR_NODES))
     pools = pooled(candidates, _keys)
+    if is_unrivalled(pools) and _is_as_declared(candidates[0].value, values):
+        return [Option(candidates[0].node, unrivalled_features(candidates), named)]
     all_keys = [_keys(pool[0].value) for pool in pools]
     options = []
     for pool, keys in zip(pools, all_keys, strict=True):
@@ -66,6 +70,11 @@ def author_options(output: Reading, values: ValueReader, places: Places) -> list
         is_stated = any(_is_plain_byline(candidate.node, values, places) for candidate in pool)
         options.append(Option(pool[0].node, features, named, is_stated))
     return options
+
+
+def _is_as_declared(names: Names, values: ValueReader) -> bool:
+    """Whether the metadata has just these names."""
+    return _keys(names) == values.declared_keys(Topic.AUTHOR)
 
 
 def _keys(names: Names) -> frozenset[str]:

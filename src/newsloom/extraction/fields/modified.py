@@ -31,13 +31,13 @@ def read_modified(published: Stamp | None, dateline: SelectedField | None, value
 
 def _updates_beside(dateline: SelectedField, values: ValueReader) -> list[Update]:
     """These are as sure as the dateline that led to them."""
-    graph, cues = values.page.graph, values.page.features.cues["modified"]
+    graph = values.page.graph
     evidence = dateline.evidence
     if evidence.supplier is Supplier.METADATA:
         evidence = Evidence(Supplier.NETWORK, evidence.confidence)
     line = graph.outline.atom_line.item(graph.start.item(dateline.node))
     updates = []
     for node in graph.line_nodes[max(0, line - _REACH_LINES) : line + _REACH_LINES + 1].tolist():
-        if cues.item(node) > 0 and not values.is_metadata(node):
+        if values.says_updated(node) and not values.is_metadata(node):
             updates += [Update(stamp, evidence) for stamp in values.stamps(node) if stamp.is_update]
     return updates

@@ -81,6 +81,12 @@ class Places:
         return self._body_start - self.line_of(node)
 
     @cached_property
+    def opening_lines(self) -> list[int]:
+        """The nodes of the body's first lines."""
+        nodes: list[int] = self._graph.line_nodes[self._body_start : self._body_start + _END_LINES].tolist()
+        return nodes
+
+    @cached_property
     def credit_lines(self) -> list[int]:
         """The nodes of the lines around the headline and the two ends of the body."""
         lines = {
@@ -95,7 +101,9 @@ class Places:
 
     def is_in_comments(self, node: int) -> bool:
         """Whether the node is in a box for comments. A box that has the article too is only named after them."""
-        if not self._has_body or self.line_of(node) <= max(self._body_start, self._headline):
+        if not self._has_body or self.line_of(node) <= self._body_start:
+            return False
+        if self._graph.roles.item(node) & TagRole.FACT.value:
             return False
         box = self._graph.holder_of(node).closest(_COMMENT_BOX)
         if box is None or box not in self._graph.outline.elements.index:

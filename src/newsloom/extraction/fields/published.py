@@ -10,14 +10,17 @@ from functools import partial
 
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET, Stamp
+from newsloom.extraction.fields.times import opening_dateline
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
     Candidate,
     Option,
     common_features,
     is_settled,
+    is_unrivalled,
     pooled,
     read_candidates,
+    unrivalled_features,
     with_further_nodes,
 )
 from newsloom.extraction.selection import SelectedField
@@ -51,6 +54,9 @@ def published_options(output: Reading, values: ValueReader, places: Places) -> l
     nodes = tuple(candidate.node for candidate in candidates)
 
     pools = _without_updates(pooled(candidates, lambda stamp: stamp.day), values, places)
+    # With no metadata behind it, even a time that the network is sure of may be a teaser's.
+    if is_unrivalled(pools) and any(pools[0][0].value.day in stamp.days for stamp in declared):
+        return [Option(pools[0][0].node, unrivalled_features(pools[0]), nodes)]
     days = sorted(pool[0].value.day for pool in pools)
     options = []
     for pool in pools:
@@ -68,7 +74,8 @@ def published_options(output: Reading, values: ValueReader, places: Places) -> l
 def _candidates(output: Reading, values: ValueReader, places: Places) -> list[Candidate[Stamp]]:
     read = partial(_own_stamp, values, places)
     candidates = read_candidates(output, Head.PUBLISHED, read)
-    if candidates and not any(candidate.value.clock for candidate in candidates):
+    stamps = [*values.declared_stamps(Topic.PUBLISHED), *(candidate.value for candidate in candidates)]
+    if candidates and not any(stamp.clock and not stamp.is_midnight for stamp in stamps):
         # A less likely node may have the hour.
         candidates = read_candidates(output, Head.PUBLISHED, read, exhaustive=True)
     further = values.facts(Topic.PUBLISHED)
@@ -79,16 +86,19 @@ def _candidates(output: Reading, values: ValueReader, places: Places) -> list[Ca
             for node in places.credit_lines
             if features.digits.item(node) >= _MIN_DATE_DIGITS and features.length.item(node) <= _MAX_DATELINE_WORDS
         ]
+        further += [node for node in places.opening_lines if opening_dateline(values.credit_text(node))]
     return with_further_nodes(candidates, output, Head.PUBLISHED, read, further)
 
 
 def _own_stamp(values: ValueReader, places: Places, node: int) -> Stamp | None:
     """The node's time, unless that is plainly not the article's."""
     stamp = _plausible_stamp(values, node)
-    if stamp is None or places.is_in_comments(node):
+    if stamp is None or values.is_metadata(node):
+        return stamp
+    if places.is_in_comments(node):
         return None
     # Many portals greet the reader with the day of the visit.
-    if places.place_of(node) != "in_metadata" and values.says_today(places.line_node_of(node)):
+    if values.says_today(places.line_node_of(node)):
         return None
     return stamp
 
@@ -119,9 +129,11 @@ def _states_publication(candidate: Candidate[Stamp], values: ValueReader, places
 
 
 def _is_plain_dateline(candidate: Candidate[Stamp], values: ValueReader, places: Places) -> bool:
-    """Whether the time adjoins the article with a word such as "published", or a script is to write it there."""
+    """Whether the time opens the text, adjoins it with a word such as "published", or is a script's only one."""
     node = candidate.node
     if values.fact_name(node) == SCRIPT:
+        return True
+    if node in places.opening_lines and opening_dateline(values.credit_text(node)):
         return True
     is_short = values.page.features.length.item(node) <= _MAX_DATELINE_WORDS
     adjoins_article = places.is_under_headline(node) or places.closes_body(node)

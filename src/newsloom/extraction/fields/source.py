@@ -33,7 +33,8 @@ def source_options(output: Reading, values: ValueReader, places: Places) -> list
     if not is_settled(candidates) and values.language in UNSPACED_LANGUAGES:
         labelled = [node for node in places.credit_lines if has_source_label(values.credit_text(node), values.language)]
         candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*labelled, *values.facts(Topic.SOURCE)])
-    return [Option(pool[0].node, _features(pool, output, values, places)) for pool in pooled(candidates, plain)]
+    pools = pooled(candidates, plain)
+    return [Option(pool[0].node, _features(pool, output, values, places)) for pool in pools]
 
 
 def _source_outside_comments(values: ValueReader, places: Places, node: int) -> str | None:

@@ -9,7 +9,15 @@ from functools import partial
 from newsloom.extraction.fields.bylines import is_masthead, plain
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.values import ValueReader
-from newsloom.extraction.fields.voting import Candidate, Option, common_features, pooled, read_candidates
+from newsloom.extraction.fields.voting import (
+    Candidate,
+    Option,
+    common_features,
+    is_unrivalled,
+    pooled,
+    read_candidates,
+    unrivalled_features,
+)
 from newsloom.models.content import Head, Reading
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
@@ -29,11 +37,12 @@ def title_options(output: Reading, values: ValueReader, places: Places) -> list[
     """Each text that may be the headline."""
     candidates = read_candidates(output, Head.TITLE, partial(_headline_in, values))
     pools = pooled(candidates or read_candidates(output, Head.TITLE, values.title), plain)
-    opening = _opening_words(values) if len(pools) > 1 else set()
+    if is_unrivalled(pools):
+        return [Option(_preferred(pools[0], values).node, unrivalled_features(pools[0]))]
+    opening = _opening_words(values)
     options = []
     for pool in pools:
-        # What the page shows goes before what it declares, which is often cut short or set in another case.
-        best = min(pool, key=lambda candidate: values.is_metadata(candidate.node))
+        best = _preferred(pool, values)
         features = common_features(pool, output, Head.TITLE, places)
         features |= _text_features(best.value, values, opening)
         if not values.is_metadata(best.node):
@@ -42,12 +51,17 @@ def title_options(output: Reading, values: ValueReader, places: Places) -> list[
     return options
 
 
+def _preferred(pool: list[Candidate[str]], values: ValueReader) -> Candidate[str]:
+    """What the page shows goes before what it declares, which is often cut short or set in another case."""
+    return min(pool, key=lambda candidate: values.is_metadata(candidate.node))
+
+
 def _headline_in(values: ValueReader, node: int) -> str | None:
     """The node's text, unless it is the outlet's name, which some sites give as the title of every page."""
     title = values.title(node)
     if len(title.encode()) > _MAX_MASTHEAD_BYTES or values.page.graph.roles.item(node) & TagRole.H1.value:
         return title
-    if node in values.facts(Topic.SITE) or is_masthead(title, values.language):
+    if values.topic_of(node) is Topic.SITE or is_masthead(title, values.language):
         return None
     return title
 
@@ -61,16 +75,14 @@ def _opening_words(values: ValueReader) -> set[str]:
 def _text_features(title: str, values: ValueReader, opening: set[str]) -> dict[str, float]:
     key = plain(title)
     declared = values.declared_keys(Topic.TITLE)
-    features: dict[str, float] = {
+    words = set(words_of(title))
+    return {
         "log_length": math.log(len(key.encode()) + 1) - math.log(50),
         "is_declared": key in declared,
         "is_in_declared": any(key in each for each in declared),
         "is_site_name": key in values.declared_keys(Topic.SITE),
+        "share_not_in_body": len(words - opening) / max(len(words), 1),
     }
-    if opening:
-        words = set(words_of(title))
-        features["share_not_in_body"] = len(words - opening) / max(len(words), 1)
-    return features
 
 
 def _markup_features(shown: Candidate[str], values: ValueReader, places: Places) -> dict[str, float]:

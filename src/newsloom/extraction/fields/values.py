@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
-
-from turbohtml import Element
 
 from newsloom.extraction.fields.bylines import (
     MAX_BYLINE_CHARS,
@@ -18,10 +15,10 @@ from newsloom.extraction.fields.bylines import (
 )
 from newsloom.extraction.fields.language import language_of_body, region_of
 from newsloom.extraction.fields.stamp import Stamp
-from newsloom.extraction.fields.times import time_reader
+from newsloom.extraction.fields.times import opening_dateline, time_reader
 from newsloom.page import Page
 from newsloom.page.arrays import Ints, ints
-from newsloom.page.metadata import Fact, Topic
+from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.text.languages import vocabulary
 from newsloom.urls import host_of
@@ -29,6 +26,7 @@ from newsloom.urls import host_of
 TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date", "data-published")
 # Metadata lists its most trusted places first, and the later ones are often about something else.
 _MAX_DECLARED_TIMES = 3
+_TOPICS = {topic.value: topic for topic in Topic}
 _NO_LINES = ints([])
 # A pen name stands alone in its element, and is no longer than this.
 _MAX_PEN_NAME_CHARS = 7
@@ -70,19 +68,20 @@ class ValueReader:
 
     def facts(self, topic: Topic) -> list[int]:
         """The nodes of what the page declares on the topic."""
-        return [node for node, fact in self._facts.items() if fact.topic is topic]
+        return [self._graph.node_of(element) for element in self.page.source.facts.select(f"#{topic.value}")]
+
+    def topic_of(self, node: int) -> Topic | None:
+        """What the node declares, or None for a node that is shown."""
+        return _TOPICS.get(self._fact_attribute(node, "id"))
 
     def fact_name(self, node: int) -> str:
         """The places in the metadata that give the node, or "" for a node that is shown."""
-        return self._facts[node].name if node in self._facts else ""
+        return self._fact_attribute(node, "class")
 
-    @cached_property
-    def _facts(self) -> dict[int, Fact]:
-        source = self.page.source
-        elements = [element for element in source.facts.children if isinstance(element, Element)]
-        facts = {(fact.topic.value, fact.value): fact for fact in source.metadata.facts}
-        found = {element: facts.get((element.attr("id") or "", element.text)) for element in elements}
-        return {self._graph.node_of(element): fact for element, fact in found.items() if fact}
+    def _fact_attribute(self, node: int, name: str) -> str:
+        if not self.is_metadata(node):
+            return ""
+        return self._graph.holder_of(node).attr(name) or ""
 
     def declared_keys(self, topic: Topic) -> set[str]:
         """What the page declares on the topic, in the plain form in which texts are compared."""
@@ -121,7 +120,7 @@ class ValueReader:
         return self._source_by_node[node]
 
     def _read_source(self, node: int) -> str | None:
-        topic = self._facts[node].topic if self.is_metadata(node) and node in self._facts else None
+        topic = self.topic_of(node)
         if topic in {Topic.TITLE, Topic.SITE, Topic.SUMMARY}:
             return None
         text = self.credit_text(node)
@@ -157,6 +156,11 @@ class ValueReader:
         link = self._graph.holder_of(node).closest(_CATEGORY_LINK)
         return link is not None and link.closest("[class*=author],[class*=byline]") is None
 
+    def says_updated(self, node: int) -> bool:
+        """Whether the node is a short line with a label for the time of an update."""
+        text = self.credit_text(node)
+        return len(text) <= MAX_BYLINE_CHARS and self._times.has_update_label(text)
+
     def says_today(self, node: int) -> bool:
         """Whether the node says what day it is now."""
         return self.credit_text(node)[:MAX_BYLINE_CHARS].lower().startswith(vocabulary(self.language).today_is)
@@ -190,6 +194,7 @@ class ValueReader:
 
     def _read_stamps(self, node: int) -> list[Stamp]:
         text = " ".join(self._graph.pieces(node))
+        text = opening_dateline(text) or text
         if len(text) > MAX_BYLINE_CHARS:
             return []
         shown = self.times_in(text)

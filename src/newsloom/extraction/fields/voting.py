@@ -13,9 +13,11 @@ from newsloom.models.content import Head, Reading
 V = TypeVar("V")
 
 # A node that is less likely than this is not read on the network's word alone.
-_MIN_NODE_PROBABILITY = 0.001
+_MIN_NODE_PROBABILITY = 0.005
+# An exhaustive search also reads nodes that cannot win, but may complete the value.
+_MIN_COMPLETING_PROBABILITY = 0.001
 # Reading stops when the unread nodes have less than this share of the probability of those that gave a value.
-_MAX_UNREAD_SHARE = 0.05
+_MAX_UNREAD_SHARE = 0.1
 # Where the network is this sure of one value, the page is not searched for others.
 _SURE_PROBABILITY = 0.9
 # Below this the network has ruled a value out, and by how much says nothing more.
@@ -48,8 +50,11 @@ def read_candidates(
     """The likeliest nodes that give a value. Unless `exhaustive`, it stops when the rest could not win."""
     counted = 0.0
     unread = 1 - _absence_probability(output, head)
-    candidates = []
-    for node, probability in output.best(head, least=_MIN_NODE_PROBABILITY):
+    candidates: list[Candidate[V]] = []
+    least = _MIN_COMPLETING_PROBABILITY if exhaustive else _MIN_NODE_PROBABILITY
+    if unread < least:
+        return []
+    for node, probability in output.best(head, least):
         value = read(node)
         if value:
             candidates.append(Candidate(value, node, probability))
@@ -63,6 +68,17 @@ def read_candidates(
 def is_settled(candidates: Iterable[Candidate[V]]) -> bool:
     """Whether the network is sure that the field is in these nodes."""
     return total_probability(candidates) >= _SURE_PROBABILITY
+
+
+def is_unrivalled(pools: list[list[Candidate[V]]]) -> bool:
+    """Whether the network is sure of the only value. Further evidence could not change that, and is not gathered."""
+    return len(pools) == 1 and is_settled(pools[0])
+
+
+def unrivalled_features(pool: list[Candidate[V]]) -> dict[str, float]:
+    """The evidence for a value that has no rival. It is weighed apart from that of contested values."""
+    doubt = max(1 - total_probability(pool), 0)
+    return {"is_unrivalled": 1.0, "log_doubt": math.log(doubt + _PROBABILITY_FLOOR)}
 
 
 def with_further_nodes(

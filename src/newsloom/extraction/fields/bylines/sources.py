@@ -12,6 +12,7 @@ from newsloom.text.languages import Vocabulary, any_of
 _AFTER_HAN_NAME = re.compile(r"(?<=[^\x00-\u07ff]) .*")
 # A section, a tag or the place from which the writer posted.
 _OTHER_LABEL = re.compile(r"[^\d:：]{1,5}[:：](?![ |]*\d)|#|来自|发布于")
+_OTHER_FIELD = re.compile(r"(?<![^ |])[^\W\d]{1,5}[:：][ |]*[^\d |]+")
 # 【明報專訊】, 【某某网2024年4月15日讯】
 _DATELINE = re.compile(r"【(?P<name>[^\W\d]{2,8}?)(?:[\d年月日]*|[專专]?)[訊讯]】")
 _HAN_SEPARATOR = re.compile(r"[| /／╱【】]")
@@ -71,7 +72,7 @@ class SourceReader:
             return self._name_in(dateline["name"])
         if not cued and _OTHER_LABEL.match(text):
             return None
-        pieces = _HAN_SEPARATOR.split(without_times_and_contacts(text, "zh"))
+        pieces = _HAN_SEPARATOR.split(without_times_and_contacts(_OTHER_FIELD.sub("|", text), "zh"))
         if not cued and len(pieces) > 1:
             pieces = [piece for piece in pieces if self._outlet.search(piece)]
         name = next(filter(None, map(self._name_in, pieces)), None)

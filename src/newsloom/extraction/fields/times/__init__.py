@@ -20,6 +20,9 @@ from newsloom.text.languages import Vocabulary, any_of, meanings, vocabulary
 
 _ISO_TIME = re.compile(rf"{YEAR}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
 _ISO_DAY = re.compile(rf"{YEAR}-\d\d-\d\d")
+_DATELINE = re.compile(
+    r"[^。，\d]{0,20}(?P<day>\d{4}年\d\d?月\d\d?日)[^。，\d]{0,4}?(?:[讯訊电電][ 】）)（(：:]|消息|[报報][道導导]】)"
+)
 _UNIX_TIME = re.compile(r"(?P<seconds>1\d{9})(?:\d{3})?")
 # How far a clock may stand from its date, in characters. There is room for " at " or a weekday after it, and for a
 # zone and a weekday too where the clock comes first.
@@ -37,6 +40,7 @@ class _Cues:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
+        self.update_words = words.modified
         self.units = meanings(words.units)
         self.days_back = meanings(words.days)
 
@@ -100,6 +104,11 @@ class TimeReader:
     def says_published(self, text: str) -> bool:
         """Whether the text has a label for the time of publication."""
         return any(not label["update"] for label in self._cues.label.finditer(text))
+
+    def has_update_label(self, text: str) -> bool:
+        """Whether the text has a word for an update anywhere. This is far quicker than reading its times."""
+        lowered = text.lower()
+        return any(word in lowered for word in self._cues.update_words)
 
     def says_updated(self, text: str) -> bool:
         """Whether the text's last label is one for an update."""
@@ -168,6 +177,12 @@ class TimeReader:
 def time_reader(language: str | None, region: str | None = None) -> TimeReader:
     """The shared reader for a language and region."""
     return TimeReader(language, region)
+
+
+def opening_dateline(text: str) -> str | None:
+    """The day with which a Chinese report opens, as in 【2024年4月15日讯】."""
+    dateline = _DATELINE.match(text)
+    return dateline["day"] if dateline else None
 
 
 def _iso_day(text: str) -> list[Stamp]:

@@ -21,7 +21,7 @@ _LANGUAGES_WITH_ALL_MONTHS = {"en", "zh", "ja", "ko"}
 _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
 
 # A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
-_WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14})"
+_WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){1,14})"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 
 # Each form is a pattern with the groups `year`, `month` and `day`. Where two match at one place, the earlier wins.

@@ -1,0 +1,139 @@
+"""The choice of headline, time, authors and source, on whole pages."""
+
+import pytest
+from newsroom import frame, story
+
+import newsloom
+
+URL = "https://courier.example/local/harwick-footbridge.html"
+STORY = story(0)
+BODY = "".join(f"<p>{text}</p>" for text in STORY.paragraphs)
+CHINESE_TITLE = "青岚大桥下月起夜间封闭施工"
+CHINESE_BODY = (
+    "<p>青岚大桥将从下月起夜间封闭施工，每晚十点至次日五点禁止机动车通行，行人和自行车不受影响。</p>"
+    "<p>市政部门介绍，大桥已经使用二十多年，部分伸缩缝出现松动，这次将全部更换，并重新铺设桥面。</p>"
+    "<p>施工期间，过往车辆可以绕行下游的柳岸大桥，两条夜班公交线路也将临时调整走向。</p>"
+)
+COMMENTS = (
+    '<div id="comments"><h3>1 response</h3><div class="comment"><span class="author">By Una Garside</span> '
+    '<time datetime="2024-07-03T10:00:00Z">3 July 2024</time><p>About time too.</p></div></div>'
+)
+
+
+def english(dateline="", after="", head=""):
+    main = f"<article><h1>{STORY.title}</h1>{dateline}<div class='text'>{BODY}</div></article>{after}"
+    return newsloom.extract(frame(STORY.title, main, head), URL)
+
+
+def chinese(dateline="", after="", head=f"<title>{CHINESE_TITLE}</title>", before=""):
+    main = f"<h1>{CHINESE_TITLE}</h1><div class='info'>{dateline}</div><div class='text'>{CHINESE_BODY}</div>{after}"
+    return newsloom.extract(f"<html><head>{head}</head><body>{before}<div>{main}</div></body></html>", URL)
+
+
+def json_ld(text, media_type="application/ld+json"):
+    return f'<script type="{media_type}">{text}</script>'
+
+
+DECLARED = '{"@type": "NewsArticle", "datePublished": "2024-03-04T09:15:00+01:00", "author": {"name": "Ida Marsh"}}'
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        json_ld(f"//<![CDATA[\n{DECLARED}\n//]]>"),
+        json_ld(f"<!-- {DECLARED} -->"),
+        json_ld(f"{DECLARED};"),
+        json_ld(DECLARED, "application/ld+json; charset=utf-8"),
+        json_ld(f'{{"@graph": [{{"@type": "WebPage", "mainEntity": {DECLARED}}}]}}'),
+        json_ld(
+            '{"@type": "NewsArticle", "datePublished": {"@value": "2024-03-04T09:15:00+01:00"},'
+            '"creator": {"@type": "Person", "givenName": "Ida", "familyName": "Marsh"}}'
+        ),
+        json_ld('{"@type": "NewsArticle", "url": "/other", "datePublished": "2021-01-01", "author": "Tom Reed"}')
+        + json_ld(DECLARED.replace("{", f'{{"url": "{URL}", ', 1)),
+        '<meta itemprop="datePublished" content="2024-03-04T09:15:00+01:00">'
+        '<meta itemprop="author" content="Ida Marsh">',
+    ],
+)
+def test_reads_structured_data_as_sites_write_it(head):
+    article = english(head=head)
+    assert (article.published, article.authors) == ("2024-03-04T09:15:00+01:00", ("Ida Marsh",))
+
+
+@pytest.mark.parametrize(
+    ("dateline", "head"),
+    [
+        ("<p>Updated 6 March 2024, 17:40</p><p>Published 4 March 2024, 09:15</p>", ""),
+        ("<p><span>Updated 4 March 2024, 17:40</span> <span>Published 4 March 2024, 09:15</span></p>", ""),
+        ("<p>Updated 5 March 2024, 08:00</p>", '<meta property="article:published_time" content="2024-03-04T09:15">'),
+        ("<p>Updated 4 March 2024, 17:40</p>", '<meta property="article:published_time" content="2024-03-04T09:15">'),
+        (
+            "<time>6 March 2024, 17:40</time>",
+            json_ld('{"@type": "Article", "datePublished": "2024-03-04T09:15", "dateModified": "2024-03-06T17:40"}'),
+        ),
+        (
+            '<time datetime="2024-03-05T08:00">Posted: Mar 4, 2024 9:15 AM | Last Updated: March 5, 2024</time>',
+            "",
+        ),
+    ],
+)
+def test_an_update_never_wins_over_publication(dateline, head):
+    assert english(dateline, head=head).published == "2024-03-04T09:15:00"
+
+
+@pytest.mark.parametrize(
+    ("script", "published"),
+    [
+        ('var ct = "1711017720";', "2024-03-21T18:42:00+08:00"),
+        ("var createTime = '2024-03-21 18:42';", "2024-03-21T18:42:00"),
+        ('window.page = {"publish_time": 1711017720000};', "2024-03-21T18:42:00+08:00"),
+        ('var list = [{"pubDate": "2024-03-21"}, {"pubDate": "2024-02-11"}];', None),
+        ('var cache_time = "1711017720";', None),
+    ],
+)
+def test_reads_a_time_that_is_only_in_a_script(script, published):
+    assert chinese('<em id="publish_time"></em>', f"<script>{script}</script>").published == published
+
+
+def test_reads_the_day_in_a_chinese_dateline():
+    page = f"<h1>{CHINESE_TITLE}</h1><div>{CHINESE_BODY.replace('<p>', '<p>【2024年4月15日讯】', 1)}</div>"
+    assert newsloom.extract(page, URL).published == "2024-04-15"
+
+
+def test_a_comment_gives_neither_author_nor_time():
+    article = english(after=COMMENTS)
+    assert (article.authors, article.published) == ((), None)
+
+
+def test_the_day_of_the_visit_is_no_time_of_publication():
+    assert chinese(before="<div class='date'>今天是：2024年11月12日 星期二</div>").published is None
+
+
+@pytest.mark.parametrize("name", ["eric", "k"])
+def test_reads_a_user_name(name):
+    article = english(f"<h4>Posted August 29th, 2007 by {name} </h4>")
+    assert (article.authors, article.published) == ((name,), "2007-08-29")
+
+
+@pytest.mark.parametrize(
+    "dateline",
+    [
+        '2024-04-03 分类：<a href="/c/1">硬核观察</a>',
+        '2024-04-03 <a href="/category/city">城市建设</a>',
+        "<span>原创</span> <span>2024-04-03 16:05</span> <span>江苏</span>",
+    ],
+)
+def test_a_category_or_a_place_is_neither_source_nor_author(dateline):
+    article = chinese(dateline)
+    assert (article.source, article.authors) == (None, ())
+
+
+def test_reads_a_credit_after_the_body():
+    article = chinese("2024-04-03", "<p>作者：<a href='/u/1'>梦晨</a> 译者：谭穗</p><p>Powered by Hexo</p>")
+    assert article.authors == ("梦晨",)
+
+
+def test_is_less_sure_of_a_time_that_the_page_contradicts():
+    declared = '<meta property="article:published_time" content="2024-03-0{}T09:15">'
+    agreed, contradicted = (english("<time>4 March 2024</time>", head=declared.format(day)) for day in (4, 9))
+    assert contradicted.evidence["published"].confidence < 0.9 < agreed.evidence["published"].confidence
