@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from newsloom.models.network import Weights, softmax
@@ -15,11 +17,13 @@ READ_CHARS = 2000
 _TITLE_CHARS = 200
 _TITLE_MULTIPLIER = np.uint32(31)
 """Gives a title's word a hash of its own."""
+_THAI = re.compile("[\u0e00-\u0e7f]+")
+"""Thai is split into single letters, which say nothing of a text's kind. A few adverts would speak for all of it."""
 
 
 def text_features(text: str, title: str | None) -> Hashes:
     """The distinct features of the text's opening, sorted. A title's words count as the text's and as a title's."""
-    words = split_words([(title or "")[:_TITLE_CHARS], text[:READ_CHARS]])
+    words = split_words([_THAI.sub(" ", part) for part in ((title or "")[:_TITLE_CHARS], text[:READ_CHARS])])
     title_words = words.hashes[: words.offsets[1]] * _TITLE_MULTIPLIER
     return sorted_set(np.concatenate([words.hashes, words.pairs, title_words]))
 
