@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from newsloom.extraction.assemble import Draft, assemble
+from newsloom.extraction.body.roles import with_roles
 from newsloom.extraction.body.select import select_body
 from newsloom.extraction.classify import classify_page, with_verdict
 from newsloom.extraction.embedded import find_embedded_article, find_untitled_article, with_embedded
@@ -14,7 +15,7 @@ from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.listing import lists_articles
 from newsloom.extraction.paging import find_next_page
 from newsloom.extraction.selection import Selection
-from newsloom.models import Models
+from newsloom.models import Models, is_shipped
 from newsloom.models.content import read_content
 from newsloom.models.noise import article_logit
 from newsloom.page import Page
@@ -69,7 +70,7 @@ def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) ->
     """Runs the network, selects the article's parts by its output, and assembles them."""
     weights = models.content_for(page)
     output = read_content(weights, page)
-    body = select_body(page, output)
+    body = with_roles(page, select_body(page, output), models, output, keep_lines=not is_shipped(weights))
     values = ValueReader.for_body(page, body.lines, fetched_at)
     selection = Selection(page, body, select_fields(output, values))
     draft = assemble(selection, values, read_by=f"model {weights['version']}")

@@ -15,6 +15,7 @@ import turbohtml
 from turbohtml import Element
 
 from newsloom.extraction.body.blocks import compose_blocks
+from newsloom.extraction.body.captions import Captions
 from newsloom.extraction.body.embeds import embeds_of
 from newsloom.extraction.body.images import read_images
 from newsloom.extraction.fields.bylines import plain, read_names, read_source
@@ -117,7 +118,8 @@ def _blocks_of(page: Page) -> tuple[Block, ...]:
     graph = page.graph
     is_text = ~graph.has(TagRole.FACT | TagRole.CAPTION) & (page.features.length > 0)
     lines = where(is_text[graph.line_nodes])
-    return compose_blocks(graph, lines, read_images(page, graph.pictures.tolist(), lines), page.source.base)
+    images = read_images(page, graph.pictures.tolist(), Captions(page, lines, {}))
+    return compose_blocks(graph, lines, images, page.source.base)
 
 
 def _states(source: Source) -> Iterator[Any]:

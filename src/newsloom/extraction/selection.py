@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
-from newsloom.records import Evidence
+from newsloom.records import Evidence, LineRole
 
 FIELDS = ("title", "published", "authors", "source")
 """The fields for which a node is selected. Each is also an attribute of `Article`."""
@@ -32,6 +32,8 @@ class SelectedBody:
     images: tuple[int, ...]
     """Numbers of image elements in `graph.outline.elements`, in the page's order."""
     evidence: Evidence
+    other_lines: Mapping[int, LineRole] = field(default_factory=dict)
+    """The role of each line in and around the body that was told apart from it, in the page's order."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The three models, and the files that hold their weights."""
+"""The models, and the files that hold their weights."""
 
 from __future__ import annotations
 
@@ -70,6 +70,11 @@ class Models:
     def noise(self) -> Weights:
         return _load(self.noise_file)
 
+    @property
+    def roles(self) -> Weights:
+        """The line-role network. Users do not tune it, so it is always the shipped one."""
+        return _load(_ROLES_FILE)
+
     def content_for(self, page: Page) -> Weights:
         """The content network for this page: a network tuned on a few sites reads only those."""
         return self.content if is_familiar(self.content, page) else _ALL_SHIPPED.content
@@ -80,6 +85,12 @@ class Models:
 
 
 _ALL_SHIPPED = Models()
+_ROLES_FILE = _File(SHIPPED / "roles.npz")
+
+
+def is_shipped(content_weights: Weights) -> bool:
+    """Whether this is the content network that came with the package, and not one that a user has trained."""
+    return bool(content_weights["version"] == _ALL_SHIPPED.content["version"])
 
 
 @lru_cache(maxsize=12)

@@ -134,7 +134,7 @@ def page_choice_loss(logits: torch.Tensor, right: torch.Tensor, page: torch.Tens
     return torch.where(chosen > 0, total.log() - chosen.clamp(min=1e-30).log(), 0).float()
 
 
-def _initial(name: str, shape: tuple[int, ...]) -> torch.Tensor:
+def initial_weight(name: str, shape: tuple[int, ...]) -> torch.Tensor:
     if name.endswith(".bias"):
         return torch.zeros(shape)
     return torch.randn(shape) * float(shape[0] ** -0.5) * (0.4 if name.endswith(".out") else 1)
@@ -169,7 +169,7 @@ def fit(
 ) -> Weights:
     with _device(seed):
         vocabulary = vocabulary_of((example.site, example.inputs.tokens) for example in examples)
-        layers = {name: _initial(name, shape) for name, shape in shapes.items()}
+        layers = {name: initial_weight(name, shape) for name, shape in shapes.items()}
         weights = {"vocabulary": vocabulary, "tokens": torch.zeros(int(vocabulary.max()) + 1, WIDTH), **layers}
         for epoch, loss in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
             log.info("epoch %d of %d: loss %.3f", epoch, schedule.epochs, loss)

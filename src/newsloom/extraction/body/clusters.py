@@ -51,7 +51,7 @@ def decode_body(page: Page, node_probabilities: Floats) -> DecodedBody:
     graph, features = page.graph, page.features
     nodes = graph.line_nodes
     words = features.length[nodes]
-    probabilities = _averaged_within_units(page, node_probabilities[nodes], words + 1) * may_be_body(page)
+    probabilities = averaged_within_units(page, node_probabilities[nodes], words + 1) * may_be_body(page)
     expected_words = probabilities * words
     information = expected_words * (1 + features.relevance[nodes])
     information /= 1 + _BOILERPLATE_PENALTY * features.boilerplate[nodes]
@@ -96,7 +96,7 @@ def may_be_body(page: Page) -> Mask:
     return valid
 
 
-def _averaged_within_units(page: Page, probabilities: Floats, weights: Floats) -> Floats:
+def averaged_within_units(page: Page, probabilities: Floats, weights: Floats) -> Floats:
     """The lines of a code block, or of a table of data, stand or fall together."""
     elements, atom_line = page.graph.outline.elements, page.graph.outline.atom_line
     averaged = probabilities.copy()

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from newsloom.extraction.body.captions import Captions
 from newsloom.page import Page
-from newsloom.page.arrays import Ints
 from newsloom.page.images import declared_size, image_urls
 from newsloom.page.metadata import Metadata
-from newsloom.page.tags import TagRole
 from newsloom.records import Picture
 from newsloom.urls import resolve
 
@@ -21,9 +20,6 @@ MAX_ASPECT = 5.0
 
 # The atom given to an image that only the metadata names, which puts it before all that the page shows.
 _BEFORE_THE_PAGE = -1
-# A box with more text than a long caption and its credit is a part of the page, and not the image's own.
-_MAX_CAPTION_WORDS = 120
-_NO_CAPTION = (TagRole.CONTROL | TagRole.FACT).value
 # Short file names such as 1.jpg recur in other folders. A longer one is one image's, whichever folder of sizes has it.
 _MAX_GENERIC_NAME_CHARS = 15
 _DECORATION = re.compile(r"(?<![a-z])(?:logo|avatar|placeholder|spacer|blank|loading|default|favicon)", re.IGNORECASE)
@@ -38,10 +34,9 @@ def has_article_size(width: int, height: int) -> bool:
     return width * height >= MIN_AREA and short >= MIN_SIDE and long <= MAX_ASPECT * short
 
 
-def read_images(page: Page, selected: Iterable[int], body_lines: Ints) -> dict[int, Picture]:
+def read_images(page: Page, selected: Iterable[int], captions: Captions) -> dict[int, Picture]:
     """The images by their atom, the first marked as the lead. Where none is left, the declared one stands in."""
     elements = page.graph.outline.elements
-    in_body = set(body_lines.tolist())
     images: dict[int, Picture] = {}
     seen: set[str] = set()
     for number in selected:
@@ -57,7 +52,7 @@ def read_images(page: Page, selected: Iterable[int], body_lines: Ints) -> dict[i
         seen |= identities
         images[elements.start.item(number)] = Picture(
             url=url,
-            caption=_caption(page, page.graph.element_node.item(number), in_body),
+            caption=captions.text_for(number),
             alt=" ".join((element.attr("alt") or "").split()) or None,
             width=width or None,
             height=height or None,
@@ -91,24 +86,3 @@ def _identity(url: str) -> str:
     if len(stem) > _MAX_GENERIC_NAME_CHARS:
         return stem
     return f"{folder}/{stem}"
-
-
-def _caption(page: Page, image_node: int, body_lines: set[int]) -> str | None:
-    """The text that shares the image's own box, and is not the article's."""
-    graph, length = page.graph, page.features.length
-    box = image_node
-    while box and not length.item(box):
-        box = graph.parent.item(box)
-    if length.item(box) > _MAX_CAPTION_WORDS:
-        return None
-    first_line = graph.outline.atom_line.item(graph.start.item(box))
-    end_line = graph.outline.atom_line.item(graph.end.item(box) - 1) + 1
-    roles = {node: graph.roles.item(node) for node in graph.line_nodes[first_line:end_line].tolist()}
-    nodes = [node for node, role in roles.items() if role & TagRole.CAPTION.value]
-    if not nodes:
-        has_headline = any(role & TagRole.H1.value for role in roles.values())
-        if has_headline or not body_lines.isdisjoint(range(first_line, end_line)):
-            return None
-        nodes = [node for node, role in roles.items() if not role & _NO_CAPTION]
-    distinct_texts = dict.fromkeys(map(graph.text, nodes))
-    return " ".join(text for text in distinct_texts if text) or None

@@ -1,0 +1,98 @@
+"""The second stage: corrects a selected body by the role of each line in and around it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from newsloom.extraction.body.clusters import averaged_within_units, may_be_body
+from newsloom.extraction.selection import SelectedBody
+from newsloom.models import Models
+from newsloom.models.content import Reading
+from newsloom.models.roles import ROLES, RoleReading, read_roles
+from newsloom.page import Page
+from newsloom.page.arrays import Floats, Mask, where
+from newsloom.page.tags import TagRole
+from newsloom.records import LineRole
+
+# These were chosen by cross-validation over sites. Losing a true line is worse than keeping a stray one, so a
+# selected line stays with this probability of being the article's rather than stray...
+_MIN_PROBABILITY_TO_STAY = 0.3
+# ...while any other needs this much to join the body.
+_MIN_PROBABILITY_TO_JOIN = 0.7
+# A note or a standfirst may be in a body or not. A line that is either one of those or stray is better left out.
+_OPTIONAL_WEIGHT = 0.3
+# A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
+_MIN_STANDFIRST_PROBABILITY = 0.8
+_MAX_STANDFIRST_TEXT_PROBABILITY = 0.03
+
+
+def _among(*roles: LineRole) -> Floats:
+    return np.array([role in roles for role in ROLES], np.float32)
+
+
+_IS_NEEDED = _among(LineRole.TEXT, LineRole.SUBHEADING)
+_IS_EMBED = _among(LineRole.EMBED)
+_IS_STANDFIRST = _among(LineRole.STANDFIRST)
+_IS_OPTIONAL = _IS_EMBED + _IS_STANDFIRST + _among(LineRole.NOTE)
+_KINDS = np.column_stack([_IS_NEEDED, _IS_EMBED, _IS_STANDFIRST, _IS_OPTIONAL, 1 - _IS_NEEDED - _IS_OPTIONAL])
+_CODE_OR_CELL = (TagRole.CODE | TagRole.CELL).value
+_WORTH_TELLING = {"standfirst", "embed", "note", "caption", "promo", "advert", "bio", "legal"}
+"""A line with another role, or outside the article, is told of only if it was taken out of the body."""
+_IS_WORTH_TELLING = np.array([role in _WORTH_TELLING for role in ROLES])
+
+
+def with_roles(
+    page: Page, body: SelectedBody, models: Models, content: Reading | None = None, *, keep_lines: bool = False
+) -> SelectedBody:
+    """The body less its stray lines, which go to `other_lines` with their roles. No body is emptied.
+
+    The content network passes its output as `content`, and then lost lines are recovered too. A template passes
+    none, and may have a partial graph: the roles are also trained for that, and only take lines out. With
+    `keep_lines`, as for a body that a user has taught, the lines stay as they are and those around get their roles.
+    """
+    if not len(body.lines):
+        return body
+    reading = read_roles(models.roles, page, body.lines, content)
+    is_selected = np.zeros(len(page.graph.line_nodes), bool)
+    is_selected[body.lines] = True
+    is_body = is_selected
+    if not keep_lines:
+        is_body = _corrected(page, reading, is_selected, may_add=content is not None)
+    return replace(body, lines=where(is_body), other_lines=_other_lines(page, reading, is_selected, is_body))
+
+
+def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: bool) -> Mask:
+    """For each line of the page, whether it is body."""
+    lines = reading.lines
+    needed, embed, standfirst, optional, stray = (reading.probabilities @ _KINDS).T
+    welcome = needed + _OPTIONAL_WEIGHT * optional
+    is_standfirst = (standfirst >= _MIN_STANDFIRST_PROBABILITY) & (needed < _MAX_STANDFIRST_TEXT_PROBABILITY)
+    staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
+    joining = (needed + embed) * may_add - _MIN_PROBABILITY_TO_JOIN
+
+    # Above 0, a line is body. One without words has no role, and stays as it was.
+    margins = is_selected - 0.5
+    margins[lines] = np.where(is_selected[lines], staying, joining)
+    moved = where((margins > 0) != is_selected)
+    if not len(moved):
+        return is_selected
+    graph, length = page.graph, page.features.length
+    if (graph.roles[graph.line_nodes[moved]] & _CODE_OR_CELL).any():
+        margins = averaged_within_units(page, margins + 0.5, length[graph.line_nodes] + 1) - 0.5
+    is_body: Mask = (margins > 0) & (is_selected | may_be_body(page))
+    return is_body if is_body[lines].any() else is_selected
+
+
+def _other_lines(page: Page, reading: RoleReading, is_selected: Mask, is_body: Mask) -> dict[int, LineRole]:
+    graph = page.graph
+    rows = where(~is_body[reading.lines])
+    lines = reading.lines[rows]
+    was_taken_out = is_selected[lines]
+    # A line that was taken out is not called text, even where that is likelier than any one of the other roles.
+    likeliest = (reading.probabilities[rows] * (1 - was_taken_out[:, None] * _IS_NEEDED)).argmax(axis=1)
+    atoms = graph.start[graph.line_nodes[lines]]
+    is_in_article = (graph.start[reading.article_box] <= atoms) & (atoms < graph.end[reading.article_box])
+    is_told = was_taken_out | (_IS_WORTH_TELLING[likeliest] & is_in_article)
+    return dict(zip(lines[is_told].tolist(), map(ROLES.__getitem__, likeliest[is_told].tolist()), strict=True))
