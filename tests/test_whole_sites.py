@@ -67,7 +67,7 @@ def test_lists_that_repeat_the_main_one_are_sampled_named_and_read_on_request(pr
     orphan = story(70)
     publish(proxy, [orphan])
     publish_list(proxy, "/tag/topic-z/", [*stories[:11], orphan])
-    command("retry", HOME, "--db", DB, "--delay", "0")
+    command("retry", "--lists", HOME, "--db", DB, "--delay", "0")
     with Store(DB) as store:
         assert orphan.title in {article.title for article in store.articles()}
         assert store.pages.unfinished_lists("courier.example") == []

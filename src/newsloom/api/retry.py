@@ -30,13 +30,13 @@ class Retried:
     """None where the site is watched, so that its worker fetches them, with the site's own settings."""
 
 
-def ask_again(store: Store, url: str) -> list[UrlRecord]:
+def ask_again(store: Store, url: str, *, all_lists: bool = False) -> list[UrlRecord]:
     """Makes a URL due at once. A home page stands for all that its site lacks."""
     site = site_of(url)
     if is_home(url):
         if not store.pages.recent(site, 1):
             raise InputError("no address of {site} has been met; collect the site first", site=site)
-        records = store.pages.ask_again(site, clock.now())
+        records = store.pages.ask_again(site, clock.now(), all_lists=all_lists)
         records += store.pages.all(site=site, state=State.WAITING)
     else:
         record = find_record(store, url)
@@ -50,11 +50,11 @@ def ask_again(store: Store, url: str) -> list[UrlRecord]:
     return records
 
 
-def retry(store: Store, urls: Sequence[str], options: CrawlOptions) -> Iterator[Retried]:
+def retry(store: Store, urls: Sequence[str], options: CrawlOptions, *, all_lists: bool = False) -> Iterator[Retried]:
     """Asks again for the URLs, and fetches those that no worker will."""
     by_start: dict[tuple[str, str], dict[str, UrlRecord]] = defaultdict(dict)
     for url in urls:
-        for record in ask_again(store, url):
+        for record in ask_again(store, url, all_lists=all_lists):
             by_start[record.site, record.start][record.key] = record
     watched = {each.key for each in store.watched.all()}
 

@@ -37,6 +37,7 @@ COMMANDS = {
     "copy": "stored.copy",
     "worker": "watching.worker",
     "serve": "serving.serve",
+    "demo": "demo.demo",
     "label": "labelling.label",
     "train": "modelling.train",
     "rebuild": "modelling.rebuild",

@@ -24,6 +24,8 @@ from newsloom.cli.terminal import (
     ModelFolder,
     PictureFolder,
     Pictures,
+    Since,
+    Until,
     complain,
     stop_on_sigterm,
     tell,
@@ -42,8 +44,8 @@ def collect(
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop each address after N new stories.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")] = None,
+    since: Since = None,
+    until: Until = None,
     include: Include = None,
     exclude: Exclude = None,
     render: Annotated[Render, typer.Option(help=RENDER_HELP)] = Render.AUTO,
@@ -112,12 +114,14 @@ def report(summary: CrawlSummary) -> None:
     if unfinished := summary.unfinished_lists:
         first_ones = ", ".join(unfinished[:_NAMED_LISTS])
         tell(f"{summary.url}: {len(unfinished)} lists were left unfinished, such as {first_ones}")
-        tell("'newsloom coverage' says why, and 'newsloom retry' with the site's name reads them to their ends")
+        tell("'newsloom coverage' says why, and 'newsloom retry --lists SITE' reads them to their ends")
 
 
 def _line(summary: CrawlSummary) -> str:
     counts = [f"{summary.new} new", f"{summary.known} known", f"{summary.dropped} dropped", f"{summary.failed} failed"]
     rarer = {
+        "corrected": summary.corrected,
+        "removed": summary.removed,
         "put off": summary.skipped,
         "outside the dates": summary.out_of_range,
         "left out by patterns": summary.excluded,

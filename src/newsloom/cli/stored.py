@@ -13,9 +13,13 @@ from newsloom.cli.terminal import (
     AsJson,
     Db,
     Delay,
+    Exclude,
+    Include,
     ModelFolder,
+    Since,
     Site,
     SiteName,
+    Until,
     site_named,
     tell,
     write_json,
@@ -117,17 +121,26 @@ def retry(
     names: Annotated[list[str], typer.Argument(metavar="SITE|URL", help="Addresses, or sites for all that they lack.")],
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
+    lists: Annotated[bool, typer.Option("--lists", help="Also read the unfinished lists to their ends.")] = False,
+    since: Since = None,
+    until: Until = None,
+    include: Include = None,
+    exclude: Exclude = None,
     models: ModelFolder = None,
 ) -> None:
     """Ask again for addresses, or for all that a site lacks."""
     from newsloom.api.retry import retry
     from newsloom.cli.collecting import report
     from newsloom.crawl.options import CrawlOptions
+    from newsloom.records.period import Period, as_day
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
+    from newsloom.urls.filters import UrlFilter
 
+    period = Period(as_day(since), as_day(until))
+    options = CrawlOptions(delay, period=period, models=models, url_filter=UrlFilter.typed(include, exclude))
     with Store(db) as store:
-        results = list(retry(store, list(map(parse_user_url, names)), CrawlOptions(delay, models=models)))
+        results = list(retry(store, list(map(parse_user_url, names)), options, all_lists=lists))
     for result in results:
         if result.summary:
             report(result.summary)

@@ -30,6 +30,8 @@ Headers = Annotated[
     list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
 ]
 Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")]
 Include = Annotated[
     list[str] | None, typer.Option(metavar="PATTERN", help="Only stories whose address holds this; * is any text.")
 ]

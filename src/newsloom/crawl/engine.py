@@ -147,7 +147,7 @@ class CrawlEngine:
         return has_progressed and time.monotonic() > self._ends_at
 
     async def _visit_batch(self, batch: list[UrlRecord]) -> None:
-        """Stops early at the first URL that is not what it seemed, since the plan for the others may then be out of date."""
+        """Stops at the first URL that is not what it seemed, since the plan for the others may then be out of date."""
         visitor = self._visitor
         pending = deque(batch)
         visits: asyncio.Queue[Visit | Exception | None] = asyncio.Queue()

@@ -197,11 +197,18 @@ class Pages:
             with self._database.writing(site) as connection:
                 connection.execute(update(pages).where(is_excluded).values(state=State.WAITING, reason=None))
 
-    def ask_again(self, site: str, now: datetime, keys: Sequence[str] | None = None) -> list[UrlRecord]:
-        """Makes these URLs due as if they had never failed. Without keys, all that the site lacks."""
+    def ask_again(
+        self, site: str, now: datetime, keys: Sequence[str] | None = None, *, all_lists: bool = False
+    ) -> list[UrlRecord]:
+        """Makes these URLs due as if they had never failed. Without keys, all that the site lacks.
+
+        `all_lists` adds the lists that seemed only to repeat others, of which a site may have thousands.
+        """
         lacking = [State.FAILED, State.GIVEN_UP, State.GONE, State.FORBIDDEN, State.SKIPPED, State.INCOMPLETE]
         is_guessed_listing = (pages.c.named_by == NamedBy.GUESS) & (pages.c.kind != UrlKind.ARTICLE)
         chosen = pages.c.state.in_(lacking) & ~is_guessed_listing if keys is None else pages.c.key.in_(keys)
+        if keys is None and not all_lists:
+            chosen &= (pages.c.state != State.SKIPPED) | (pages.c.kind == UrlKind.ARTICLE)
         statement = update(pages).where(pages.c.site == site, pages.c.dropped_id.is_(None), chosen)
         fresh = {"due_at": now, "attempts": 0, "failing_since": None, "etag": None, "last_modified": None}
         with self._database.writing(site) as connection:

@@ -1,0 +1,33 @@
+"""`newsloom demo`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from newsloom.cli.terminal import stop_on_sigterm, tell
+from newsloom.errors import InputError
+
+
+def demo(
+    demo_port: Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="Where to listen.")] = 8100,
+    later: Annotated[bool, typer.Option("--later", help="Serve the next edition, with news and a correction.")] = False,
+) -> None:
+    """Serve a small invented newspaper on this machine, to try newsloom without a network."""
+    from newsloom.demo.server import DemoServer
+
+    try:
+        server = DemoServer(demo_port, is_later=later)
+    except OSError as error:
+        raise InputError(
+            "cannot listen on {host}, port {port}: {cause}; choose another with --port",
+            host="localhost",
+            port=demo_port,
+            cause=error.strerror,
+        ) from error
+    stop_on_sigterm()
+    with server, suppress(KeyboardInterrupt):
+        tell(f"the paper is at {server.origin}/ until you press Ctrl+C")
+        server.serve_forever()
