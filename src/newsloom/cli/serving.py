@@ -34,7 +34,7 @@ def serve(
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave the collecting to other workers.")] = False,
 ) -> None:
     """Start the web console, the HTTP API and a worker."""
-    if not all(map(find_spec, ("fastapi", "uvicorn", "jinja2", "python_multipart"))):
+    if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn", "jinja2", "python_multipart"))):
         raise MissingExtraError.for_extra("server", Message("this starts the server"))
     from newsloom.crawl.options import CrawlOptions
     from newsloom.models import Models

@@ -11,9 +11,10 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -31,6 +32,7 @@ from newsloom.messages import Message
 from newsloom.reader.reader import open_shared
 from newsloom.reasons import Reason
 from newsloom.server import api, console
+from newsloom.server.api_docs import add_api_docs
 from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.json_bodies import explain_invalid
 from newsloom.server.service import Service
@@ -62,7 +64,10 @@ def create_app(service: Service) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from a CDN.
     app = FastAPI(title="newsloom", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
-    app.include_router(api.router)
+    # The middleware checks the token. This only tells of it in the API's description.
+    bearer = [Security(HTTPBearer(auto_error=False))] if service.token else []
+    app.include_router(api.router, dependencies=bearer)
+    add_api_docs(app)
     app.include_router(console.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(SecurityMiddleware, token=service.token)
@@ -81,7 +86,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
         message = error.message
     if request.url.path.startswith("/api/"):
-        return JSONResponse({"detail": str(message)}, status)
+        return JSONResponse({"detail": str(message)}, status, getattr(error, "headers", None))
     return error_page(request, message, status)
 
 

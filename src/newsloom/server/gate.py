@@ -19,8 +19,8 @@ MAX_BODY_BYTES = 3 * MAX_PAGE_BYTES
 MAX_SMALL_BODY_BYTES = 1_000_000
 _PATHS_THAT_TAKE_A_PAGE = {"/api/extract", "/api/links", "/inspect"}
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' http: https:; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data: http: https:; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 )
 _SAFETY = [
     (b"content-security-policy", _POLICY.encode()),

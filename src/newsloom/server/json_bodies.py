@@ -6,13 +6,16 @@ import json
 import re
 from collections.abc import Callable, Coroutine
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
+
+from newsloom.text.encoding import decode
 
 # Parsed, a value such as [] takes twenty times its size. No request needs more than a few values.
 MAX_JSON_VALUES = 10_000
@@ -22,15 +25,38 @@ _MAX_KEY_CHARS = 40
 
 _STRING_OR_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
 
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def parse_json(body: bytes, content_type: str | None) -> Any:
+    """JSON should be UTF-8, but a shell or a program on a Chinese or Windows system may send its own encoding."""
+    try:
+        text = body.decode(json.detect_encoding(body))
+    except UnicodeDecodeError:
+        text = decode(body, content_type)
+    beyond_the_limit = islice(_STRING_OR_MARK.finditer(text), MAX_JSON_VALUES, None)
+    if next(beyond_the_limit, None):
+        raise HTTPException(422, f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise HTTPException(422, f"the body is not valid JSON: {error}") from error
+    except (RecursionError, ValueError) as error:
+        raise HTTPException(422, "the JSON is nested too deeply, or has too long a number") from error
+
+
+def validated_body(model: type[Model], body: bytes, content_type: str | None) -> Model:
+    """For a route that takes other bodies too, and so reads its own."""
+    try:
+        return model.model_validate(parse_json(body, content_type))
+    except ValidationError as error:
+        problems = [{**problem, "loc": ("body", *problem["loc"])} for problem in error.errors(include_input=False)]
+        raise RequestValidationError(problems) from error
+
 
 class _BoundedJsonRequest(Request):
     async def json(self) -> Any:
-        body = await self.body()
-        text = body.decode(json.detect_encoding(body))
-        beyond_the_limit = islice(_STRING_OR_MARK.finditer(text), MAX_JSON_VALUES, None)
-        if next(beyond_the_limit, None):
-            raise HTTPException(422, f"the JSON has more than the limit of {MAX_JSON_VALUES:,} values")
-        return json.loads(text)
+        return parse_json(await self.body(), self.headers.get("content-type"))
 
 
 class BoundedJsonRoute(APIRoute):

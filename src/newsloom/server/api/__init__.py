@@ -3,12 +3,14 @@
 from fastapi import APIRouter
 
 from newsloom.server.api import articles, changes, extract, sites, status, templates, url_lists
+from newsloom.server.api.schemas import ERRORS
 
-router = APIRouter()
-router.include_router(extract.router)
-router.include_router(articles.router)
-router.include_router(changes.router)
-router.include_router(url_lists.router)
-router.include_router(sites.router)
-router.include_router(templates.router)
-router.include_router(status.router)
+# A generated client names its functions as ours are named.
+router = APIRouter(responses=ERRORS, generate_unique_id_function=lambda route: route.name)
+router.include_router(extract.router, tags=["Reading pages"])
+router.include_router(articles.router, tags=["Articles"])
+router.include_router(changes.router, tags=["Changes and reprints"])
+router.include_router(url_lists.router, tags=["Lists of URLs"])
+router.include_router(sites.router, tags=["Sites"])
+router.include_router(templates.router, tags=["Templates"])
+router.include_router(status.router, tags=["Monitoring"])

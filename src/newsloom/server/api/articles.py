@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 
 from newsloom.errors import InputError
 from newsloom.exports import FILE_FORMATS, Format, exported
 from newsloom.exports.atom import as_atom
 from newsloom.server.api.common import Limit, json_response
+from newsloom.server.api.schemas import BYTES, TEXT, ArticleJson
 from newsloom.server.json_bodies import BoundedJsonRoute
 from newsloom.server.service import Asked, Served
 
@@ -19,29 +21,57 @@ router = APIRouter(prefix="/api", route_class=BoundedJsonRoute)
 
 # Each piece of a streamed response costs a switch of threads, so small ones are sent together.
 _MIN_CHUNK_BYTES = 250_000
+_EXPORTED: dict[str, Any] = {
+    "content": {each.media_type: BYTES if each.is_binary else TEXT for each in FILE_FORMATS.values()},
+    "headers": {"Newsloom-Cursor": {"schema": {"type": "integer"}}},
+}
 
 
-@router.get("/articles")
+class PassageJson(BaseModel):
+    text: str
+    matches: list[list[int]] = Field(description="The start and the end of each, in code points.")
+
+
+class HitJson(ArticleJson):
+    id: int
+    passages: list[PassageJson]
+
+
+class HitsJson(BaseModel):
+    articles: list[HitJson]
+    next: str | None = Field(description="Pass it back for the following page.")
+
+
+class WholeArticleJson(HitJson):
+    markdown: str
+    html: str
+
+
+class CountJson(BaseModel):
+    count: int
+
+
+@router.get("/articles", response_model=HitsJson)
 def articles(query: Asked, service: Served, limit: Limit = 20, next: str = "") -> Response:
     """A page of articles, the best or the newest first. `next` takes the value that the page before gave."""
     found = service.store.finder.page(query, limit, next)
     return json_response({"articles": [hit.to_dict() for hit in found.hits], "next": found.next})
 
 
-@router.get("/count")
+@router.get("/count", response_model=CountJson)
 def count(query: Asked, service: Served) -> Response:
     """How many articles match."""
     return json_response({"count": service.store.finder.count(query)})
 
 
-@router.get("/articles/{article_id}")
+@router.get("/articles/{article_id}", response_model=WholeArticleJson)
 def article(article_id: int, service: Served) -> Response:
     """One article, also as Markdown and as HTML that is safe to embed."""
     hit = service.story(article_id)
     return json_response(hit.to_dict() | {"markdown": hit.article.to_markdown(), "html": hit.article.to_html()})
 
 
-@router.get("/export")
+@router.get("/export", response_class=Response, responses={200: _EXPORTED})
 def export(
     query: Asked,
     service: Served,
@@ -72,7 +102,7 @@ def _in_chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield bytes(chunk)
 
 
-@router.get("/feed")
+@router.get("/feed", response_class=Response, responses={200: {"content": {"application/atom+xml": TEXT}}})
 def feed(query: Asked, service: Served, request: Request, limit: Limit = 50) -> Response:
     """The newest articles of a site or a search, as Atom."""
     hits = service.store.finder.page(query, limit, ranked=False).hits

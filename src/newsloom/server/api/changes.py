@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
@@ -11,13 +11,12 @@ from pydantic import BaseModel, Field
 from newsloom.maintenance.corrections import recent_corrections
 from newsloom.records.changes import Cause, ChangeKind
 from newsloom.server.api.common import Limit, json_response
+from newsloom.server.api.schemas import ArticleJson
 from newsloom.server.service import Served
 from newsloom.text.differences import Edit
 from newsloom.urls import MAX_URL_CHARS, parse_user_url, site_of
 
 router = APIRouter(prefix="/api")
-
-ArticleJson = dict[str, Any]
 
 
 class ChangeJson(BaseModel):
