@@ -63,7 +63,9 @@ def read_with_template(
     """Reads the page. `compare` has the network read it too, even if nothing is in doubt."""
     reading = apply_template(page.source, template, models, fetched_at)
     if reading is None:
-        return TemplateReading(finish_reading(_by_network(page, template, models, fetched_at), models), Fit.MISFIT)
+        return TemplateReading(
+            finish_reading(draft_with_corrections(page, template, models, fetched_at), models), Fit.MISFIT
+        )
     layout, draft = reading.layout, reading.draft
     corrections = template.corrections
     article = classify_templated_page(draft.article, models)
@@ -71,7 +73,7 @@ def read_with_template(
     if not is_sample and article.kind is Kind.NEWS and not _is_in_doubt(reading, corrections):
         return TemplateReading(article, Fit.FITS)
 
-    network_reading = _by_network(page, template, models, fetched_at)
+    network_reading = draft_with_corrections(page, template, models, fetched_at)
     by_network = finish_reading(network_reading, models)
     outcomes = judge(layout, draft, network_reading.draft)
     outcomes = {part: each for part, each in outcomes.items() if not corrections.covers(part)}
@@ -102,7 +104,9 @@ def _is_in_doubt(reading: LayoutReading, corrections: Corrections) -> bool:
     return any(may_lack_field(name, draft, layout) for name in learned_fields)
 
 
-def _by_network(page: Page, template: Template, models: Models, fetched_at: datetime | None) -> NetworkReading:
+def draft_with_corrections(
+    page: Page, template: Template, models: Models, fetched_at: datetime | None
+) -> NetworkReading:
     """The network's reading, with the user's corrections."""
     reading = draft_by_network(page, models, fetched_at)
     if not template.corrections:
