@@ -7,7 +7,7 @@ import logging
 import signal
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import uvicorn
@@ -35,6 +35,7 @@ from newsloom.server import api, console
 from newsloom.server.api_docs import add_api_docs
 from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.json_bodies import explain_invalid
+from newsloom.server.rereads import Rereads
 from newsloom.server.service import Service
 from newsloom.server.views import error_page
 
@@ -55,15 +56,18 @@ _STOP_SECONDS = 5
 
 def create_app(service: Service) -> FastAPI:
     """The API and the console, behind the security middleware."""
+    rereads = Rereads()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with open_shared(service.models) as service.shared:
-            yield
+            with closing(rereads):
+                yield
 
     # FastAPI's own pages of documentation load their scripts from a CDN.
     app = FastAPI(title="newsloom", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
+    app.state.rereads = rereads
     # The middleware checks the token. This only tells of it in the API's description.
     bearer = [Security(HTTPBearer(auto_error=False))] if service.token else []
     app.include_router(api.router, dependencies=bearer)

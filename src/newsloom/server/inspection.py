@@ -1,139 +1,123 @@
-"""A page with its selected nodes marked, made harmless so that the console can show it."""
+"""What is read from a page, as an article and as a list of links, and where in the page each part is."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-import nh3
-from turbohtml import Element, Text
-
 from newsloom.extraction.assemble import Draft
-from newsloom.extraction.by_network import draft_by_network
-from newsloom.extraction.classify import Rejection
+from newsloom.extraction.classify import Rejection, is_list_by_url, is_mostly_article_links, is_surely_article
+from newsloom.extraction.links import Link, group_links, score_links
 from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.page import Page
-from newsloom.page.graph import Graph
-from newsloom.page.tags import FACT, FACTS, TagRole
-from newsloom.records import Article, Supplier
-from newsloom.templates.apply import apply_template
+from newsloom.page.tags import FACT, TagRole
+from newsloom.records import Article, Kind, Links
+from newsloom.server.marked_page import PageMarker
+from newsloom.templates.apply import apply_template, is_read_by_template
 from newsloom.templates.read import read_page
 from newsloom.templates.schema import Template
+from newsloom.templates.verify import draft_with_corrections
+from newsloom.urls import is_home, origin_of
 
-_MARK_TAG = "newsloom-mark"
-_MARK_ATTRIBUTE = "data-field"
-# Images are not loaded, so each is shown as a short label.
-_MAX_ALT_CHARS = 40
-# The selectors that the inspector offers must hold in the real page, so every tag that only gives structure stays.
-_STRUCTURE_TAGS = {"main", "section", "address", "picture", "font", "big", "tfoot", "menu", "form", "fieldset"}
-_STRUCTURE_TAGS |= {"legend", "label", "button"}
-# A closed `details` would hide its content.
-_SHOWN_TAGS = (nh3.ALLOWED_TAGS | _STRUCTURE_TAGS | {_MARK_TAG}) - {"details"}
-_SHOWN_ATTRIBUTES = {"*": {"id", "class", "alt", "colspan", "rowspan", _MARK_ATTRIBUTE}}
-_HEAD = (
-    "<!doctype html><meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'self'\">"
-    '<link rel="stylesheet" href="/static/inspected.css">'
-)
+# For the links of a pasted page that names no URL at all. The name is reserved, and is never fetched.
+_UNKNOWN_ORIGIN = "https://unknown.invalid"
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """An article, and where in its page each field was found."""
-
     article: Article
-    places: dict[str, str]
-    """For each field: a CSS selector, or the name of the metadata."""
+    links: Links
+    is_list: bool
+    """Whether it is a home or section page, whose reading as an article means little."""
+    metadata_names: dict[str, str]
+    """For each field that the page does not show: the metadata that gave it, as a template names it."""
     document: str
-    """For a sandboxed frame. It has no script, style or URL of the page's."""
+    """The marked page."""
 
-    @property
-    def verdict(self) -> Message:
-        """Whether the page is news, or what else it is."""
-        rejection = Rejection.of_kind(self.article.kind)
-        return Message(rejection.value) if rejection else Message("news")
+
+def verdict_on(article: Article) -> Message:
+    """Whether the page is news, or what else it is."""
+    rejection = Rejection.of_kind(article.kind)
+    return Message(rejection.value) if rejection else Message("news")
 
 
 def inspect_page(page: Page, template: Template | None, models: Models, fetched_at: datetime | None) -> Inspection:
     """Reads and marks the page. The marks spoil it for any further reading."""
+    marker = PageMarker(page.source)
+    linking_page, url = _with_url(page)
+    scored = score_links(linking_page, url, models)
+    links = group_links(url, scored)
+    kinds = dict.fromkeys(links.articles, "article") | dict.fromkeys(links.sections, "section")
+    if links.next_page:
+        kinds[links.next_page] = "next_page"
+    marker.mark_links(kinds, linking_page.source.base)
+
     article = read_page(page, models, template, fetched_at)
-    draft = _draft_of(article, page, template, models, fetched_at)
+    drafts = _drafts_of(article, page, template or Template(()), models, fetched_at)
+    _mark_body(marker, drafts[0])
+    metadata_names = _mark_fields(marker, article, drafts)
+    return Inspection(article, links, _is_list(page, article, scored), metadata_names, marker.document())
+
+
+def _with_url(page: Page) -> tuple[Page, str]:
+    """A page without a URL is taken to be of the site that it links to most."""
+    url = page.source.url
+    if url is None:
+        origins = Counter(map(origin_of, page.anchors.urls))
+        has_relative_links = len(page.anchors.nodes) < len(page.source.root.select("a[href]")) / 2
+        url = (_UNKNOWN_ORIGIN if has_relative_links or not origins else origins.most_common(1)[0][0]) + "/"
+    return Page(replace(page.source, url=url, base=page.source.base or url)), url
+
+
+def _is_list(page: Page, article: Article, links: list[Link]) -> bool:
+    """By the rules that a crawl follows."""
+    url = page.source.url
+    if url and (is_home(url) or is_list_by_url(url, page.source.metadata, lambda: links)):
+        return True
+    if is_surely_article(url or _UNKNOWN_ORIGIN, article, lambda: links):
+        return False
+    return article.kind is not Kind.NEWS and is_mostly_article_links(links)
+
+
+def _drafts_of(
+    article: Article, page: Page, template: Template, models: Models, fetched_at: datetime | None
+) -> list[Draft]:
+    """The draft that gave the article its body, and then the network's, which may have overruled a field."""
+    by_network = draft_with_corrections(page, template, models, fetched_at).draft
+    reading = apply_template(page.source, template, models, fetched_at) if is_read_by_template(article) else None
+    return [reading.draft, by_network] if reading else [by_network]
+
+
+def _mark_body(marker: PageMarker, draft: Draft) -> None:
     graph = draft.page.graph
-    nodes_by_field = {"body": graph.line_nodes[draft.body.lines].tolist()}
-    for name, field in draft.selection.fields.items():
-        if name in draft.article.evidence:
-            nodes_by_field[name] = [field.node]
-    places = {name: _place_of(graph, nodes) for name, nodes in nodes_by_field.items() if nodes}
-    _mark(draft, nodes_by_field)
-    return Inspection(article, places, _HEAD + _cleaned(page.source.root))
+    for line, role in draft.selection.body.other_lines.items():
+        marker.mark_role(role, graph, graph.line_nodes.item(line))
+    marker.mark_field("body", graph, graph.line_nodes[draft.body.lines].tolist())
+    marker.mark_images(graph, draft.body.image_atoms)
 
 
-def _draft_of(
-    article: Article, page: Page, template: Template | None, models: Models, fetched_at: datetime | None
-) -> Draft:
-    """The draft that the article was made of."""
-    body_evidence = article.evidence.get("body")
-    if template and body_evidence and body_evidence.supplier is Supplier.TEMPLATE:
-        reading = apply_template(page.source, template, models, fetched_at)
-        if reading is not None:
-            return reading.draft
-    return draft_by_network(page, models, fetched_at).draft
+def _mark_fields(marker: PageMarker, article: Article, drafts: list[Draft]) -> dict[str, str]:
+    """Gives the names of the metadata for those fields that have no place in the shown page."""
+    places = {}
+    for draft in reversed(drafts):
+        for name, field in draft.selection.fields.items():
+            value = getattr(article, name)
+            if value and value == getattr(draft.article, name):
+                places[name] = (draft.page.graph, field.node)
 
+    def length(name: str) -> int:
+        graph, node = places[name]
+        return int(graph.end[node] - graph.start[node])
 
-def _place_of(graph: Graph, nodes: list[int]) -> str:
-    """The selector of the smallest element that holds the nodes, or the name of the metadata that they are."""
-    node = nodes[0]
-    while graph.end[node] < graph.end[nodes[-1]]:
-        node = graph.parent.item(node)
-    element = graph.holder_of(node)
-    if graph.roles[node] & TagRole.FACT.value:
-        fact = element.select_one(FACT) or element
-        return f"@{fact.attr('class')}"
-    return element.css_path()
-
-
-def _mark(draft: Draft, nodes_by_field: dict[str, list[int]]) -> None:
-    graph, root = draft.page.graph, draft.page.source.root
-    outline = graph.outline
-    texts = _text_nodes(graph, root)
+    metadata_names = {}
     # Where a line holds several fields, the shortest node comes last, and so has the text.
-    named_nodes = [(node, name) for name, nodes in nodes_by_field.items() for node in nodes]
-    named_nodes.sort(key=lambda pair: graph.start[pair[0]] - graph.end[pair[0]])
-    field_of_text = {}
-    for node, name in named_nodes:
-        for atom in range(graph.start[node], graph.end[node]):
-            if outline.atom_text[atom]:
-                field_of_text[texts[outline.atom_string[atom]]] = name
-
-    # The page's own attributes of this name would pass for marks.
-    for element in root.select(f"[{_MARK_ATTRIBUTE}]"):
-        del element.attrs[_MARK_ATTRIBUTE]
-    for text, name in field_of_text.items():
-        text.wrap(Element(_MARK_TAG, {_MARK_ATTRIBUTE: name}))
-    for atom in draft.body.image_atoms:
-        outline.elements.objects[outline.atom_element[atom]].attrs[_MARK_ATTRIBUTE] = "images"
-    for image in root.select("img"):
-        image.attrs["alt"] = (image.attr("alt") or "img")[:_MAX_ALT_CHARS]
-
-
-def _text_nodes(graph: Graph, root: Element) -> list[Text]:
-    """The text nodes that the graph was built from. A template's graph has only some of the page's."""
-    holders = set(graph.outline.elements.index)
-    is_whole_page = len(holders) == 1 + len(root.select("*"))
-    if not is_whole_page:
-        holders.discard(root)
-    return [node for node in root.descendants if isinstance(node, Text) and node.parent in holders]
-
-
-def _cleaned(root: Element) -> str:
-    # The sanitiser would read the content of `noscript` as text, and show its markup.
-    root.strip_tags("noscript")
-    # A custom element does nothing without scripts, and may be a step of a selector.
-    custom_tags = {element.tag for element in root.select("*") if "-" in element.tag} - {FACTS}
-    return nh3.clean(
-        root.html,
-        tags=_SHOWN_TAGS | custom_tags,
-        clean_content_tags={FACTS, "script", "style"},
-        attributes=_SHOWN_ATTRIBUTES,
-        link_rel=None,
-    )
+    for name in sorted(places, key=length, reverse=True):
+        graph, node = places[name]
+        if graph.roles[node] & TagRole.FACT.value:
+            holder = graph.holder_of(node)
+            metadata_names[name] = f"@{(holder.select_one(FACT) or holder).attr('class')}"
+        else:
+            marker.mark_field(name, graph, [node])
+    return metadata_names
