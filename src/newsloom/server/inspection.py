@@ -56,6 +56,7 @@ def inspect_page(page: Page, template: Template | None, models: Models, fetched_
 
     article = read_page(page, models, template, fetched_at)
     drafts = _drafts_of(article, page, template or Template(()), models, fetched_at)
+    _mark_roles(marker, drafts)
     _mark_body(marker, drafts[0])
     metadata_names = _mark_fields(marker, article, drafts)
     return Inspection(article, links, _is_list(page, article, scored), metadata_names, marker.document())
@@ -90,10 +91,16 @@ def _drafts_of(
     return [reading.draft, by_network] if reading else [by_network]
 
 
+def _mark_roles(marker: PageMarker, drafts: list[Draft]) -> None:
+    """A template does not say what the lines that it leaves out are, so the network's word is shown for those."""
+    for draft in reversed(drafts):
+        graph = draft.page.graph
+        for line, role in draft.selection.body.other_lines.items():
+            marker.mark_role(role, graph, graph.line_nodes.item(line))
+
+
 def _mark_body(marker: PageMarker, draft: Draft) -> None:
     graph = draft.page.graph
-    for line, role in draft.selection.body.other_lines.items():
-        marker.mark_role(role, graph, graph.line_nodes.item(line))
     marker.mark_field("body", graph, graph.line_nodes[draft.body.lines].tolist())
     marker.mark_images(graph, draft.body.image_atoms)
 

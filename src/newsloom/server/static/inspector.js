@@ -56,7 +56,7 @@ function walk(event, page) {
 
 function firstMark(page) {
   const showsLinks = page.documentElement.dataset.view === "links";
-  return page.querySelector(showsLinks ? "[data-link]" : "[data-field=title], [data-field=body]");
+  return page.querySelector(showsLinks ? "[data-link=article]" : "[data-field=title], [data-field=body]");
 }
 
 function showView(page) {
