@@ -22,7 +22,7 @@ from statistics import median
 import peers
 from search import peak_megabytes
 from tables import print_table
-from templates import LESSONS, groups_of
+from templates import TRAINING_PAGES, groups_of
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from loopback import Server
@@ -83,9 +83,9 @@ def archives(rows, folder, pages):
 def templates(corpus):
     groups = [[(row.html(), row) for row in rows] for rows in groups_of(corpus, ["dev", "test"]).values()]
     start = time.perf_counter()
-    learned = [newsloom.learn_template((html, row.url) for html, row in pages[:LESSONS]) for pages in groups]
+    learned = [newsloom.learn_template((html, row.url) for html, row in pages[:TRAINING_PAGES]) for pages in groups]
     yield ["Learning a template from 50 stories", f"{(time.perf_counter() - start) / len(groups):.1f} s", None]
-    jobs = [(*page, template) for pages, template in zip(groups, learned, strict=True) for page in pages[LESSONS:]]
+    jobs = [(*page, template) for pages, template in zip(groups, learned, strict=True) for page in pages[TRAINING_PAGES:]]
     ours, theirs = (
         min(seconds(lambda read=read: list(starmap(read, jobs))) for _ in range(2)) / len(jobs) * 1000
         for read in (

@@ -18,7 +18,7 @@ from newsloom.page.arrays import ints
 from newsloom.records import Supplier
 from newsloom.store import Store
 from newsloom.templates.apply import apply_layout
-from newsloom.templates.matching import field_elements, nodes_with_values, select_all
+from newsloom.templates.matching import field_nodes, select_all
 from newsloom.templates.read import read_page
 from newsloom.templates.schema import Layout, Selectors, check_selectors
 from newsloom.urls import resolve, site_of
@@ -55,7 +55,7 @@ class ByFields(Teacher):
                 labels["body"] = draft.article.body
         values = ValueReader.for_body(page, body_lines=ints([]), fetched_at=None)
         for field, selectors in self.layout.fields.items():
-            nodes = nodes_with_values(values, field, field_elements(page.source, field, selectors))
+            nodes = field_nodes(values, field, selectors)
             if field == "authors" and nodes:
                 labels[field] = list(dict.fromkeys(each for node in nodes for each in values.names(node)))
             elif nodes:

@@ -24,9 +24,9 @@ from newsloom.templates.matching import (
     atoms_in,
     body_lines,
     field_elements,
+    field_nodes,
     images_in,
     most_exact_time,
-    nodes_with_values,
     select_all,
 )
 from newsloom.templates.schema import Corrections, Layout, Template
@@ -148,9 +148,8 @@ def _select(
     is_body = body_lines(page, body_atoms, layout.leave_out_text)
 
     doubtful = doubtful_lines(page, matches.boxes, is_body, layout)
-    open_fields = [name for name in FIELDS if name not in layout.fields]
     output = None
-    if doubtful or any(may_have_field(name, page, is_body, layout) for name in open_fields):
+    if doubtful:
         output = read_content(models.content_for(page), page)
         probabilities = output.probabilities[Head.BODY, graph.line_nodes[doubtful]]
         is_body[doubtful] = probabilities >= _MIN_DOUBTFUL_LINE_PROBABILITY
@@ -159,9 +158,12 @@ def _select(
     body = SelectedBody(where(is_body), images, layout.evidence_for("body"))
 
     values = ValueReader.for_body(page, body.lines, fetched_at)
-    fields = select_fields(output, values, open_fields) if output else {}
-    for name, elements in matches.fields.items():
-        nodes = nodes_with_values(values, name, elements)
+    open_fields = [name for name in FIELDS if name not in layout.fields and may_have_field(name, values, layout)]
+    fields = {}
+    if open_fields:
+        fields = select_fields(output or read_content(models.content_for(page), page), values, open_fields)
+    for name, selectors in layout.fields.items():
+        nodes = field_nodes(values, name, selectors)
         if nodes:
             node = most_exact_time(values, nodes[0]) if name == "published" else nodes[0]
             fields[name] = SelectedField(node, layout.evidence_for(name), tuple(nodes))

@@ -13,7 +13,14 @@ from newsloom.page import Page
 from newsloom.page.arrays import where
 from newsloom.page.document import Source
 from newsloom.records import Evidence, Supplier
-from newsloom.templates.matching import atoms_in, body_lines, field_elements, images_in, nodes_with_values, select_all
+from newsloom.templates.matching import (
+    atoms_in,
+    body_lines,
+    field_elements,
+    field_nodes,
+    images_in,
+    select_all,
+)
 from newsloom.templates.schema import Corrections
 
 _USERS_WORD = Evidence(Supplier.TEMPLATE, 1.0)
@@ -32,7 +39,7 @@ def corrected(selection: Selection, values: ValueReader, corrections: Correction
     page = selection.page
     fields = dict(selection.fields)
     for name, selectors in corrections.fields.items():
-        nodes = nodes_with_values(values, name, field_elements(page.source, name, selectors))
+        nodes = field_nodes(values, name, selectors)
         if nodes:
             fields[name] = SelectedField(nodes[0], _USERS_WORD, tuple(nodes))
         elif not selectors:

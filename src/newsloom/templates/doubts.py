@@ -8,22 +8,19 @@ from turbohtml import Element
 
 from newsloom.extraction.assemble import Draft
 from newsloom.extraction.body.paywall import may_be_teaser
+from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.paging import may_have_pages
 from newsloom.page import Page
 from newsloom.page.arrays import Mask, where
 from newsloom.page.document import Source
 from newsloom.page.tags import TagRole
 from newsloom.records import Article
-from newsloom.templates.field_values import CREDIT_CUES
+from newsloom.templates.credits import CREDIT_CUES, MAX_CREDIT_WORDS, labelled_credit
 from newsloom.templates.matching import atoms_in, facts_of, lines_in, select_all, unknown_boxes
-from newsloom.templates.schema import Layout
+from newsloom.templates.schema import WHOLE_PAGE, Layout
 
-# A longer line is a paragraph, which holds a credit only if it is at one of the body's ends.
-_MAX_CREDIT_WORDS = 25
-_END_LINES = 2
-# Only a label is reason enough to doubt a layout. Outlets and professions are named in any headline.
-_LABELS = {"authors": "by", "source": "source"}
-_NO_CREDIT = (TagRole.FACT | TagRole.H1 | TagRole.CAPTION | TagRole.CODE).value
+# Room for a few names, or a name and a date.
+_MAX_BARE_NAME_CHARS = 80
 # Editors' credits and "read more" links close an article.
 _CLOSING_LINES = 3
 # About two paragraphs. An unknown box with less is a widget, and no part of the article.
@@ -48,32 +45,29 @@ def doubtful_lines(page: Page, boxes: list[Element], is_body: Mask, layout: Layo
     return [line for line in sorted(lines) if not graph.roles[graph.line_nodes[line]] & TagRole.CODE.value]
 
 
-def may_have_field(field: str, page: Page, is_body: Mask, layout: Layout) -> bool:
+def may_have_field(field: str, values: ValueReader, layout: Layout) -> bool:
     """Whether it is worth asking the network for a field that the layout leaves to it."""
-    if field not in CREDIT_CUES or layout.context or not layout.is_learned or any(facts_of(page.source, field)):
+    source = values.page.source
+    if (
+        field not in CREDIT_CUES
+        or not layout.is_learned
+        or layout.context == WHOLE_PAGE
+        or any(facts_of(source, field))
+    ):
         return True
-    # The network would see only the body, where a credit has a cue, and is short or at an end.
-    nodes = page.graph.line_nodes[is_body]
-    may_be_credit = page.features.length[nodes] < _MAX_CREDIT_WORDS
-    may_be_credit[:_END_LINES] = True
-    may_be_credit[-_END_LINES:] = True
-    return any((page.features.cues[cue][nodes[may_be_credit]] > 0).any() for cue in CREDIT_CUES[field])
+    # A name in a box of its own needs no label.
+    if any(0 < len(box.text.strip()) < _MAX_BARE_NAME_CHARS for box in select_all(source.root, layout.context)):
+        return True
+    return labelled_credit(field, values) is not None
 
 
 def may_lack_field(field: str, draft: Draft, layout: Layout) -> bool:
     """Whether the page may have a field in which the layout found nothing, in a place that learning did not meet."""
     if getattr(draft.article, field):
         return False
-    page = draft.page
-    if layout.fields[field] and (field not in _LABELS or any(facts_of(page.source, field))):
+    if layout.fields[field] and (field not in CREDIT_CUES or any(facts_of(draft.page.source, field))):
         return True
-    if field not in _LABELS:
-        return False
-    nodes = page.graph.line_nodes
-    nodes = nodes[page.features.cues[_LABELS[field]][nodes] > 0].tolist()
-    return any(
-        page.features.length[node] < _MAX_CREDIT_WORDS and not page.graph.roles[node] & _NO_CREDIT for node in nodes
-    )
+    return labelled_credit(field, draft.values) is not None
 
 
 def may_go_on(source: Source, layout: Layout, article: Article) -> bool:
@@ -93,7 +87,7 @@ def may_go_on(source: Source, layout: Layout, article: Article) -> bool:
 
 def _is_credit_or_teaser(page: Page, node: int) -> bool:
     features = page.features
-    if features.length[node] >= _MAX_CREDIT_WORDS:
+    if features.length[node] >= MAX_CREDIT_WORDS:
         return False
     if features.cues["helpers"][node] > 0:
         return True

@@ -10,10 +10,8 @@ from newsloom.extraction.fields.stamp import Exactness, Stamp
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.page.document import Source
 from newsloom.page.metadata import Topic
+from newsloom.templates.credits import CREDIT_CUES
 from newsloom.templates.matching import TOPICS
-
-CREDIT_CUES = {"authors": ("by", "roles"), "source": ("source", "agencies", "outlets")}
-"""The kinds of words that announce each credit."""
 
 _CATEGORY_LINK = 'a[rel~=category],a[href*="/categor"]'
 _FILING_LINKS = f'{_CATEGORY_LINK},a[rel~=tag],a[href*="/tag/"],a[href*="/tags/"],nav a'

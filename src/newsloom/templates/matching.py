@@ -17,7 +17,8 @@ from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
-from newsloom.templates.schema import FACT_MARK
+from newsloom.templates.credits import labelled_credit
+from newsloom.templates.schema import FACT_MARK, LABELLED_LINE
 
 BOXES = ":is(div,section,aside,nav,form,header,footer,p,ul,ol,dl,table):is([class],[id],[hidden])"
 """What a site wraps its widgets in."""
@@ -60,6 +61,15 @@ def facts_of(source: Source, field: str) -> Iterator[tuple[Element, list[str]]]:
     for fact, element in zip(source.metadata.facts, source.facts.children, strict=False):
         if fact.topic is TOPICS[field] and isinstance(element, Element):
             yield element, fact.name.split()
+
+
+def field_nodes(values: ValueReader, field: str, selectors: Sequence[str]) -> list[int]:
+    """The nodes that a field's selectors give it. A labelled line comes after all that the others match."""
+    nodes = nodes_with_values(values, field, field_elements(values.page.source, field, selectors))
+    if nodes or LABELLED_LINE not in selectors:
+        return nodes
+    line = labelled_credit(field, values)
+    return [] if line is None else [line]
 
 
 def nodes_with_values(values: ValueReader, field: str, elements: Iterable[Element]) -> list[int]:

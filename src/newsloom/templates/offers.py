@@ -15,7 +15,7 @@ from newsloom.page import Page
 from newsloom.page.arrays import ints
 from newsloom.templates.learn.names import names_of, tag_of
 from newsloom.templates.learn.selectors import NamedElement, selectors_for
-from newsloom.templates.matching import field_elements, nodes_with_values
+from newsloom.templates.matching import field_nodes
 
 MAX_OFFERS = 5
 _MAX_SHOWN_CHARS = 200
@@ -47,7 +47,7 @@ class _Reader:
             return " ".join(" ".join(box.text for box in boxes).split())[:_MAX_SHOWN_CHARS] or " ".join(
                 map(tag_of, boxes)
             )
-        nodes = nodes_with_values(self._values, part, field_elements(source, part, [selector]))
+        nodes = field_nodes(self._values, part, [selector])
         return ", ".join(_shown(self._values.value(part, node)) for node in nodes)[:_MAX_SHOWN_CHARS]
 
 

@@ -24,6 +24,9 @@ FORMAT = 2
 FACT_MARK = "@"
 """Begins the name of a piece of metadata where a selector would stand, as in `@article:published_time`."""
 
+LABELLED_LINE = "@label"
+"""Stands for the line at an end of the body in which a word such as "by" introduces the credit."""
+
 Selectors = tuple[str, ...]
 
 WHOLE_PAGE = ("body",)

@@ -12,11 +12,12 @@ from turbohtml import Element
 from newsloom.extraction.fields.published import read_published
 from newsloom.page.arrays import where
 from newsloom.page.tags import TagRole
-from newsloom.templates.field_values import CREDIT_CUES, exactness_of, is_plausible, key_of
+from newsloom.templates.credits import CREDIT_CUES
+from newsloom.templates.field_values import exactness_of, is_plausible, key_of
 from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.paths import LayoutPaths, Path
-from newsloom.templates.matching import facts_of, field_elements, most_exact_time, nodes_with_values
-from newsloom.templates.schema import FACT_MARK, Selectors
+from newsloom.templates.matching import facts_of, field_nodes, most_exact_time
+from newsloom.templates.schema import FACT_MARK, LABELLED_LINE, Selectors
 
 # The share of pages on which selectors must agree with the network. A headline has one place; a byline may not.
 _MIN_AGREEMENT = {"title": 0.7, "published": 0.8, "authors": 0.9, "source": 0.9}
@@ -132,6 +133,8 @@ def _candidate_selectors(field: str, paths: LayoutPaths, places: dict[Path, list
     for example in paths.examples[:_METADATA_EXAMPLES]:
         for _, names in facts_of(example.page.source, field):
             selectors += [FACT_MARK + name for name in reversed(names) if name not in _VAGUE_FACTS]
+    if field in CREDIT_CUES:
+        selectors.append(LABELLED_LINE)
     return list(dict.fromkeys(selectors))
 
 
@@ -140,18 +143,17 @@ def _read_candidates(field: str, examples: Sequence[Example], selectors: list[st
     candidates: dict[str, _Keys] = {selector: [] for selector in selectors}
     for example in examples:
         # Many selectors match the same elements.
-        known: dict[tuple[Element, ...], Hashable] = {}
+        known: dict[tuple[int, ...], Hashable] = {}
         for selector in selectors:
-            elements = tuple(field_elements(example.page.source, field, [selector]))
-            if elements not in known:
-                known[elements] = _key_in(field, example, elements)
-            candidates[selector].append(known[elements])
+            nodes = tuple(field_nodes(example.draft.values, field, [selector]))
+            if nodes not in known:
+                known[nodes] = _key_in(field, example, nodes)
+            candidates[selector].append(known[nodes])
     return candidates
 
 
-def _key_in(field: str, example: Example, elements: Sequence[Element]) -> Hashable:
+def _key_in(field: str, example: Example, nodes: Sequence[int]) -> Hashable:
     values = example.draft.values
-    nodes = nodes_with_values(values, field, elements)
     if not nodes or not is_plausible(field, nodes[0], values):
         return None
     if field == "published" and _is_less_exact(nodes[0], example):
@@ -184,6 +186,8 @@ def _choose_selectors(candidates: dict[str, _Keys], taught: _Keys) -> tuple[Sele
             break
         chosen.append(plainest)
         found = _filled(found, candidates[plainest])
+        if plainest == LABELLED_LINE:
+            break
     return tuple(chosen), found
 
 
