@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -72,3 +73,32 @@ def serve(server):
     pytest.importorskip("fastapi")
     with ExitStack() as stack:
         yield lambda *arguments: stack.enter_context(serving(server, *arguments))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as started:
+        flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield started.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def open_console(browser, serve):
+    contexts = []
+
+    def start(**options):
+        contexts.append(browser.new_context(base_url=serve().url, **options))
+        page = contexts[-1].new_page()
+        page.errors = []
+        page.on("pageerror", lambda error: page.errors.append(error))
+        page.goto("/")
+        return page
+
+    yield start
+    for context in contexts:
+        assert [page.errors for page in context.pages] == [[]]
+        context.close()

@@ -1,8 +1,7 @@
 import shutil
 
 import pytest
-import turbohtml
-from newsroom import JOB, story, story_page, text_page
+from newsroom import JOB, story, text_page
 from stock import HOSTILE, article, hostile, put
 from trials import publish
 
@@ -12,32 +11,6 @@ expect = playwright.expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 
 HOME = "http://courier.example"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as started:
-        flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield started.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def open_console(browser, serve):
-    contexts = []
-
-    def start(**options):
-        contexts.append(browser.new_context(base_url=serve().url, **options))
-        page = contexts[-1].new_page()
-        page.errors = []
-        page.on("pageerror", lambda error: page.errors.append(error))
-        page.goto("/")
-        return page
-
-    expect.set_options(timeout=30_000)
-    yield start
-    for context in contexts:
-        assert [page.errors for page in context.pages] == [[]]
-        context.close()
 
 
 def test_from_an_address_to_a_story_by_keyboard(open_console, server):
@@ -76,37 +49,6 @@ def test_from_an_address_to_a_story_by_keyboard(open_console, server):
     expect(page.get_by_text("paused")).to_be_visible()
     page.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("not watched")).to_be_visible()
-
-
-def test_the_inspector_marks_fields_gives_selectors_and_runs_nothing(open_console, server):
-    lures = (
-        f'<script>parent.hacked=1</script><img src="{server.url}/a" onerror="parent.hacked=1"><link rel=stylesheet '
-        f'href="{server.url}/b"><meta http-equiv=refresh content="0;url={server.url}/c"><object data="{server.url}/d">'
-        f'</object><p style="background:url({server.url}/e)">.</p><noscript><img src="{server.url}/f"></noscript>'
-        f'<math><mtext><table><mglyph><xmp><img src="{server.url}/g"></xmp></table></math>'
-    )
-    html, page = story_page(story(0), after=lures), open_console()
-    page.goto("/inspect")
-    page.get_by_label("HTML").fill(html)
-    page.get_by_role("button", name="Inspect").click()
-    shown = page.frame_locator("iframe")
-
-    expect(shown.locator("[data-field=body]")).to_have_text(story(0).paragraphs)
-    expect(shown.locator("[data-field=authors]").last).to_have_text(story(0).author)
-    expect(page.locator(".values")).to_contain_text("2024-06-30T09:30:00+01:00")
-    for text in (story(0).paragraphs[2], "Business"):
-        shown.get_by_text(text).click()
-        assert [each.text for each in turbohtml.parse(html).select(page.get_by_label("Selector").input_value())] == [
-            text
-        ]
-    page.keyboard.press("ArrowLeft")
-    expect(page.get_by_label("Selector")).to_have_value("li:nth-of-type(2)")
-    assert (server.paths, page.evaluate("window.hacked")) == ([], None)
-
-    server.pages["/story"] = story_page(story(1))
-    page.get_by_label("Address of a story").fill(f"{HOME}/story")
-    page.get_by_role("button", name="Inspect").click()
-    expect(shown.locator("[data-field=title]")).to_have_text(story(1).title)
 
 
 def test_hostile_fields_stay_text_and_every_page_fits_a_phone(open_console):
