@@ -47,7 +47,8 @@ def test_a_given_page_is_marked_and_runs_nothing(open_console, server):
     page.get_by_role("button", name="Inspect").click()
     expect(shown.locator("[data-field=title]")).to_have_text(story(1).title)
 
-    saved = story_page(story(2), after=f'<p><a href="/join">{PROMO}</a></p>').replace("Harwick Courier", "河报")
+    saved = story_page(story(2), after=f'<p><a href="/join">{PROMO}</a></p>')
+    saved = saved.replace("Harwick Courier", "河报").replace("utf-8", "gb18030")
     page.get_by_text("Or give the page itself").click()
     page.get_by_label("A saved page").set_input_files(
         {"name": "a.html", "mimeType": "text/html", "buffer": saved.encode("gb18030")}
