@@ -30,7 +30,10 @@ def test_the_examples_run(page, proxy, capsys):
 
 def commands_in(page):
     lines = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)).replace("\\\n", " ")
-    return [shlex.split(line, comments=True) for line in re.findall(r"(?:^|&& |\) )newsloom ([^>\n]*)", lines, re.M)]
+    return [
+        shlex.split(line, comments=True)
+        for line in re.findall(r"(?:^|&& |\) )newsloom (.*?)(?: [>|]+ [^'\n]*)?$", lines, re.M)
+    ]
 
 
 def test_the_tasks_run(proxy, command, monkeypatch):
