@@ -16,6 +16,7 @@ from newsloom.errors import (
 )
 
 if TYPE_CHECKING:
+    from newsloom.api.alerts import add_alert, deliver_alerts, list_alerts, remove_alert, send_test_alert
     from newsloom.api.extraction import classify, extract, find_links
     from newsloom.api.plain import collect, fetch_article, fetch_articles
     from newsloom.api.search import count, search
@@ -49,16 +50,21 @@ __all__ = [
     "Template",
     "TemplateError",
     "Verdict",
+    "add_alert",
     "classify",
     "collect",
     "count",
+    "deliver_alerts",
     "extract",
     "fetch_article",
     "fetch_articles",
     "find_links",
     "learn_template",
+    "list_alerts",
     "open_store",
+    "remove_alert",
     "search",
+    "send_test_alert",
 ]
 _MODULES = {
     "Alert": "records.alerts",
@@ -73,16 +79,21 @@ _MODULES = {
     "Picture": "records",
     "Template": "templates.schema",
     "Verdict": "records",
+    "add_alert": "api.alerts",
     "classify": "api.extraction",
     "collect": "api.plain",
     "count": "api.search",
+    "deliver_alerts": "api.alerts",
     "extract": "api.extraction",
     "fetch_article": "api.plain",
     "fetch_articles": "api.plain",
     "find_links": "api.extraction",
     "learn_template": "templates.learn",
+    "list_alerts": "api.alerts",
     "open_store": "api.stored",
+    "remove_alert": "api.alerts",
     "search": "api.search",
+    "send_test_alert": "api.alerts",
 }
 
 

@@ -104,6 +104,16 @@ class Reason(Enum):
     )
     WORKER_FAULT = "newsloom failed on it ({error}); the worker's log has the details"
 
+    # An alert cannot be sent.
+    WEBHOOK_KEY_MISSING = (
+        "its webhook was encrypted with a key that this machine lacks; set NEWSLOOM_SECRET_KEY to that key, or add "
+        "the alert again"
+    )
+    NO_MAIL_SERVER = (
+        "mail needs a server: set NEWSLOOM_SMTP to smtp://USER:PASSWORD@HOST:PORT or smtps://..., with @ and / escaped"
+    )
+    MAIL_WITHOUT_TLS = "{host} offers no encryption, so the password was not sent"
+
     # A template was learned, checked or changed.
     ENOUGH_ARTICLES = "the site has {count} stories"
     MANY_MISFITS = "{count} stories did not fit template {version}"

@@ -20,6 +20,7 @@ from newsloom.defaults import DB, DELAY_SECONDS, Render
 from newsloom.errors import CollectError, InputError, StoreError
 from newsloom.fetch.headers import SiteHeaders, checked_headers
 from newsloom.fetch.robots import RobotsCache
+from newsloom.maintenance.alerts.background import delivering_alerts
 from newsloom.maintenance.template_check import CHECKED_ARTICLES, Check, check_site
 from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources, open_reader, open_shared
@@ -134,7 +135,7 @@ def _collecting(
         async with open_shared(options.models) as shared:
             with await asyncio.to_thread(Store, db, create=True) as store:
                 try:
-                    async with asyncio.TaskGroup() as tasks:
+                    async with delivering_alerts(store), asyncio.TaskGroup() as tasks:
                         for _ in range(_SITES_AT_ONCE):
                             tasks.create_task(collect_pending(shared, store, emit))
                 except ExceptionGroup as errors:

@@ -44,6 +44,7 @@ COMMANDS = {
     "evaluate": "modelling.evaluate",
     "reread": "modelling.reread",
     "sites": "watching.app",
+    "alerts": "alerting.app",
     "templates": "templating.app",
 }
 """Where in this package each command's function, or each group's Typer, is found."""

@@ -25,6 +25,7 @@ _DELIVERY = deliveries.c
 _IS_WAITING = _DELIVERY.due_at.is_not(None)
 _WAITING = select(func.count()).where(_DELIVERY.alert_id == alerts.c.id, _IS_WAITING).scalar_subquery()
 _ALL = select(alerts, _WAITING.label("waiting")).order_by(alerts.c.id)
+_ANY = select(alerts.c.id).limit(1)
 
 
 class Delivery(NamedTuple):
@@ -41,6 +42,10 @@ class Alerts:
     def all(self) -> list[Alert]:
         with self._database.reading() as connection:
             return [_alert_of(row) for row in connection.execute(_ALL).mappings()]
+
+    def exist(self) -> bool:
+        with self._database.reading() as connection:
+            return connection.scalar(_ANY) is not None
 
     def get(self, alert_id: int) -> Alert:
         with self._database.reading() as connection:
@@ -92,12 +97,10 @@ class Alerts:
             day: date | None = connection.scalar(select(func.min(pages.c.day)).where(pages.c.article_id == article_id))
         return day
 
-    def waiting(self, alert_id: int, limit: int, due_by: datetime | None) -> list[Delivery]:
-        """Those that have failed come last, so that none holds up the others."""
-        is_own = (_DELIVERY.alert_id == alert_id) & _IS_WAITING
+    def waiting(self, alert_id: int, limit: int) -> list[Delivery]:
+        """Those that are due. Any that have failed come last, so that none holds up the others."""
+        is_own = (_DELIVERY.alert_id == alert_id) & (_DELIVERY.due_at <= clock.now())
         first = select(*_DELIVERY["article_id", "attempts"]).where(is_own)
-        if due_by:
-            first = first.where(_DELIVERY.due_at <= due_by)
         first = first.order_by(_DELIVERY.attempts, _DELIVERY.article_id).limit(limit)
         with self._database.reading() as connection:
             rows = connection.execute(first).all()

@@ -168,8 +168,10 @@ class Database:
     def alone_at(self, task: str) -> Iterator[bool]:
         """Whether no other process is at this task. If so, none can be until this one leaves, or is killed."""
         if self.path is None:
+            # Apart from the topics, so that the task's own writes never wait for it.
+            key = zlib.crc32(f"task {task}".encode())
             with self.reading() as connection:
-                yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(zlib.crc32(task.encode())))))
+                yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(key))))
             return
         from filelock import FileLock, Timeout  # few commands need it
 

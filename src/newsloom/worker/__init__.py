@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from newsloom.api.blocking import new_event_loop
 from newsloom.crawl.options import CrawlOptions
 from newsloom.errors import StoreError
+from newsloom.maintenance.alerts.background import delivering_alerts
 from newsloom.reader.reader import open_shared
 from newsloom.store import Store
 from newsloom.worker.local import work_alone
@@ -57,7 +58,7 @@ def worker_in_thread(db: str | Path, options: CrawlOptions, sites_at_once: int, 
 
 async def _work(store: Store, options: CrawlOptions, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
     with suppress(asyncio.CancelledError):
-        async with open_shared(options.models) as shared:
+        async with open_shared(options.models) as shared, delivering_alerts(store):
             work = Work(store, shared, options, metrics, sites_at_once, stops_when_done=once)
             log.info("started", extra={"database": str(store.database)})
             if store.database.path:

@@ -1,0 +1,1 @@
+"""Alerts: making them, matching new articles against them, and telling their receivers."""
