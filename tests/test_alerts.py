@@ -136,7 +136,9 @@ def test_a_worker_that_is_killed_while_it_sends_repeats_only_that_message(db, se
 
 def test_collect_sends_its_matches(proxy):
     stories = [replace(story(number), day=clock.now().date()) for number in range(3)]
-    proxy.pages = {"/": list_page("News", stories)} | {"/" + each.path.lstrip("/"): story_page(each) for each in stories}
+    proxy.pages = {"/": list_page("News", stories)} | {
+        "/" + each.path.lstrip("/"): story_page(each) for each in stories
+    }
     add_alert(f'"{stories[0].title}"', "news.db", webhook=proxy.hook)
     assert len(list(newsloom.collect("http://courier.example/", "news.db", delay=0))) == 3
     assert [post.json["article"]["title"] for post in proxy.posts] == [stories[0].title]
