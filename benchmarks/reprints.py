@@ -25,6 +25,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from stock import article, put
 
 from newsloom import open_store
+from newsloom.text.similarity import containment
 from newsloom.text.tokens import words_of
 
 MIN_WORDS = 100
@@ -135,6 +136,13 @@ def main():
     print_table("Pairs. The corpus has reprints of its own, which count against precision.", header, rows)
 
     first = {group: url for url, (group, _, way) in truth.items() if way == "real"}
+    bodies = {story.url: story.body for story in stories}
+    sources = [[bodies[first[truth[url][0]]] for url in pair] for pair in found - true]
+    apart = sum(max(containment(one, other), containment(other, one)) < 0.5 for one, other in sources)
+    print(
+        f"\nIn {apart} of the {len(sources)} other pairs, the real stories share under half of their runs of 4 words."
+    )
+
     made, pointing = Counter(), Counter()
     for url, (group, _, way) in truth.items():
         if way != "real" and url in stored:

@@ -31,7 +31,7 @@ from newsloom.errors import (
 from newsloom.messages import Message
 from newsloom.reader.reader import open_shared
 from newsloom.reasons import Reason
-from newsloom.server import alert_routes, api, change_routes, console
+from newsloom.server import api, console
 from newsloom.server.api_docs import add_api_docs
 from newsloom.server.gate import SecurityMiddleware
 from newsloom.server.json_bodies import explain_invalid
@@ -70,8 +70,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.rereads = rereads
     # The middleware checks the token. This only tells of it in the API's description.
     bearer = [Security(HTTPBearer(auto_error=False))] if service.token else []
-    for routes in (api, change_routes, alert_routes):
-        app.include_router(routes.router, dependencies=bearer)
+    app.include_router(api.router, dependencies=bearer)
     add_api_docs(app)
     app.include_router(console.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -52,7 +52,7 @@ class AlertsJson(BaseModel):
 
 
 @router.get("")
-def alerts(service: Served) -> AlertsJson:
+def list_alerts(service: Served) -> AlertsJson:
     """Every alert, with what it has sent and what waits."""
     return AlertsJson(alerts=[AlertJson(**alert.to_dict()) for alert in service.store.alerts.all()])
 
@@ -65,7 +65,7 @@ def make_alert(wanted: AlertToAdd, service: Served) -> AlertJson:
 
 
 @router.get("/{alert_id}")
-def alert(alert_id: int, service: Served) -> AlertJson:
+def get_alert(alert_id: int, service: Served) -> AlertJson:
     """One alert."""
     return AlertJson(**service.store.alerts.get(alert_id).to_dict())
 
