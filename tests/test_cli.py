@@ -6,7 +6,7 @@ from newsroom import JOB, story, story_page, text_page, whole_site
 from typer.main import get_command
 
 import newsloom
-from newsloom.cli import app
+from newsloom.cli.application import app
 
 ROOT = Path(__file__).parent.parent
 
@@ -43,6 +43,19 @@ def test_one_dead_site_does_not_stop_the_others(proxy, command):
     assert done.returncode == 1
     assert "gone.example answered 410" in done.stderr
     assert "2 new" in done.stderr
+
+
+@pytest.mark.parametrize("html", [story_page(story(0)), "", "http://courier.example/a"], ids=["page", "empty", "list"])
+def test_one_file_gives_the_same_with_an_option_as_without(command, html):
+    Path("page.html").write_text(html, "utf-8")
+    plain, with_option = command("extract", "page.html"), command("extract", "page.html", "--jobs", 1)
+
+    assert plain.stdout or plain.stderr
+    assert (plain.returncode, plain.stdout, plain.stderr) == (
+        with_option.returncode,
+        with_option.stdout,
+        with_option.stderr,
+    )
 
 
 def test_extract_reads_addresses_files_folders_and_standard_input(server, command):

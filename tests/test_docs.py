@@ -7,7 +7,7 @@ import pytest
 from newsroom import story, story_page, whole_site
 from typer.main import get_command
 
-from newsloom.cli import app
+from newsloom.cli.application import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from newsloom.bulk.captures import Capture, Damage
 from newsloom.bulk.misplaced_lists import refuse_url_list
@@ -13,8 +14,10 @@ from newsloom.page import Page
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.records import Article
 from newsloom.templates.read import read_page
-from newsloom.templates.schema import Template
 from newsloom.urls import parse_user_url
+
+if TYPE_CHECKING:
+    from newsloom.templates.schema import Template
 
 
 @dataclass(frozen=True)

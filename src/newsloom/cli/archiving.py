@@ -10,7 +10,7 @@ from newsloom import clock
 from newsloom.bulk.folders import is_archive
 from newsloom.bulk.pool import Pool
 from newsloom.bulk.storing import archive_of, store_archive
-from newsloom.cli.terminal import complain, tell
+from newsloom.cli.lines import complain, tell
 from newsloom.errors import InputError
 from newsloom.store import Store
 from newsloom.templates.schema import Template

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from newsloom.cli.lines import complain, tell
 from newsloom.cli.progress import showing_progress
 from newsloom.cli.terminal import (
     RENDER_HELP,
@@ -26,9 +27,7 @@ from newsloom.cli.terminal import (
     Pictures,
     Since,
     Until,
-    complain,
     stop_on_sigterm,
-    tell,
     write_json,
 )
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, Render

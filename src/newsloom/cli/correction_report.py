@@ -7,7 +7,7 @@ from difflib import ndiff
 from typing import TYPE_CHECKING
 
 from newsloom.cli.label_report import brief
-from newsloom.cli.terminal import tell
+from newsloom.cli.lines import tell
 from newsloom.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import stop_on_sigterm, tell
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import stop_on_sigterm
 from newsloom.errors import InputError
 
 

@@ -15,17 +15,9 @@ import typer
 
 from newsloom.bulk.folders import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, files_in, is_archive
 from newsloom.bulk.misplaced_lists import refuse_url_list
-from newsloom.cli.formats import Format, written
-from newsloom.cli.terminal import (
-    Cookies,
-    Delay,
-    Headers,
-    ModelFolder,
-    PictureFolder,
-    Pictures,
-    complain,
-    stop_on_sigterm,
-)
+from newsloom.cli.formats import Format, default_format, emit, read_and_format, written
+from newsloom.cli.lines import complain
+from newsloom.cli.terminal import Cookies, Delay, Headers, ModelFolder, PictureFolder, Pictures, stop_on_sigterm
 from newsloom.defaults import DELAY_SECONDS, PICTURE_FOLDER
 from newsloom.errors import FetchError, InputError, MissingExtraError
 
@@ -78,7 +70,7 @@ def extract(
         headers = typed_headers(header or (), cookie or ())
         return stack.enter_context(Session(delay, picture_folder if pictures else None, headers, models))
 
-    format = format or (Format.MARKDOWN if sys.stdout.isatty() else Format.JSONL)
+    format = format or default_format()
     with ExitStack() as stack:
         progress = stack.enter_context(Progress(resume))
         pool = stack.enter_context(Pool(jobs))
@@ -138,7 +130,7 @@ class _Writer:
         """Says of each whether it gave a record."""
         for is_page, group in groupby(names, self.is_saved_page):
             if is_page:
-                yield from map(_emit, self.pool.map(self._reader, map(Path, group)))
+                yield from map(emit, self.pool.map(self._reader, map(Path, group)))
                 continue
             for name in group:
                 is_file = name != "-" and "://" not in name
@@ -149,7 +141,7 @@ class _Writer:
 
     @property
     def _reader(self) -> Callable[[Capture | Damage | Path], bytes | str]:
-        return partial(_read_and_format, format=self.format, url=self.url, template=self.template, models=self.models)
+        return partial(read_and_format, format=self.format, url=self.url, template=self.template, models=self.models)
 
     def _write_archive(self, path: Path) -> bool:
         from newsloom.bulk.warc import captures_in, fingerprint_of
@@ -160,17 +152,17 @@ class _Writer:
         done = self.progress.of(fingerprint)
         outcomes = {True} if done else set()
         for result in self.pool.map(self._reader, islice(captures_in(path), done, None)):
-            outcomes.add(_emit(result if isinstance(result, bytes) else f"{path}: {result}"))
+            outcomes.add(emit(result if isinstance(result, bytes) else f"{path}: {result}"))
             self.progress.advance(fingerprint)
         return outcomes != {False}
 
     def _write_page(self, name: str) -> bool:
         try:
-            return _emit(written(self._read(name), self.format))
+            return emit(written(self._read(name), self.format))
         except (InputError, FetchError, MissingExtraError, OSError) as error:
             shown = "standard input" if name == "-" else name
             cause = getattr(error, "strerror", None) or error
-            return _emit(f"{shown}: {cause}")
+            return emit(f"{shown}: {cause}")
 
     def _read(self, name: str) -> Article:
         from newsloom.api.extraction import extract
@@ -185,25 +177,6 @@ class _Writer:
         if not self.fetches_images:
             return article
         return self.connect().with_images(article, None if name == "-" else Path(name))
-
-
-def _read_and_format(
-    item: Capture | Damage | Path, format: Format, url: str | None, template: Template | None, models: Path | None
-) -> bytes | str:
-    """A record, or a message."""
-    from newsloom.bulk.reading import Read, read_saved
-
-    result = read_saved(item, url, template, models)
-    return written(result.article, format) if isinstance(result, Read) else result.message
-
-
-def _emit(result: bytes | str) -> bool:
-    """Writes a record or shows a message, and says whether it was a record."""
-    if isinstance(result, str):
-        complain(result)
-        return False
-    sys.stdout.buffer.write(result)
-    return True
 
 
 def _is_url(name: str) -> bool:

@@ -11,16 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom.cli.formats import Format, written
+from newsloom.cli.lines import json_line, tell
 from newsloom.cli.progress import showing_progress
-from newsloom.cli.terminal import (
-    Delay,
-    ModelFolder,
-    PictureFolder,
-    Pictures,
-    json_line,
-    stop_on_sigterm,
-    tell,
-)
+from newsloom.cli.terminal import Delay, ModelFolder, PictureFolder, Pictures, stop_on_sigterm
 from newsloom.defaults import DELAY_SECONDS, PICTURE_FOLDER
 from newsloom.errors import InputError
 

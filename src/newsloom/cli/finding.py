@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom.cli.files import read_cursor, write_cursor, written
-from newsloom.cli.terminal import AsJson, Db, ModelFolder, printable, tell, write_json
+from newsloom.cli.lines import printable, tell
+from newsloom.cli.terminal import AsJson, Db, ModelFolder, write_json
 from newsloom.defaults import DB
 from newsloom.errors import InputError
 from newsloom.exports import Format, exported, format_of, is_binary

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.files import read_cursor, write_cursor
-from newsloom.cli.terminal import AsJson, Db, tell, write_json, write_listing
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import AsJson, Db, write_json, write_listing
 from newsloom.defaults import DB
 
 

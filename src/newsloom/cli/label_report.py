@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from newsloom.cli.terminal import site_named, tell
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import site_named
 from newsloom.errors import InputError
 
 if TYPE_CHECKING:

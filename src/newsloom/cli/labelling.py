@@ -12,7 +12,8 @@ import typer
 
 from newsloom.cli.correction_report import show_preview
 from newsloom.cli.label_report import Report
-from newsloom.cli.terminal import Db, Delay, complain, site_named, tell
+from newsloom.cli.lines import complain, tell
+from newsloom.cli.terminal import Db, Delay, site_named
 from newsloom.defaults import DB, DELAY_SECONDS
 from newsloom.errors import FetchError, InputError
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from newsloom.cli.terminal import tell
+from newsloom.cli.lines import tell
 from newsloom.listed.outcomes import Outcome, Status
 
 

@@ -13,17 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom.cli.terminal import (
-    AsJson,
-    Db,
-    ModelFolder,
-    Site,
-    site_named,
-    tell,
-    write_json,
-    write_listing,
-    write_table,
-)
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import AsJson, Db, ModelFolder, Site, site_named, write_json, write_listing, write_table
 from newsloom.defaults import DB
 from newsloom.errors import InputError, MissingExtraError
 from newsloom.messages import Message

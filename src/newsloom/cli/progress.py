@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from newsloom.cli.terminal import tell
+from newsloom.cli.lines import tell
 
 _LOG_EVERY_SECONDS = 10
 

@@ -10,7 +10,8 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, log_as_json, tell
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, log_as_json
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, SITES_AT_ONCE, TURN_SECONDS
 from newsloom.errors import InputError, MissingExtraError
 from newsloom.messages import Message

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom import clock
+from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     AsJson,
     Db,
@@ -21,7 +22,6 @@ from newsloom.cli.terminal import (
     SiteName,
     Until,
     site_named,
-    tell,
     write_json,
     write_listing,
     write_table,

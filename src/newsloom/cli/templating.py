@@ -14,6 +14,7 @@ import typer
 from newsloom import clock
 from newsloom.cli.correction_report import show_preview
 from newsloom.cli.labelling import Css, LeftOutText, SourceCss
+from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     AsJson,
     Db,
@@ -21,7 +22,6 @@ from newsloom.cli.terminal import (
     ModelFolder,
     SiteName,
     site_named,
-    tell,
     write_json,
     write_listing,
     write_text,

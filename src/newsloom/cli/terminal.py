@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 import signal
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,8 +10,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-import orjson
 import typer
+
+from newsloom.cli.lines import json_line, text_line
 
 Db = Annotated[
     str, typer.Option(envvar="NEWSLOOM_DB", metavar="FILE|URL", help="An SQLite file or a postgresql:// URL.")
@@ -49,23 +49,6 @@ CheckDays = Annotated[
         envvar="NEWSLOOM_CHECK_DAYS", metavar="DAYS", min=0, max=3650, help="Between template checks; 0 is never."
     ),
 ]
-
-_PASSWORD = re.compile(r"(?<=://)[^\s/]*@")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A page's text must not reach a terminal as escape sequences."""
-    return _CONTROLS.sub("", text)
-
-
-def json_line(value: object) -> bytes:
-    """In UTF-8, whatever the locale."""
-    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
-
-
-def text_line(text: str) -> bytes:
-    return f"{printable(text)}\n".encode(errors="replace")
 
 
 def write_json(value: object) -> None:
@@ -118,12 +101,3 @@ def log_as_json() -> None:
 def stop_on_sigterm() -> None:
     """As on Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-
-def tell(message: str) -> None:
-    """In one write, so that a line from another thread cannot split it."""
-    sys.stderr.write(_PASSWORD.sub("", printable(" ".join(message.split()))) + "\n")
-
-
-def complain(message: str) -> None:
-    tell(f"error: {message}")

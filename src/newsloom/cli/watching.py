@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from newsloom import clock
+from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     RENDER_HELP,
     AsJson,
@@ -25,7 +26,6 @@ from newsloom.cli.terminal import (
     PictureFolder,
     Pictures,
     log_as_json,
-    tell,
     write_listing,
 )
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, SITES_AT_ONCE, TURN_SECONDS, Render

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from contextlib import suppress
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -119,12 +122,28 @@ def site_of_host(host: str) -> str:
     is_ip_address = host.endswith("]") or host.rpartition(".")[2].isdigit()
     if is_ip_address:
         return host
-    return _public_suffixes(with_punycode="xn--" in host).privatesuffix(host) or host
+    top_level_domain = host.rstrip(".").rpartition(".")[2].lower()
+    return _public_suffixes(top_level_domain, with_punycode="xn--" in host).privatesuffix(host) or host
+
+
+@lru_cache(maxsize=512)
+def _public_suffixes(top_level_domain: str, *, with_punycode: bool) -> PublicSuffixList:
+    """The rules under one top-level domain. Setting up all of them takes as long as reading several pages."""
+    from publicsuffixlist import PublicSuffixList
+
+    if top_level_domain.startswith("xn--"):
+        with suppress(UnicodeError):
+            top_level_domain = top_level_domain.encode().decode("idna")
+    return PublicSuffixList(_suffix_rules().get(top_level_domain, []), accept_encoded_idn=with_punycode)
 
 
 @cache
-def _public_suffixes(*, with_punycode: bool) -> PublicSuffixList:
-    """Encoding the list's international names takes most of the time of reading it."""
-    from publicsuffixlist import PublicSuffixList  # reading the list takes longer than reading a page
+def _suffix_rules() -> dict[str, list[str]]:
+    """The rules of the public suffix list, by their top-level domain."""
+    from publicsuffixlist import PSLFILE
 
-    return PublicSuffixList(accept_encoded_idn=with_punycode)
+    rules = defaultdict(list)
+    for line in Path(PSLFILE).read_text("utf-8").splitlines():
+        if line and line[0] != "/":
+            rules[line.rpartition(".")[2]].append(line)
+    return rules
