@@ -135,7 +135,7 @@ def api(rows, folder):
         def post():
             for body in bodies:
                 connection.request("POST", "/api/extract", body, {"Content-Type": "application/json"})
-                assert connection.getresponse().read().startswith(b'{"url"')
+                assert b'"content_hash"' in connection.getresponse().read()
 
         through_http = min(seconds(post) for _ in range(2))
     library = min(seconds(lambda: [newsloom.extract(**page) for page in pages]) for _ in range(2))

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
+import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -19,6 +21,8 @@ from newsloom.text.encoding import decode
 
 # Parsed, a value such as [] takes twenty times its size. No request needs more than a few values.
 MAX_JSON_VALUES = 10_000
+# Counting the values takes longer than parsing them, and in a body of this size they cannot take much memory.
+_MAX_UNCOUNTED_BYTES = 1_000_000
 # A refusal must stay short, though an unknown key may be of any length and there may be thousands.
 _MAX_ERRORS = 10
 _MAX_KEY_CHARS = 40
@@ -30,6 +34,10 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def parse_json(body: bytes, content_type: str | None) -> Any:
     """JSON should be UTF-8, but a shell or a program on a Chinese or Windows system may send its own encoding."""
+    if len(body) <= _MAX_UNCOUNTED_BYTES:
+        # What the fast parser refuses may still be read below, such as half of a surrogate pair.
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(body)
     try:
         text = body.decode(json.detect_encoding(body))
     except UnicodeDecodeError:
