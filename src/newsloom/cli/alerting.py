@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.finding import Author, Language, Originals, Since, Sites, Source, Until
-from newsloom.cli.terminal import AsJson, Db, tell, write_json, write_listing
+from newsloom.cli.lines import tell
+from newsloom.cli.terminal import AsJson, Db, write_json, write_listing
 from newsloom.defaults import DB
 
 app = typer.Typer(help="Tell a webhook or a mail address of each new match.", no_args_is_help=True)
