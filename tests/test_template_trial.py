@@ -102,14 +102,19 @@ def test_confidence_is_the_measured_agreement_and_lasts_between_crawls(store):
 
 def test_a_body_that_loses_takes_its_layout_with_it_even_if_the_crawl_was_stopped(store, monkeypatch):
     crawl(store, range(50))
-    edit_layout(store, body=("article",))
-    crawl(store, range(50, 56), with_comments, may_learn=False)
-    assert stored(store, 55).body != text(55)
+    edit_layout(store, body=(".story-body > p",))
+
+    def page(each):
+        first, *rest = (f"<p>{paragraph}</p>" for paragraph in each.paragraphs)
+        return story_page(each) if each.day > story(52).day else story_page(each, f"{first}<div>{''.join(rest)}</div>")
+
+    crawl(store, range(50, 53), page)
+    assert stored(store, 52).body != text(52)
 
     with monkeypatch.context() as stopped, pytest.raises(ZeroDivisionError):
         stopped.setattr(store, "replace_reading", lambda *_: 1 / 0)
-        crawl(store, [56])
-    assert crawl(store, [57]) == ["reread"]
+        crawl(store, range(53, 57), page)
+    assert crawl(store, range(56, 58), page) == ["reread"]
     assert store.templates.live_template(SITE).layouts == ()
     assert [stored(store, number).body for number in range(58)] == list(map(text, range(58)))
     assert crawl(store, range(58, 98)) == ["learned"]
@@ -162,6 +167,7 @@ def test_a_notice_that_appears_later_is_left_out_of_all_stories_and_kept_beside_
     crawl(store, range(80))
     assert crawl(store, range(80, 102), page) == ["extended", "reread"]
     assert [stored(store, number).body for number in range(102)] == list(map(text, range(102)))
+    assert NOTICE.format(story(85).day.day) in [block.text for block in stored(store, 85).other_blocks]
 
 
 def test_what_stories_share_of_their_own_is_no_notice():

@@ -93,13 +93,36 @@ def test_a_story_that_moved_to_a_new_box_is_not_cut_short(template):
     assert story(60).paragraphs[-1] in result.article.body
 
 
-def test_the_network_judges_boxes_that_learning_never_met(template):
+def test_the_roles_judge_boxes_that_learning_never_met(template):
     widget = '<div class="newsletter-signup"><a href="/join">Sign up for our newsletter</a></div>'
     quote = f'<div class="quotation"><p>{story(3).paragraphs[0]}</p></div>'
     body = read(dressed(story(60), more=widget + quote), template).article.body
 
     assert "newsletter" not in body
     assert story(3).paragraphs[0] in body
+
+
+def test_lines_keep_their_roles_and_a_writers_list_of_links_stays(template):
+    image = '<p><img src="/bridge.jpg" width="800" height="600"></p>'
+    caption = "The footbridge on Monday. Photo: Nell Ashcombe"
+    links = '<ul><li><a href="http://county.example/plan">Download the plan</a></li></ul>'
+    article = read(dressed(story(60), more=f"{image}<p><em>{caption}</em></p>{links}"), template).article
+
+    assert (article.read_by, article.images[0].caption) == ("template", caption)
+    assert caption not in article.body
+    assert "Download the plan" in article.body
+    assert NOTICE in [block.text for block in article.other_blocks]
+
+
+def test_a_credit_with_no_markup_is_read_by_its_label():
+    def page(number):
+        each = story(number)
+        body = "".join(f"<p>{text}</p>" for text in [*each.paragraphs[: 2 + number % 3], f"Reporting by {each.author}"])
+        return story_page(each, body).replace(f'By <span class="author">{each.author}</span> · ', "")
+
+    written = Template.from_dict({"layouts": [{"body": ".story-body", "authors": "@label"}]})
+    article = newsloom.extract(page(61), template=written)
+    assert (article.authors, article.evidence["authors"].supplier) == ((story(61).author,), "template")
 
 
 def test_kind_further_pages_and_paywalls_are_still_seen(template):

@@ -12,13 +12,13 @@ from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.selection import FIELDS, SelectedBody, SelectedField, Selection
 from newsloom.models import Models
-from newsloom.models.content import Head, read_content
+from newsloom.models.content import read_content
 from newsloom.page import Page
 from newsloom.page.arrays import where
 from newsloom.page.document import Source
 from newsloom.records import Article
 from newsloom.templates.corrections import corrected, corrected_parts
-from newsloom.templates.doubts import doubtful_lines, may_have_field
+from newsloom.templates.doubts import may_have_field
 from newsloom.templates.frames import frame_share
 from newsloom.templates.matching import (
     atoms_in,
@@ -28,11 +28,11 @@ from newsloom.templates.matching import (
     images_in,
     most_exact_time,
     select_all,
+    with_notices,
 )
+from newsloom.templates.roles import with_site_roles
 from newsloom.templates.schema import Corrections, Layout, Template
 
-# A line in the body's box is likelier to be body than another, so it needs less from the network than usual.
-_MIN_DOUBTFUL_LINE_PROBABILITY = 0.3
 # A box with more text around an image is a part of the page, and not the image's caption.
 _MAX_CAPTION_CHARS = 800
 # A body that is this much links is a list of articles.
@@ -141,27 +141,21 @@ def _page_to_read(source: Source, layout: Layout, matches: _Matches, more_parts:
 def _select(
     page: Page, layout: Layout, matches: _Matches, models: Models, fetched_at: datetime | None
 ) -> tuple[Selection, ValueReader]:
-    """The network runs only if some line is in doubt, or a field that the layout leaves to it may be there."""
+    """The content network runs only if a field that the layout leaves to it may be there."""
     graph = page.graph
     left_out = [part for box in matches.boxes for part in select_all(box, layout.leave_out)]
     body_atoms = atoms_in(graph, matches.boxes) & ~atoms_in(graph, left_out)
-    is_body = body_lines(page, body_atoms, layout.leave_out_text)
-
-    doubtful = doubtful_lines(page, matches.boxes, is_body, layout)
-    output = None
-    if doubtful:
-        output = read_content(models.content_for(page), page)
-        probabilities = output.probabilities[Head.BODY, graph.line_nodes[doubtful]]
-        is_body[doubtful] = probabilities >= _MIN_DOUBTFUL_LINE_PROBABILITY
+    is_body, notices = body_lines(page, body_atoms, layout.leave_out_text)
 
     images = images_in(graph, body_atoms | atoms_in(graph, matches.images))
     body = SelectedBody(where(is_body), images, layout.evidence_for("body"))
+    body = with_notices(with_site_roles(page, body, layout, models), notices)
 
     values = ValueReader.for_body(page, body.lines, fetched_at)
     open_fields = [name for name in FIELDS if name not in layout.fields and may_have_field(name, values, layout)]
     fields = {}
     if open_fields:
-        fields = select_fields(output or read_content(models.content_for(page), page), values, open_fields)
+        fields = select_fields(read_content(models.content_for(page), page), values, open_fields)
     for name, selectors in layout.fields.items():
         nodes = field_nodes(values, name, selectors)
         if nodes:

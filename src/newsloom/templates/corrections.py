@@ -20,6 +20,7 @@ from newsloom.templates.matching import (
     field_nodes,
     images_in,
     select_all,
+    with_notices,
 )
 from newsloom.templates.schema import Corrections
 
@@ -53,14 +54,15 @@ def _corrected_body(page: Page, body: SelectedBody, corrections: Corrections) ->
     graph, root = page.graph, page.source.root
     left_out = atoms_in(graph, select_all(root, corrections.leave_out))
     in_boxes = atoms_in(graph, select_all(root, corrections.body)) & ~left_out
-    lines = where(body_lines(page, in_boxes, corrections.leave_out_text))
-    if len(lines):
-        return SelectedBody(lines, images_in(graph, in_boxes), _USERS_WORD)
+    is_body, notices = body_lines(page, in_boxes, corrections.leave_out_text)
+    if is_body.any():
+        others = {line: role for line, role in body.other_lines.items() if not is_body[line]}
+        return with_notices(SelectedBody(where(is_body), images_in(graph, in_boxes), _USERS_WORD, others), notices)
 
     in_body = np.isin(graph.outline.atom_line, body.lines)
-    lines = where(body_lines(page, in_body & ~left_out, corrections.leave_out_text))
+    is_body, notices = body_lines(page, in_body & ~left_out, corrections.leave_out_text)
     # A box that holds all the text is not the one that the user meant.
-    if not len(lines):
+    if not is_body.any():
         return body
     images = tuple(image for image in body.images if not left_out[graph.outline.elements.start[image]])
-    return replace(body, lines=lines, images=images)
+    return with_notices(replace(body, lines=where(is_body), images=images), notices)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,12 +12,14 @@ from turbohtml import Element
 from newsloom.extraction.body.clusters import may_be_body
 from newsloom.extraction.fields.stamp import Exactness
 from newsloom.extraction.fields.values import ValueReader
+from newsloom.extraction.selection import SelectedBody
 from newsloom.page import Page
 from newsloom.page.arrays import Mask, where
 from newsloom.page.document import Source
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
+from newsloom.records import LineRole
 from newsloom.templates.credits import labelled_credit
 from newsloom.templates.schema import FACT_MARK, LABELLED_LINE
 
@@ -119,18 +122,28 @@ def images_in(graph: Graph, atoms: Mask) -> tuple[int, ...]:
     return tuple(graph.pictures[atoms[graph.outline.elements.start[graph.pictures]]].tolist())
 
 
-def body_lines(page: Page, body_atoms: Mask, leave_out_text: Sequence[str]) -> Mask:
-    """For each line, whether it is body. A left-out phrase within such a line is erased from the page's graph."""
+def body_lines(page: Page, body_atoms: Mask, leave_out_text: Sequence[str]) -> tuple[Mask, list[int]]:
+    """For each line, whether it is body; and the lines that are left out for their text.
+
+    A left-out phrase within a line of the body is erased from the page's graph.
+    """
     graph, outline = page.graph, page.graph.outline
     is_body = np.bincount(outline.atom_line, body_atoms & outline.has_text) > 0
     is_body &= may_be_body(page)
     is_body &= graph.roles[graph.line_nodes] & _NO_TEXT == 0
     outline.erase(where(is_body[outline.atom_line] & ~body_atoms))
-    if leave_out_text:
-        for line in where(is_body).tolist():
-            if is_left_out(graph.text(graph.line_nodes.item(line)), leave_out_text):
-                is_body[line] = False
-    return is_body
+    lines = where(is_body).tolist() if leave_out_text else []
+    notices = [line for line in lines if is_left_out(graph.text(graph.line_nodes.item(line)), leave_out_text)]
+    is_body[notices] = False
+    return is_body, notices
+
+
+def with_notices(body: SelectedBody, notices: Sequence[int]) -> SelectedBody:
+    """Keeps lines that were left out for their text beside the body, as boilerplate unless they have another role."""
+    if not notices:
+        return body
+    roles = dict.fromkeys(notices, LineRole.BOILERPLATE) | dict(body.other_lines)
+    return replace(body, other_lines=dict(sorted(roles.items())))
 
 
 def lines_in(graph: Graph, atoms: Mask) -> Mask:
