@@ -106,15 +106,15 @@ def test_a_body_that_loses_takes_its_layout_with_it_even_if_the_crawl_was_stoppe
 
     def page(each):
         first, *rest = (f"<p>{paragraph}</p>" for paragraph in each.paragraphs)
-        return story_page(each) if each.day > story(52).day else story_page(each, f"{first}<div>{''.join(rest)}</div>")
+        return story_page(each) if each.day > story(53).day else story_page(each, f"{first}<div>{''.join(rest)}</div>")
 
-    crawl(store, range(50, 53), page)
-    assert stored(store, 52).body != text(52)
+    crawl(store, range(50, 54), page)
+    assert stored(store, 53).body != text(53)
 
     with monkeypatch.context() as stopped, pytest.raises(ZeroDivisionError):
         stopped.setattr(store, "replace_reading", lambda *_: 1 / 0)
-        crawl(store, range(53, 57), page)
-    assert crawl(store, range(56, 58), page) == ["reread"]
+        crawl(store, range(54, 57), page)
+    assert crawl(store, [57], page) == ["reread"]
     assert store.templates.live_template(SITE).layouts == ()
     assert [stored(store, number).body for number in range(58)] == list(map(text, range(58)))
     assert crawl(store, range(58, 98)) == ["learned"]
