@@ -102,7 +102,7 @@ def test_confidence_is_the_measured_agreement_and_lasts_between_crawls(store):
 
 def test_a_body_that_loses_takes_its_layout_with_it_even_if_the_crawl_was_stopped(store, monkeypatch):
     crawl(store, range(50))
-    edit_layout(store, body=(".story-body > p",))
+    edit_layout(store, body=(".story-body > p",), most_bodies=None)
 
     def page(each):
         first, *rest = (f"<p>{paragraph}</p>" for paragraph in each.paragraphs)
