@@ -42,7 +42,7 @@ SCHEDULE = Schedule(
 )
 FURTHER_SCHEDULE = replace(SCHEDULE, epochs=14, learning_rate=0.002)
 """For a trained network that is given new labels. It starts at about the rate of `SCHEDULE`'s second half."""
-_CHINESE_FIELDS = Path(__file__).parents[3] / "labels" / "fields-zh.jsonl"
+_FIELD_LABELS = [Path(__file__).parents[3] / "labels" / name for name in ("fields-zh.jsonl", "fields-other.jsonl")]
 """Model-labelled fields of pages in the corpus's `unlabelled/stories`. The repository has them, and a wheel has not."""
 # Altered copies of each page. All are held in memory, which bounds their number.
 _ALTERED_COPIES = 4
@@ -117,10 +117,10 @@ def model_labelled_rows(folder: Path) -> list[Row]:
     """The rows of the corpus's unlabelled articles for which the project has labels."""
     if not folder.is_dir():
         return []
-    if not _CHINESE_FIELDS.is_file():
+    if not all(file.is_file() for file in _FIELD_LABELS):
         log.warning("%s is left out: its labels are only in newsloom's repository", folder)
         return []
-    labels = {row.id: row.labels for row in read_index(_CHINESE_FIELDS)}
+    labels = {row.id: row.labels for file in _FIELD_LABELS for row in read_index(file)}
     return [replace(row, labels=labels[row.id]) for row in read_index(folder) if row.id in labels]
 
 
