@@ -3,12 +3,8 @@ from pathlib import Path
 
 import pytest
 from newsroom import JOB, story, story_page, text_page, whole_site
-from typer.main import get_command
 
 import newsloom
-from newsloom.cli.application import app
-
-ROOT = Path(__file__).parent.parent
 
 
 def records(done):
@@ -136,19 +132,3 @@ def test_the_version_says_when_the_loops_are_not_compiled(command, monkeypatch):
     monkeypatch.setenv("NEWSLOOM_UNCOMPILED", "1")
 
     assert command("--version").stdout == f"newsloom {newsloom.__version__} (uncompiled)\n"
-
-
-def commands(group=None, above=()):
-    for name, each in (group or get_command(app)).commands.items():
-        yield from commands(each, (*above, name)) if hasattr(each, "commands") else [((*above, name), each)]
-
-
-@pytest.mark.parametrize(
-    ("names", "found"), list(commands()), ids=lambda each: " ".join(each) if type(each) is tuple else ""
-)
-def test_every_command_and_option_is_documented(names, found):
-    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    options = {option for parameter in found.params for option in parameter.opts if option.startswith("--")}
-
-    assert " ".join(names) in manual
-    assert [option for option in options if option not in manual] == []

@@ -1,5 +1,7 @@
+import inspect
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import pytest
 from newsroom import story, story_page, whole_site
 from typer.main import get_command
 
+import newsloom
 from newsloom.cli.application import app
 
 ROOT = Path(__file__).parent.parent
@@ -60,3 +63,19 @@ def test_links_between_pages_lead_somewhere():
 
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_generated_reference_is_up_to_date():
+    renewed = runpy.run_path(str(ROOT / "docs" / "generate.py"))["renewed"]
+    outdated = [page.name for page in (ROOT / "docs").glob("*.md") if renewed(page) != page.read_text("utf-8")]
+
+    assert outdated == [], "run: python docs/generate.py"
+
+
+def test_every_variable_and_function_is_in_the_reference():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "src").rglob("*.py"))
+    variables = set(re.findall(r"NEWSLOOM_[A-Z_]+", source))
+    functions = {name for name in newsloom.__all__ if inspect.isfunction(getattr(newsloom, name))}
+
+    assert variables == set(re.findall(r"NEWSLOOM_[A-Z_]+", (ROOT / "docs" / "commands.md").read_text("utf-8")))
+    assert functions <= set(re.findall(r"^### (\w+)$", (ROOT / "docs" / "library.md").read_text("utf-8"), re.M))

@@ -31,9 +31,10 @@ def add_alert(
     language: str | None = None,
     originals: bool = False,
 ) -> Alert:
-    """Saves a search, which tells a webhook or a mail address of each new match.
+    """Saves a search, which sends each new match to a webhook or a mail address.
 
     `format` is json, slack, feishu or dingtalk, and by default follows the webhook's host. `secret` signs the messages.
+    See docs/alerts.md.
     """
     filters = {"site": site, "since": since, "until": until, "author": author, "source": source, "language": language}
     with Store(db, create=True) as store:
@@ -51,25 +52,25 @@ def add_alert(
 
 
 def list_alerts(db: str | Path = DB) -> list[Alert]:
-    """Each with how much it has sent, how much waits, and why."""
+    """Gives the alerts, each with how much it has sent, how much waits, and why."""
     with Store(db) as store:
         return store.alerts.all()
 
 
 def remove_alert(alert_id: int, db: str | Path = DB) -> None:
-    """With what it had still to send."""
+    """Removes an alert, with the messages that it has not sent yet."""
     with Store(db) as store:
         store.alerts.remove(alert_id)
 
 
 def send_test_alert(alert_id: int, db: str | Path = DB) -> None:
-    """Sends a made-up article at once, and raises `FetchError` if the receiver does not take it."""
+    """Sends a made-up story at once, and raises `FetchError` if the receiver does not take it."""
     with Store(db) as store:
         _wait_for(making.send_test(store.alerts.get(alert_id)))
 
 
 def deliver_alerts(db: str | Path = DB) -> None:
-    """Sends what is waiting, as `collect` and the worker do by themselves."""
+    """Sends the messages that are waiting, as `collect` and the worker do by themselves."""
     with Store(db) as store:
         _wait_for(deliver_waiting(store))
 

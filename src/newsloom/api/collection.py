@@ -47,10 +47,10 @@ async def fetch_article(
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
 ) -> Article:
-    """Fetches an article, renders it if it needs that, and merges its pages.
+    """Fetches a story, renders it if it needs that, and merges its pages.
 
-    With `pictures`, a folder, the article's pictures are fetched, measured and saved there. `headers` go to the
-    URL's host alone.
+    It obeys robots.txt, and pauses between requests only if that file asks for it. `pictures` is a folder in which the
+    story's pictures are saved. `headers` are sent to the URL's own host only.
     """
     url = parse_start_url(url)
     site_headers = SiteHeaders(url, checked_headers(headers or {}))
@@ -78,10 +78,11 @@ async def collect(
     headers: Mapping[str, str] | None = None,
     models: str | Path | None = None,
 ) -> AsyncGenerator[Article, None]:
-    """Collects a site into the database, and yields each new article once it is stored.
+    """Collects a site into the store, and yields each new story once it is stored.
 
-    `url` is a home page, a section, a feed or a sitemap. `delay` is in seconds. Raises `CollectError` if the site
-    cannot be reached, or has yielded no article at all.
+    `url` is a home page, a section, a feed or a sitemap, and the other arguments are the options of `newsloom collect`.
+    Nothing happens until you iterate, and leaving the loop stops the crawl. It raises `CollectError` if the site cannot
+    be reached, or has given no story at all. See docs/collecting.md.
     """
     refuse_url_list_file(str(url))
     summary = CrawlSummary(parse_start_url(url))

@@ -25,12 +25,13 @@ def extract(
     content_type: str | None = None,
     models: str | Path | None = None,
 ) -> Article:
-    """Reads the article in a page. Every page gives an article; its `kind` says whether it is news.
+    """Reads the story in a page that you have already.
 
-    `url` resolves the URLs of images and further pages. `fetched_at` lets times such as "3 hours ago" be
-    read; without a zone it is taken as UTC. `content_type` is the HTTP header, for the encoding of bytes.
-    `template` is the site's; a page that does not fit it is read by the network. `models` is a folder that
-    `newsloom train` wrote.
+    Every page gives an `Article`, whose `kind` says whether it is news. `html` as bytes may also be an MHTML file or
+    Safari's web archive, and `content_type` is its HTTP header, which may name the encoding. `url` resolves pictures
+    and further pages; without it, the page's canonical URL is used, or the one that a browser noted on saving it.
+    `fetched_at` lets "3 hours ago" and dates without a year be read, and is taken as UTC if it has no zone. `template`
+    is the site's own; a page that does not fit it is read by the models.
     """
     if template is not None and not isinstance(template, Template):
         raise InputError(
@@ -45,13 +46,19 @@ def extract(
 
 
 def find_links(html: bytes | str, url: str, *, models: str | Path | None = None) -> Links:
-    """Finds the articles, the sections and the next page that a home or section page links to on its own site."""
+    """Finds what a home or section page links to on its own site.
+
+    The result's `articles` and `sections` are tuples of URLs, and its `next_page` is a URL or `None`.
+    """
     url = parse_user_url(url)
     return group_links(url, score_links(Page.parse(html, url), url, Models.found_in(models)))
 
 
 def classify(text: str, title: str | None = None, *, models: str | Path | None = None) -> Verdict:
-    """Tells news from job adverts, other adverts, texts about a site, and other noise."""
+    """Tells news from job adverts, other adverts, texts about a site, and other noise.
+
+    It reads the first 2,000 characters. The result has a `kind`, as an `Article` has, and a `confidence`.
+    """
     if not isinstance(text, str):
         raise InputError("the text must be a str, not {type}", type=type(text).__name__)
     return classify_text(text, title, Models.found_in(models))

@@ -25,7 +25,11 @@ def search(
     originals: bool = False,
     limit: int = 20,
 ) -> list[Hit]:
-    """Finds stored stories by words, "phrases", `bridg*`, `title:word`, `a OR b` and `-word`. The best are first."""
+    """Searches the stored stories, and gives the best matches first.
+
+    A `Hit` has `id`, `article`, `passages` and `to_dict()`, and a passage has `text` and `matches`. For the words and
+    the filters, see docs/search.md.
+    """
     query = Query.typed(
         words, site=site, since=since, until=until, author=author, source=source, language=language, originals=originals
     )
@@ -45,7 +49,7 @@ def count(
     language: str | None = None,
     originals: bool = False,
 ) -> int:
-    """How many stored stories `search` would find with no limit."""
+    """Counts the stored stories that `search` would find with no limit."""
     query = Query.typed(
         words, site=site, since=since, until=until, author=author, source=source, language=language, originals=originals
     )

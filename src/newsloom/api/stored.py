@@ -41,7 +41,7 @@ class OpenStore:
         language: str | None = None,
         originals: bool = False,
     ) -> Iterator[Article]:
-        """Every article that `search` would find, in the order in which they were stored and in constant memory."""
+        """Yields every story that `search` would find, in the order of storing and in constant memory."""
         query = Query.typed(
             words,
             site=site,
@@ -55,15 +55,18 @@ class OpenStore:
         return (hit.article for hit in self._store.finder.stream(query))
 
     def changes(self, cursor: int | None = None) -> Iterator[Change]:
-        """Each article that was added, corrected or removed, in order. `cursor` is that of the last change seen."""
+        """Yields each story that was added, corrected or removed, in order.
+
+        `cursor` is that of the last change that you have seen. See docs/changes.md.
+        """
         start = cursor or 0
         return self._store.changes.between(start, self._store.changes.end(start))
 
     def reprints(self, url: str) -> list[Article]:
-        """The stored article at this URL with its copies: the original, and then the others by time."""
+        """Gives the stored story at this URL with its copies: first the original, and then the others by time."""
         return self._store.reprints.group_at(url)
 
 
 def open_store(db: str | Path = DB) -> OpenStore:
-    """Opens an SQLite file or a postgresql:// URL that newsloom has written to. Use it in a `with` statement."""
+    """Opens a store for reading, in a `with` statement. Collectors may write to it meanwhile."""
     return OpenStore(Store(db))

@@ -31,10 +31,11 @@ def fetch_articles(
     models: str | Path | None = None,
     on_outcome: Callable[[Outcome], object] | None = None,
 ) -> AsyncGenerator[Article, None]:
-    """Fetches many URLs, hosts side by side, and yields the articles as they come. `delay` is for each host.
+    """Fetches many URLs, hosts side by side, and yields the stories in the order in which they arrive.
 
-    With `db`, the articles are stored, only new ones are yielded, and what is settled there is not fetched again.
-    `on_outcome` is told what became of each URL. Without it, each URL that gives no article is logged as a warning.
+    `delay` is the pause for each host, in seconds. With `db`, the stories are stored, and only new ones are fetched and
+    yielded. `on_outcome` is told what became of each URL; without it, each URL that gives no story is logged as a
+    warning. See docs/url-lists.md.
     """
     if isinstance(urls, str | bytes | Path):
         raise InputError("give the addresses as a list; fetch_article takes a single one")

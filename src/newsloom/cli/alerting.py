@@ -12,22 +12,33 @@ from newsloom.cli.lines import tell
 from newsloom.cli.terminal import AsJson, Db, write_json, write_listing
 from newsloom.defaults import DB
 
-app = typer.Typer(help="Tell a webhook or a mail address of each new match.", no_args_is_help=True)
+app = typer.Typer(
+    help="Send each new match to a webhook or a mail address.\n\nSee docs/alerts.md.", no_args_is_help=True
+)
 
-AlertIds = Annotated[list[int], typer.Argument(metavar="ID...", help="As 'newsloom alerts list' shows them.")]
+AlertIds = Annotated[
+    list[int], typer.Argument(metavar="ID", help="The alerts' numbers, as 'newsloom alerts list' shows them.")
+]
 _TABLE_COLUMNS = ("id", "words", "filters", "channel", "receiver", "sent", "waiting", "problem")
 
 
 @app.command()
 def add(
-    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", help="As for search.")] = None,
-    db: Db = DB,
-    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Where to post each match.")] = None,
-    mail: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to mail each match.")] = None,
-    format: Annotated[
-        str | None, typer.Option(metavar="json|slack|feishu|dingtalk", help="[default: by the webhook's host]")
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORDS", help="What a story must match, as for search.")
     ] = None,
-    secret: Annotated[str | None, typer.Option("--secret", metavar="SECRET", help="Signs the messages.")] = None,
+    db: Db = DB,
+    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Post each match to this URL.")] = None,
+    mail: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Mail each match to this address.")] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="json|slack|feishu|dingtalk", help="The message format.  [default: by the webhook's host]"
+        ),
+    ] = None,
+    secret: Annotated[
+        str | None, typer.Option("--secret", metavar="SECRET", help="Sign the webhook's messages with this secret.")
+    ] = None,
     site: Sites = None,
     since: Since = None,
     until: Until = None,
@@ -36,7 +47,7 @@ def add(
     language: Language = None,
     originals: Originals = False,
 ) -> None:
-    """Save a search, and tell of each story that matches it from now on."""
+    """Save a search, and send each story that matches it from now on."""
     from newsloom.api.alerts import add_alert
 
     filters = {"since": since, "until": until, "author": author, "source": source, "language": language}
@@ -49,7 +60,7 @@ def add(
 
 @app.command("list")
 def list_alerts(db: Db = DB, as_json: AsJson = False) -> None:
-    """List the alerts, with what each has sent, what waits, and why."""
+    """List the alerts, with what each has sent and what waits."""
     from newsloom.store import Store
 
     with Store(db) as store:
@@ -63,7 +74,7 @@ def list_alerts(db: Db = DB, as_json: AsJson = False) -> None:
 
 @app.command()
 def remove(ids: AlertIds, db: Db = DB) -> None:
-    """Remove alerts, with what they had still to send."""
+    """Remove alerts, with the messages that they have not sent yet."""
     from newsloom.store import Store
 
     with Store(db) as store:
@@ -74,7 +85,7 @@ def remove(ids: AlertIds, db: Db = DB) -> None:
 
 @app.command()
 def test(ids: AlertIds, db: Db = DB) -> None:
-    """Send a made-up story now, and say why if the receiver does not take it."""
+    """Send a made-up story now, to try the receiver."""
     from newsloom.api.alerts import send_test_alert
 
     for alert_id in ids:
@@ -84,7 +95,10 @@ def test(ids: AlertIds, db: Db = DB) -> None:
 
 @app.command()
 def send(db: Db = DB) -> None:
-    """Send what is waiting, as collect and the worker do by themselves."""
+    """Send the messages that are waiting.
+
+    'newsloom collect' and the worker do this by themselves. It exits with 1 if some messages are left.
+    """
     from newsloom.api.alerts import deliver_alerts, list_alerts
 
     deliver_alerts(db)

@@ -63,13 +63,24 @@ def _show_version(asked: bool) -> None:
 def _start(
     context: typer.Context,
     settings: Annotated[
-        Path | None, typer.Option(envvar="NEWSLOOM_SETTINGS", help="A TOML file of settings.  [default: newsloom.toml]")
+        Path | None,
+        typer.Option(
+            envvar="NEWSLOOM_SETTINGS",
+            metavar="FILE",
+            help="Read the settings from this TOML file.  [default: newsloom.toml]",
+        ),
     ] = None,
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and build.")
+        bool,
+        typer.Option(
+            "--version",
+            callback=_show_version,
+            is_eager=True,
+            help="Show the version, and whether the build is compiled.",
+        ),
     ] = False,
 ) -> None:
-    """Collect a news site from nothing but its address."""
+    """Collect a news site from nothing but its URL."""
     name = context.invoked_subcommand
     if name and (settings or SETTINGS_FILE.is_file()):
         from newsloom.cli.settings import read_settings

@@ -42,7 +42,13 @@ def collect(
     urls: Annotated[list[str], typer.Argument(metavar="URL", help="Home pages, sections, feeds or sitemaps.")],
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="Stop each address after N new stories.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Stop each URL after N new stories, and skip the template check. The next run goes on from there.",
+        ),
+    ] = None,
     since: Since = None,
     until: Until = None,
     include: Include = None,
@@ -56,7 +62,12 @@ def collect(
     models: ModelFolder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the stories of each site and store the new ones."""
+    """Find the stories of each site, and store the new ones.
+
+    Several sites are collected at once, and the store is made if it does not exist. The run ends with a line for each
+    URL, which counts its new, known, dropped and failed stories; --json also writes these counts to standard output. It
+    exits with 1 if a URL cannot be read, or if its site has given no story at all. See docs/collecting.md.
+    """
     from newsloom.api.collection import collect_sites
     from newsloom.bulk.misplaced_lists import refuse_url_list_file
     from newsloom.crawl.options import CrawlOptions, CrawlSummary

@@ -13,10 +13,17 @@ from newsloom.errors import InputError
 
 
 def demo(
-    demo_port: Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="Where to listen.")] = 8100,
-    later: Annotated[bool, typer.Option("--later", help="Serve the next edition, with news and a correction.")] = False,
+    demo_port: Annotated[
+        int, typer.Option("--port", metavar="N", min=0, max=65535, help="The port to listen on.")
+    ] = 8100,
+    later: Annotated[
+        bool, typer.Option("--later", help="Serve the next edition, with three more stories and a correction.")
+    ] = False,
 ) -> None:
-    """Serve a small invented newspaper on this machine, to try newsloom without a network."""
+    """Serve a small invented newspaper to practise on.
+
+    It is served to this machine only, and needs no network. See docs/tutorial.md.
+    """
     from newsloom.demo.server import DemoServer
 
     try:

@@ -32,16 +32,33 @@ if TYPE_CHECKING:
 
 def extract(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="URL|FILE|FOLDER|WARC|-", help="The pages; - is standard input.")
+        list[str], typer.Argument(metavar="URL|FILE|FOLDER|WARC|-", help="The pages to read; - is standard input.")
     ],
-    format: Annotated[Format | None, typer.Option(help="[default: jsonl when piped, else markdown]")] = None,
-    url: Annotated[str | None, typer.Option(metavar="URL", help="The address of a saved page.")] = None,
-    template: Annotated[Path | None, typer.Option(metavar="FILE", help="Read with this template.")] = None,
-    jobs: Annotated[int, typer.Option(metavar="N", min=0, help="Read files on N cores; 0 is all.")] = 1,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Note here how far each WARC is written.")] = None,
+    format: Annotated[
+        Format | None, typer.Option(help="How the stories are written.  [default: jsonl when piped, else markdown]")
+    ] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The URL of a saved page, against which its pictures and links are resolved."),
+    ] = None,
+    template: Annotated[Path | None, typer.Option(metavar="FILE", help="Read the pages with this template.")] = None,
+    jobs: Annotated[int, typer.Option(metavar="N", min=0, help="Read files on N cores; 0 uses all of them.")] = 1,
+    resume: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Note in this file how far each WARC file is written, and go on from there next time."
+        ),
+    ] = None,
     # Not named `db`, since the setting of that name must not turn the output away.
-    into: Annotated[str | None, typer.Option("--db", metavar="FILE|URL", help="Store the news of WARC files.")] = None,
-    queue: Annotated[bool, typer.Option("--queue", help="With --db: leave the files to the workers.")] = False,
+    into: Annotated[
+        str | None,
+        typer.Option(
+            "--db",
+            metavar="FILE|URL",
+            help="Store the stories of WARC files instead of writing them. The db setting does not apply.",
+        ),
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="With --db, leave the files to the workers.")] = False,
     delay: Delay = DELAY_SECONDS,
     models: ModelFolder = None,
     header: Headers = None,
@@ -49,7 +66,16 @@ def extract(
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
-    """Read pages and write a record for each, whatever its kind."""
+    """Read pages, and write a record for each.
+
+    Every page gives a record, whose kind says whether it is news. A URL is fetched, rendered if it needs that, and
+    merged with its further pages. A folder is searched for WARC files and for pages as browsers save them: .html, .htm,
+    .shtml, .xhtml, .mhtml, .mht and .webarchive. With --pictures, a saved page's pictures are first looked for beside
+    it, in NAME_files/ and in NAME/.
+
+    A bad page is reported and skipped. The command exits with 1 if one of its arguments gave no record. For WARC files,
+    see docs/archives.md.
+    """
     from newsloom.bulk.pool import Pool
     from newsloom.bulk.progress import Progress
     from newsloom.models import Models

@@ -24,19 +24,39 @@ if TYPE_CHECKING:
 
 
 def fetch(
-    file: Annotated[str, typer.Argument(metavar="FILE|-", help="Text, CSV or JSON Lines; - is standard input.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE|-", help="A list of URLs as text, CSV or JSON Lines; - is standard input.")
+    ],
     # Not named `db`, since the setting of that name must not turn the output away.
-    into: Annotated[str | None, typer.Option("--db", metavar="FILE|URL", help="Store the stories.")] = None,
-    queue: Annotated[bool, typer.Option("--queue", help="With --db: leave the list to the workers.")] = False,
-    format: Annotated[Format | None, typer.Option(help="[default: jsonl when piped, else markdown]")] = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Note here which pages are written.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here what became of each line.")] = None,
+    into: Annotated[
+        str | None,
+        typer.Option(
+            "--db", metavar="FILE|URL", help="Store the stories instead of writing them. The db setting does not apply."
+        ),
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="With --db, leave the list to the workers.")] = False,
+    format: Annotated[
+        Format | None, typer.Option(help="How the stories are written.  [default: jsonl when piped, else markdown]")
+    ] = None,
+    resume: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Without --db, note in this file which pages are written, and skip them next time."
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what became of each line to this file, as JSON Lines.")
+    ] = None,
     delay: Delay = DELAY_SECONDS,
     models: ModelFolder = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
-    """Fetch the stories in a list of addresses, many hosts side by side."""
+    """Fetch the stories in a list of URLs.
+
+    Many hosts are read side by side. Each line that gave no story is named with the reason, and the run ends with the
+    counts. It exits with 1 if the list has lines and none of them could be read. See docs/url-lists.md.
+    """
     from newsloom.cli.list_account import Account
     from newsloom.crawl.options import CrawlOptions
     from newsloom.listed.journal import Journal

@@ -19,13 +19,21 @@ from newsloom.exports import Format, exported, format_of, is_binary
 if TYPE_CHECKING:
     from newsloom.store.search.hits import Hit
 
-Sites = Annotated[list[str] | None, typer.Option("--site", metavar="SITE", help="Only this site. May be repeated.")]
-Originals = Annotated[bool, typer.Option("--originals", help="Leave out reprints.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or later.")]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="Published on this day or earlier.")]
-Author = Annotated[str | None, typer.Option(metavar="NAME", help="A writer's name, or a part of it.")]
-Source = Annotated[str | None, typer.Option(metavar="NAME", help="The credited outlet, or a part of its name.")]
-Language = Annotated[str | None, typer.Option(metavar="CODE", help="Such as en or zh.")]
+Sites = Annotated[
+    list[str] | None, typer.Option("--site", metavar="SITE", help="Only the stories of this site. It may be repeated.")
+]
+Originals = Annotated[bool, typer.Option("--originals", help="Leave out stories that are reprints of another.")]
+Since = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only stories that were published on this day or later.")
+]
+Until = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only stories that were published on this day or earlier.")
+]
+Author = Annotated[str | None, typer.Option(metavar="NAME", help="Only stories with these words in a writer's name.")]
+Source = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only stories with these words in the credited outlet's name.")
+]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="Only stories in this language, such as en or zh.")]
 
 _WORDS_HELP = 'Words, "phrases", a OR b, -not, prefix*, title:word.'
 
@@ -40,11 +48,14 @@ def search(
     source: Source = None,
     language: Language = None,
     originals: Originals = False,
-    limit: Annotated[int, typer.Option(metavar="N", help="The most stories.")] = 20,
+    limit: Annotated[int, typer.Option(metavar="N", help="Show at most N stories.")] = 20,
     count_only: Annotated[bool, typer.Option("--count", help="Write only the exact number of matches.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search the stored stories."""
+    """Search the stored stories.
+
+    The best matches come first. See docs/search.md.
+    """
     from newsloom.store import Store
     from newsloom.store.search.query import Query
 
@@ -83,10 +94,19 @@ def _show(hits: list[Hit]) -> None:
 
 
 def export(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help="Only stories that match.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORDS", help="Only stories that match, as for search.")
+    ] = None,
     db: Db = DB,
-    format: Annotated[Format | None, typer.Option(help="[default: by the name of --out, else jsonl]")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="PATH", help="A file, or for markdown a folder.")] = None,
+    format: Annotated[
+        Format | None, typer.Option(help="The format.  [default: by the ending of --out, else jsonl]")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="The file to write, which is replaced only once it is whole. For markdown, a folder."
+        ),
+    ] = None,
     site: Sites = None,
     since: Since = None,
     until: Until = None,
@@ -95,12 +115,16 @@ def export(
     language: Language = None,
     originals: Originals = False,
     cursor: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Only what is new since FILE was written.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Only stories that were stored since the last export with this file."),
     ] = None,
-    dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead.")] = False,
+    dropped: Annotated[bool, typer.Option("--dropped", help="Write the dropped pages instead of the stories.")] = False,
     models: ModelFolder = None,
 ) -> None:
-    """Write the stored stories, in the order in which they were stored."""
+    """Write the stored stories to a file or a pipe.
+
+    They come in the order in which they were stored. See docs/search.md.
+    """
     from newsloom.store import Store
     from newsloom.store.search.hits import Hit
     from newsloom.store.search.query import Query

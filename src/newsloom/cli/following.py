@@ -16,9 +16,14 @@ from newsloom.defaults import DB
 
 def changes(
     db: Db = DB,
-    cursor: Annotated[Path | None, typer.Option(metavar="FILE", help="Only what came since FILE was written.")] = None,
+    cursor: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Only the changes since the last run with this file.")
+    ] = None,
 ) -> None:
-    """Write each story that was added, corrected or removed, in order."""
+    """Write what was added, corrected or removed.
+
+    Each line is one change with its story, in the order in which they happened. See docs/changes.md.
+    """
     from newsloom.store import Store
 
     with Store(db) as store:
@@ -35,7 +40,10 @@ def changes(
 def reprints(
     url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB, as_json: AsJson = False
 ) -> None:
-    """Show who ran a story and when, the original first."""
+    """Show which sites ran a story, and when.
+
+    The original comes first. See docs/reprints.md.
+    """
     from newsloom.store import Store
 
     with Store(db) as store:

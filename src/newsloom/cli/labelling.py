@@ -23,34 +23,63 @@ if TYPE_CHECKING:
     from newsloom.store import Store
     from newsloom.store.url_records import Document
 
-Css = Annotated[list[str] | None, typer.Option(metavar="CSS", help="A selector; it may be repeated.")]
-SourceCss = Annotated[list[str] | None, typer.Option("--source", metavar="CSS", help="The credited outlet.")]
-LeftOutText = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A line, or its start and *.")]
-Pattern = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Part of an address; * is anything.")]
+TitleCss = Annotated[list[str] | None, typer.Option(metavar="CSS", help="The selector of the headline.")]
+PublishedCss = Annotated[list[str] | None, typer.Option(metavar="CSS", help="The selector of the time of publication.")]
+AuthorsCss = Annotated[list[str] | None, typer.Option(metavar="CSS", help="The selector of the byline.")]
+BodyCss = Annotated[list[str] | None, typer.Option(metavar="CSS", help="The selector of the story's text.")]
+LeftOutCss = Annotated[list[str] | None, typer.Option(metavar="CSS", help="Leave this element out of the text.")]
+SourceCss = Annotated[
+    list[str] | None, typer.Option("--source", metavar="CSS", help="The selector of the credited outlet.")
+]
+LeftOutText = Annotated[
+    list[str] | None, typer.Option(metavar="TEXT", help="Leave out this line; a * at its end stands for any text.")
+]
 
 
 def label(
-    source: Annotated[str | None, typer.Argument(metavar="SITE|FOLDER", help="A stored site, or saved pages.")] = None,
-    title: Css = None,
-    published: Css = None,
-    authors: Css = None,
+    source: Annotated[
+        str | None, typer.Argument(metavar="SITE|FOLDER", help="A stored site, or a folder of saved pages.")
+    ] = None,
+    title: TitleCss = None,
+    published: PublishedCss = None,
+    authors: AuthorsCss = None,
     outlet: SourceCss = None,
-    body: Css = None,
-    leave_out: Css = None,
+    body: BodyCss = None,
+    leave_out: LeftOutCss = None,
     leave_out_text: LeftOutText = None,
-    stories: Css = None,
-    sections: Css = None,
-    news: Pattern = None,
-    noise: Pattern = None,
-    reviewed: Annotated[bool, typer.Option("--reviewed", help="Take the pages that were restored or dropped.")] = False,
-    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the labels are added.")] = Path("labels"),
-    limit: Annotated[int, typer.Option(metavar="N", min=1, help="The most pages.")] = 500,
-    url: Annotated[str | None, typer.Option(metavar="URL", help="The address of saved pages that name none.")] = None,
-    pin: Annotated[bool, typer.Option("--pin", help="Also correct the site's template so, and pin it.")] = False,
+    stories: Annotated[
+        list[str] | None, typer.Option(metavar="CSS", help="The selector of a list's links to stories.")
+    ] = None,
+    sections: Annotated[
+        list[str] | None, typer.Option(metavar="CSS", help="The selector of a list's links to sections.")
+    ] = None,
+    news: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Label pages whose URL contains this as news.")
+    ] = None,
+    noise: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Label pages whose URL contains this as noise.")
+    ] = None,
+    reviewed: Annotated[
+        bool, typer.Option("--reviewed", help="Label what you restored as news, and what you dropped as noise.")
+    ] = False,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="The folder to which the labels are added.")] = Path(
+        "labels"
+    ),
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="Label at most N pages.")] = 500,
+    url: Annotated[str | None, typer.Option(metavar="URL", help="The URL of saved pages that name none.")] = None,
+    pin: Annotated[
+        bool, typer.Option("--pin", help="Also save the selectors as corrections in the site's template, and pin it.")
+    ] = False,
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
 ) -> None:
-    """Label pages in bulk, by selectors or patterns; with neither, by the site's live template."""
+    """Label pages in bulk, to train or measure the models.
+
+    One run labels one thing: a story's fields by selectors, a list's links by --stories and --sections, or news and
+    noise by patterns. With none of these, the site's live template labels the fields. To label links, a stored site's
+    lists are fetched again. Selectors and
+    patterns may be repeated, and * in a pattern stands for any text. See docs/teaching.md.
+    """
     from newsloom.labelling import pages
     from newsloom.labelling.folder import LabelFolder
     from newsloom.labelling.teachers import ByClass, ByFields, ByLinks, ByTemplate, Teacher

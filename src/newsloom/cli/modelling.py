@@ -39,7 +39,10 @@ def evaluate(
     worst: Annotated[int, typer.Option(metavar="N", min=0, help="List the N worst pages instead.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Measure accuracy on labelled pages."""
+    """Measure the models' accuracy on labelled pages.
+
+    With --json it writes one object, which has f1, precision, recall and pages for each metric.
+    """
     from newsloom import evaluation
     from newsloom.evaluation.corpus import read_index
     from newsloom.models import Models
@@ -56,21 +59,30 @@ def evaluate(
 
 
 def train(
-    model: Annotated[Model, typer.Argument(help="The model to train.")],
+    model: Annotated[Model, typer.Argument(metavar="links|content|noise", help="The model to train.")],
     labels: Annotated[
-        list[Path] | None, typer.Argument(metavar="[LABELS]", help="Folders or indexes.  [default: labels]")
+        list[Path] | None,
+        typer.Argument(metavar="LABELS", help="Folders of labels, or their index files.  [default: labels]"),
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the weights are written.")] = Path("models"),
-    seed: Annotated[int, typer.Option(min=0, help="The same seed and labels give the same weights.")] = DEFAULT_SEED,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="The folder to which the model is written.")] = Path(
+        "models"
+    ),
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The same seed and labels give the same weights.")
+    ] = DEFAULT_SEED,
     corpus: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Train anew on <set>/<split>/index.jsonl.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Train anew on the corpus in this folder, instead of fine-tuning."),
     ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="For noise: tune this Hugging Face model or folder too, and distil from it."),
     ] = None,
 ) -> None:
-    """Fine-tune a shipped model on your labels, or train one anew on a corpus."""
+    """Fine-tune a shipped model on your labels.
+
+    See docs/teaching.md. To train a model anew, see docs/models.md.
+    """
     if encoder and not (model is Model.NOISE and corpus):
         raise InputError("--encoder goes only with noise and --corpus")
     if corpus and labels:
@@ -93,10 +105,14 @@ def train(
 def rebuild(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder that 'newsloom train' wrote.")],
     labels: Annotated[
-        list[Path] | None, typer.Argument(metavar="[LABELS]", help="For models whose folder carries no labels.")
+        list[Path] | None, typer.Argument(metavar="LABELS", help="The labels, if the folder does not carry them.")
     ] = None,
 ) -> None:
-    """Fine-tune each model in a folder again from its labels, as a release with new features needs."""
+    """Fine-tune your models again after an upgrade.
+
+    A release with new features refuses models that were tuned on the old ones. This tunes each model in the folder
+    again, from the same labels.
+    """
     models = [model for model in Model if (folder / f"{model}.npz").is_file()]
     if not models:
         raise InputError(
@@ -175,9 +191,12 @@ def reread(
     db: Db = DB,
     site: Site = None,
     models: ModelFolder = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only report what would change.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
 ) -> None:
-    """Read the stored pages again with the current models and templates, and write what changed."""
+    """Read the stored stories again, from their saved HTML.
+
+    It uses the current models and templates, and writes each change with its old and its new value.
+    """
     from newsloom.maintenance import reread as rereading
     from newsloom.models import Models
     from newsloom.store import Store

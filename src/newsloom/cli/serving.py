@@ -20,21 +20,35 @@ from newsloom.messages import Message
 def serve(
     db: Db = DB,
     port: Annotated[
-        int, typer.Option(envvar="NEWSLOOM_PORT", metavar="N", min=0, max=65535, help="0 takes a free one.")
+        int,
+        typer.Option(
+            envvar="NEWSLOOM_PORT", metavar="N", min=0, max=65535, help="The port to listen on; 0 takes a free one."
+        ),
     ] = 8000,
     host: Annotated[
-        str, typer.Option("--host", envvar="NEWSLOOM_HOST", metavar="ADDRESS", help="Where to listen.")
+        str, typer.Option("--host", envvar="NEWSLOOM_HOST", metavar="ADDRESS", help="The network address to listen on.")
     ] = "127.0.0.1",
     token: Annotated[
-        str | None, typer.Option("--token", envvar="NEWSLOOM_TOKEN", metavar="SECRET", help="Needed beyond loopback.")
+        str | None,
+        typer.Option(
+            "--token",
+            envvar="NEWSLOOM_TOKEN",
+            metavar="SECRET",
+            help="The secret that callers must give. It is required unless --host is a loopback address.",
+        ),
     ] = None,
     delay: Delay = DELAY_SECONDS,
     check_days: CheckDays = CHECK_DAYS,
     models: ModelFolder = None,
-    allow_private: Annotated[bool, typer.Option("--allow-private", help="Let callers name private addresses.")] = False,
+    allow_private: Annotated[
+        bool, typer.Option("--allow-private", help="Let callers name URLs in your own network.")
+    ] = False,
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave the collecting to other workers.")] = False,
 ) -> None:
-    """Start the web console, the HTTP API and a worker."""
+    """Start the web console, the HTTP API and a worker.
+
+    --delay applies to the sites that are added through the server. See docs/server.md.
+    """
     if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn", "jinja2", "python_multipart"))):
         raise MissingExtraError.for_extra("server", Message("this starts the server"))
     from newsloom.crawl.options import CrawlOptions

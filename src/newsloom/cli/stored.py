@@ -36,7 +36,12 @@ _TABLE_COLUMNS = ("url", "state", "reason", "next_attempt")
 
 
 def coverage(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
-    """Compare, day by day, the stories that a site names with those that are stored."""
+    """Show, day by day, which stories are missing and why.
+
+    For each day it counts the stories that the site's lists, feeds and sitemaps name, and those of them that are
+    stored. A story that was never read counts under the day that its feed, sitemap or URL gives, or under none. A line
+    of JSON has day, named, stored and gaps, which counts the missing stories by their reason.
+    """
     from newsloom.maintenance.coverage import coverage
     from newsloom.messages import Message
     from newsloom.reasons import Reason
@@ -69,10 +74,15 @@ def coverage(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
 def pages(
     db: Db = DB,
     site: Site = None,
-    state: Annotated[str | None, typer.Option("--state", metavar="STATE", help="Only this state.")] = None,
+    state: Annotated[
+        str | None, typer.Option("--state", metavar="STATE", help="Only URLs in this state, such as failed.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List every address that was met, with its state, the reason, and its next attempt."""
+    """List every URL that was found, and what became of it.
+
+    Each has its state, the reason and its next attempt. For the states, see docs/collecting.md.
+    """
     from newsloom.store import Store
 
     with Store(db) as store:
@@ -118,7 +128,10 @@ def _page_row(record: UrlRecord, next_turn: datetime | None) -> dict[str, object
 
 
 def retry(
-    names: Annotated[list[str], typer.Argument(metavar="SITE|URL", help="Addresses, or sites for all that they lack.")],
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="SITE|URL", help="The URL of a page, or a site for every story that it lacks."),
+    ],
     db: Db = DB,
     delay: Delay = DELAY_SECONDS,
     lists: Annotated[bool, typer.Option("--lists", help="Also read the unfinished lists to their ends.")] = False,
@@ -128,7 +141,11 @@ def retry(
     exclude: Exclude = None,
     models: ModelFolder = None,
 ) -> None:
-    """Ask again for addresses, or for all that a site lacks."""
+    """Ask again for URLs, or for all that a site lacks.
+
+    They are fetched now, whenever their next attempt was due. Those of a watched site are left to its worker, which
+    uses the site's own settings.
+    """
     from newsloom.api.retry import retry
     from newsloom.cli.collecting import report
     from newsloom.crawl.options import CrawlOptions
@@ -152,7 +169,7 @@ def retry(
 
 
 def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
-    """List the pages that were fetched and are not news, with the reason."""
+    """List the pages that are not news, with the reason."""
     from newsloom.store import Store
     from newsloom.store.url_records import State
 
@@ -167,10 +184,17 @@ def dropped(db: Db = DB, site: Site = None, as_json: AsJson = False) -> None:
 def restore(
     urls: Annotated[list[str], typer.Argument(metavar="URL", help="Dropped pages.")],
     db: Db = DB,
-    force: Annotated[bool, typer.Option("--force", help="Also store what seems a wall or a duplicate.")] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Also store a page that seems to be a duplicate, a challenge or a consent page."),
+    ] = False,
     models: ModelFolder = None,
 ) -> None:
-    """Put dropped stories back, or store dropped pages as news after all."""
+    """Store dropped pages as news after all.
+
+    A story that you dropped comes back exactly as it was. A page that a crawl dropped is read from the HTML that was
+    kept.
+    """
     from newsloom.maintenance import review
     from newsloom.models import Models
     from newsloom.store import Store
@@ -185,9 +209,14 @@ def restore(
 def drop(
     urls: Annotated[list[str], typer.Argument(metavar="URL", help="Stored stories.")],
     db: Db = DB,
-    purge: Annotated[bool, typer.Option("--purge", help="Erase them for good.")] = False,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Erase them for good, with their HTML, earlier texts and pictures.")
+    ] = False,
 ) -> None:
-    """Drop stored stories as not news. They can be restored, unless they are purged."""
+    """Take stories out of the collection, as not news.
+
+    No crawl stores their text again. 'newsloom restore' brings them back, unless they were purged.
+    """
     from newsloom.maintenance import review
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
@@ -203,7 +232,11 @@ def drop(
 
 
 def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")], db: Db = DB) -> None:
-    """Write a story as it was before each correction, any notice that stood in its place, and last the story."""
+    """Write the earlier texts of a corrected story.
+
+    The story comes as it was before each correction, and last as it is now. A notice that the site showed in its place
+    is among them, with is_notice set.
+    """
     from newsloom.maintenance.review import find_record
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
@@ -219,10 +252,15 @@ def revisions(url: Annotated[str, typer.Argument(metavar="URL", help="A stored s
 
 
 def copy(
-    source: Annotated[str, typer.Argument(metavar="FROM", help="An SQLite file or a postgresql:// URL.")],
-    target: Annotated[str, typer.Argument(metavar="TO", help="The same; it must be new or empty.")],
+    source: Annotated[
+        str, typer.Argument(metavar="FROM", help="The store to copy: an SQLite file or a postgresql:// URL.")
+    ],
+    target: Annotated[str, typer.Argument(metavar="TO", help="The store to copy it into, which must be new or empty.")],
 ) -> None:
-    """Copy a whole store, as from SQLite into PostgreSQL."""
+    """Copy a whole store, for a backup or a move.
+
+    It copies from either database to either, and copies everything or nothing. See docs/backup.md.
+    """
     from newsloom.store.copying import copy_store
 
     counts = copy_store(source, target)

@@ -13,7 +13,7 @@ import typer
 
 from newsloom import clock
 from newsloom.cli.correction_report import show_preview
-from newsloom.cli.labelling import Css, LeftOutText, SourceCss
+from newsloom.cli.labelling import AuthorsCss, BodyCss, LeftOutCss, LeftOutText, PublishedCss, SourceCss, TitleCss
 from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     AsJson,
@@ -36,10 +36,12 @@ if TYPE_CHECKING:
     from newsloom.maintenance.template_editing import TemplateEditor
     from newsloom.store.templates import Templates
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="See and steer the templates that sites have.")
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="See and change the templates of sites.\n\nSee docs/templates.md."
+)
 
-AnySite = Annotated[str | None, typer.Argument(metavar="[SITE]", help="A site; all by default.")]
-Version = Annotated[int | None, typer.Option(metavar="N", help="This version, and not the live one.")]
+AnySite = Annotated[str | None, typer.Argument(metavar="SITE", help="Only this site.")]
+Version = Annotated[int | None, typer.Option(metavar="N", help="Write this version instead of the live one.")]
 
 
 @contextmanager
@@ -86,7 +88,10 @@ def history(site: SiteName, db: Db = DB, as_json: AsJson = False) -> None:
 
 @app.command()
 def learn(site: SiteName, db: Db = DB, models: ModelFolder = None) -> None:
-    """Learn a site's template anew from its latest stored stories."""
+    """Learn a site's template anew from its latest stories.
+
+    It needs at least 10 stored stories.
+    """
     from newsloom.maintenance.template_repair import TemplateRepairer
     from newsloom.models import Models
     from newsloom.store import Store
@@ -112,7 +117,10 @@ def learn(site: SiteName, db: Db = DB, models: ModelFolder = None) -> None:
 def check(
     site: AnySite = None, db: Db = DB, delay: Delay = DELAY_SECONDS, models: ModelFolder = None, as_json: AsJson = False
 ) -> None:
-    """Fetch stored stories again, and learn anew if the site was redesigned."""
+    """Check templates now, and learn anew after a redesign.
+
+    It fetches stored stories again and compares them. It exits with 1 if a site is down.
+    """
     from newsloom.api.collection import check_sites
     from newsloom.maintenance.template_check import Outcome
 
@@ -131,12 +139,20 @@ def check(
 @app.command()
 def selectors(
     url: Annotated[str, typer.Argument(metavar="URL", help="A stored story.")],
-    part: Annotated[str, typer.Argument(metavar="PART", help="title, published, authors, source, body or leave_out.")],
+    part: Annotated[
+        str,
+        typer.Argument(
+            metavar="PART", help="What the element is: title, published, authors, source, body or leave_out."
+        ),
+    ],
     path: Annotated[str, typer.Argument(metavar="CSS", help="The element, as a browser copies its selector.")],
     db: Db = DB,
     as_json: AsJson = False,
 ) -> None:
-    """Offer selectors for an element of a stored story that also hold on the site's other stories."""
+    """Suggest selectors for an element of a stored story.
+
+    The selectors are tried on the site's other stories too.
+    """
     with _editor(url, db) as editor:
         offers = editor.offer_selectors(parse_user_url(url), part.replace("-", "_"), path)
     if not offers:
@@ -147,21 +163,29 @@ def selectors(
 @app.command()
 def correct(
     site: SiteName,
-    title: Css = None,
-    published: Css = None,
-    authors: Css = None,
+    title: TitleCss = None,
+    published: PublishedCss = None,
+    authors: AuthorsCss = None,
     source: SourceCss = None,
-    body: Css = None,
-    leave_out: Css = None,
+    body: BodyCss = None,
+    leave_out: LeftOutCss = None,
     leave_out_text: LeftOutText = None,
-    absent: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="A field that the site lacks.")] = None,
-    story: Annotated[str | None, typer.Option(metavar="URL", help="Try it on this story and 20 near it.")] = None,
+    absent: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Keep this field empty, since the site does not show it.")
+    ] = None,
+    story: Annotated[
+        str | None, typer.Option(metavar="URL", help="Try it on this story and 20 near it, instead of the 20 newest.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
     reread: Annotated[bool, typer.Option("--reread", help="Then read the site's stored stories again.")] = False,
     db: Db = DB,
     models: ModelFolder = None,
 ) -> None:
-    """Correct a field, or leave a box out. It shows what would change on 20 stories, and then saves."""
+    """Correct a field of a site, or leave out a box.
+
+    It first shows what would change on 20 stories. On a terminal it asks before it saves. The options that name a
+    selector, a line or a field may be repeated.
+    """
     from newsloom.templates.schema import FIELDS, Corrections
 
     if unknown := sorted(set(absent or ()) - set(FIELDS)):
@@ -185,10 +209,15 @@ def correct(
 @app.command()
 def rollback(
     site: SiteName,
-    to: Annotated[int | None, typer.Option(metavar="N", help="This version, and not the last good one.")] = None,
+    to: Annotated[
+        int | None, typer.Option(metavar="N", help="Go back to this version instead of the last good one.")
+    ] = None,
     db: Db = DB,
 ) -> None:
-    """Make the last good version the live one. A pin stays."""
+    """Make the last good version the live one.
+
+    A pinned template stays pinned.
+    """
     with _editor(site, db) as editor:
         tell(f"{site_named(site)}: {editor.roll_back(to)}")
 
@@ -196,7 +225,10 @@ def rollback(
 @app.command("import")
 def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A template as JSON.")],
-    site: Annotated[str | None, typer.Option("--site", metavar="SITE", help="If the file names none.")] = None,
+    site: Annotated[
+        str | None,
+        typer.Option("--site", metavar="SITE", help="The template's site, in place of the one that the file names."),
+    ] = None,
     pin: Annotated[bool, typer.Option("--pin", help="Never replace it with a learned one.")] = False,
     db: Db = DB,
 ) -> None:
@@ -216,7 +248,10 @@ def import_(
 
 @app.command()
 def pin(site: SiteName, db: Db = DB) -> None:
-    """Keep the live template, whatever is learned or checked."""
+    """Keep the live template.
+
+    A pinned template is still checked, but it is never replaced by a learned one.
+    """
     _set_pin(site, db, pinned=True)
 
 

@@ -15,38 +15,69 @@ import typer
 from newsloom.cli.lines import json_line, text_line
 
 Db = Annotated[
-    str, typer.Option(envvar="NEWSLOOM_DB", metavar="FILE|URL", help="An SQLite file or a postgresql:// URL.")
+    str,
+    typer.Option(envvar="NEWSLOOM_DB", metavar="FILE|URL", help="The store: an SQLite file or a postgresql:// URL."),
 ]
 Delay = Annotated[
-    float, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests to a host.")
+    float,
+    typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between two requests to the same host."),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
-Pictures = Annotated[bool, typer.Option("--pictures", help="Fetch and measure the pictures, and save the kept ones.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines, also on a terminal.")]
+Pictures = Annotated[
+    bool, typer.Option("--pictures", help="Save each story's pictures, except those that are small, narrow or blank.")
+]
 PictureFolder = Annotated[
-    Path, typer.Option(envvar="NEWSLOOM_PICTURE_FOLDER", metavar="FOLDER", help="Where --pictures saves them.")
+    Path,
+    typer.Option(
+        envvar="NEWSLOOM_PICTURE_FOLDER", metavar="FOLDER", help="The folder in which --pictures saves the pictures."
+    ),
 ]
 
 Headers = Annotated[
-    list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="A header for this site's host alone.")
+    list[str] | None,
+    typer.Option(metavar="'NAME: VALUE'", help="Send this header, to the URL's own host only. It may be repeated."),
 ]
-Cookies = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A cookie for this site's host alone.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day.")]
+Cookies = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="Send this cookie, to the URL's own host only. It may be repeated."),
+]
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="DATE", help="Leave out stories from before this day. Those with no date are kept."),
+]
+Until = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Leave out stories from after this day. Those with no date are kept.")
+]
 Include = Annotated[
-    list[str] | None, typer.Option(metavar="PATTERN", help="Only stories whose address holds this; * is any text.")
+    list[str] | None,
+    typer.Option(
+        metavar="PATTERN", help="Fetch only stories whose URL contains this; * stands for any text. It may be repeated."
+    ),
 ]
-Exclude = Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Fetch no address that holds this.")]
-RENDER_HELP = "When pages are opened in a browser."
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATTERN", help="Fetch no URL that contains this; * stands for any text. It may be repeated."),
+]
+RENDER_HELP = "When pages are opened in a browser; auto does so where scripts seem to fill the page."
 ModelFolder = Annotated[
     Path | None,
-    typer.Option("--models", envvar="NEWSLOOM_MODELS", metavar="FOLDER", help="Use the models in this folder."),
+    typer.Option(
+        "--models",
+        envvar="NEWSLOOM_MODELS",
+        metavar="FOLDER",
+        help="Use the models that 'newsloom train' wrote to this folder.",
+    ),
 ]
 Site = Annotated[str | None, typer.Option("--site", metavar="SITE", help="Only this site.")]
-SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any address on it.")]
+SiteName = Annotated[str, typer.Argument(metavar="SITE", help="The site's domain, or any URL on it.")]
 CheckDays = Annotated[
     float,
     typer.Option(
-        envvar="NEWSLOOM_CHECK_DAYS", metavar="DAYS", min=0, max=3650, help="Between template checks; 0 is never."
+        envvar="NEWSLOOM_CHECK_DAYS",
+        metavar="DAYS",
+        min=0,
+        max=3650,
+        help="The days between two checks of a site's template; 0 turns the checks off.",
     ),
 ]
 

@@ -106,41 +106,60 @@ class Links:
 @dataclass(frozen=True, slots=True)
 class Article:
     url: str | None = None
+    """The URL that was read."""
     canonical_url: str | None = None
+    """The URL that the page declares as its own."""
     title: str | None = None
+    """The headline as it is shown, without the site's name."""
     source: str | None = None
+    """The outlet that is credited as the origin, as after 来源, or an agency in the byline."""
     section: str | None = None
+    """The section, as the page's metadata gives it."""
     language: str | None = None
+    """An ISO 639 code. It comes from the text, or from the page's declaration where the text leaves doubt."""
     next_page: str | None = None
+    """The URL of the next page of the story or list, if that has not been merged."""
     published: str | None = None
-    """ISO 8601, as exact as the page: a day, a local time, or a time with its offset."""
+    """The time of publication in ISO 8601, as exact as the page: a day, a local time, or a time with its offset."""
     modified: str | None = None
+    """The time of the last change, in the same form."""
     authors: tuple[str, ...] = ()
+    """The writers' names, without roles, editors, photographers, translators and agencies. A 通讯员 is a writer."""
     blocks: tuple[Block, ...] = field(default=(), repr=False)
     paywalled: bool = False
+    """Whether the body is only a teaser: it is short, and the page says that it withholds the rest."""
     incomplete: bool = False
+    """Whether a page of the story is missing. `extract` reads one page, so it sets this with `next_page`."""
     site: str | None = None
+    """The registrable domain, such as `example.co.uk`."""
     fetched_at: datetime | None = None
+    """When the page was fetched."""
     near_duplicate_of: str | None = None
-    """For a stored story: the address of its original, if it is a reprint."""
+    """For a stored story that is a reprint, the URL of its original."""
     read_by: str | None = None
-    """The version of the model or the template, such as "model 3fa2c1d0" or "template 2"."""
+    """What read the page: a model with its checksum, as in `model 3fa2c1d0`, or a version, as in `template 2`."""
     kind: Kind = Kind.OTHER
+    """`news`, `recruitment`, `advert`, `about`, or `other` for a list, an error page or a legal text."""
     evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False, hash=False)
+    """For each main field, its `supplier` and a `confidence` from 0 to 1."""
     id: int | None = None
-    """For a stored article: its number in the store, which never changes and is never given again."""
+    """For a stored story, its number in the store, which never changes and is never given again."""
     removed_at: datetime | None = None
-    """For a stored article: when its site was found to have taken it down."""
+    """For a stored story, when its site was found to have taken it down."""
     summary: str | None = None
     """The standfirst, or else the description that the page declares."""
     tags: tuple[str, ...] = ()
+    """The tags under which the site files the story, from its metadata or its `rel="tag"` links."""
     site_name: str | None = None
+    """The site's name, if the page declares it."""
     embeds: tuple[Embed, ...] = ()
+    """The videos, recordings and quoted posts, in order. Each has a `kind` (`video`, `audio` or `post`) and a `url`."""
     other_blocks: tuple[Block, ...] = field(default=(), repr=False)
-    """The lines that were told apart from the body, such as promotions and biographies, each with its role."""
+    """The lines that are no part of the body, such as promotions and biographies, each with its `role` and `text`."""
 
     @property
     def body(self) -> str:
+        """Plain text, with a blank line between paragraphs. A table has a line for each row, and tabs between cells."""
         return as_text(self.blocks)
 
     @property
@@ -150,11 +169,12 @@ class Article:
 
     @property
     def images(self) -> tuple[Picture, ...]:
+        """The pictures in order, each with `url`, `caption`, `alt`, `width`, `height`, `lead`, and `file` if saved."""
         return tuple(block.picture for block in self.blocks if block.picture)
 
     @property
     def content_hash(self) -> str:
-        """SHA-256 of the headline and the body."""
+        """The SHA-256 of the headline and the body."""
         return hashlib.sha256(f"{self.title or ''}\n\n{self.body}".encode(errors="replace")).hexdigest()
 
     def blocks_of(self, *roles: str) -> tuple[Block, ...]:

@@ -33,9 +33,11 @@ _MIN_ARTICLE_PROBABILITY = 0.15
 
 
 def learn_template(pages: Iterable[tuple[bytes | str, str | None]], *, models: str | Path | None = None) -> Template:
-    """Learns from the first 120 of a site's articles, given as (html, url) pairs. 50 are enough.
+    """Learns a site's template from the first 120 of its stories, given as `(html, url)` pairs. 50 are enough.
 
-    Raises `TemplateError` if there are too few, or if no layout holds on the pages that are kept back to try it.
+    The result has `to_dict()`, `to_json()` and `save(path)`, and `Template.load(path)` and `Template.from_dict(data)`
+    read one. It raises `TemplateError` if there are too few stories, or if no layout holds on those that are kept back
+    to try it. See docs/templates.md.
     """
     parsed: list[tuple[Page, datetime | None]] = []
     for number, pair in enumerate(islice(pages, MAX_PAGES), 1):
