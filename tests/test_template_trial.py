@@ -169,6 +169,9 @@ def test_a_notice_that_appears_later_is_left_out_of_all_stories_and_kept_beside_
     assert [stored(store, number).body for number in range(102)] == list(map(text, range(102)))
     assert NOTICE.format(story(85).day.day) in [block.text for block in stored(store, 85).other_blocks]
 
+    TemplateEditor(store, SITE, Models()).roll_back()
+    assert crawl(store, range(102, 202), page) == []
+
 
 def test_what_stories_share_of_their_own_is_no_notice():
     def notices(stories):

@@ -12,7 +12,7 @@ from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.templates import Version
+from newsloom.store.templates import Change, Version
 from newsloom.templates.apply import name_of
 from newsloom.templates.learn.notices import closing_notices
 from newsloom.templates.matching import is_left_out
@@ -50,6 +50,8 @@ def without_losers(template: Template) -> tuple[Template, list[Message]]:
 def with_new_notices(store: Store, site: str, template: Template) -> tuple[Template, list[str]]:
     """Leaves out the notices that are still in the articles that were stored last."""
     notices = closing_notices(each.article for each in store.last_stored(site, MAX_SCANNED_ARTICLES))
+    refused = _rolled_back_notices(store, site)
+    notices = [each for each in notices if not is_left_out(each, refused)]
     layouts = []
     added: dict[str, None] = {}
     for layout in template.layouts:
@@ -83,6 +85,15 @@ def reread_touched(store: Store, live: Version, models: Models) -> int:
             store.replace_reading(found.record, fresh)
             changed += 1
     return changed
+
+
+def _rolled_back_notices(store: Store, site: str) -> list[str]:
+    """A user who has rolled an extension back does not want it made again."""
+    events = store.templates.events(site)
+    extended = {event.version for event in events if event.change is Change.EXTENDED}
+    rolled_back = {event.reason.parameters.get("version") for event in events if event.change is Change.ROLLED_BACK}
+    versions = [each for each in store.templates.versions(site) if each.version in extended & rolled_back]
+    return [pattern for each in versions for layout in each.template.layouts for pattern in layout.leave_out_text]
 
 
 def _has_withdrawn_part(earlier: Template, live: Template) -> bool:
