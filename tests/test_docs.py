@@ -3,6 +3,10 @@ import json
 import re
 import runpy
 import shlex
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,13 +15,17 @@ from typer.main import get_command
 
 import newsloom
 from newsloom.cli.application import app
+from newsloom.demo.server import DemoServer
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+TASKS = ROOT / "docs" / "tasks.md"
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if page != TASKS and "```python" in page.read_text("utf-8")],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run(page, proxy, capsys):
     proxy.pages, _ = whole_site()
@@ -39,14 +47,63 @@ def commands_in(page):
     ]
 
 
-def test_the_tasks_run(proxy, command, monkeypatch):
-    proxy.pages, stories = whole_site()
-    monkeypatch.setenv("NEWSLOOM_DELAY", "0")
-    done = [command(*arguments) for arguments in commands_in(ROOT / "docs" / "tasks.md")]
+@contextmanager
+def paper(port, **options):
+    with DemoServer(port, **options) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server.server_port
+        server.shutdown()
 
-    assert [each.returncode for each in done] == [0] * 6
-    assert stories[0].title in Path("corpus.csv").read_text("utf-8")
-    assert json.loads(done[-1].stdout)["stories"] == len(stories)
+
+def do_tasks_of(reader):
+    """Runs one part of tasks.md as its reader would. Gives what each example wrote, and the alerts that arrived."""
+    part = TASKS.read_text("utf-8").split(f"\n## For {reader}\n")[1].split("\n## ")[0]
+    newsloom_function = f'newsloom() {{ {shlex.quote(sys.executable)} -m newsloom "$@"; }}\n'
+    outputs = []
+    alerts = []
+    with ExitStack() as running:
+        port = running.enter_context(paper(0, is_later=False, on_alert=alerts.append))
+        for language, example in re.findall(r"```(sh|python)\n(.*?)```", part, re.DOTALL):
+            if example == "newsloom demo --later\n":
+                running.close()
+                running.enter_context(paper(port, is_later=True, on_alert=alerts.append))
+            elif "import scrapy" not in example:  # it is no dependency of the tests
+                code = example.replace(":8100", f":{port}")
+                program = ["sh", "-ec", newsloom_function + code] if language == "sh" else [sys.executable, "-c", code]
+                done = subprocess.run(program, capture_output=True, encoding="utf-8")
+                assert done.returncode == 0, done.stderr
+                outputs.append(done.stdout)
+    return outputs, alerts
+
+
+def records(text):
+    return list(map(json.loads, text.splitlines()))
+
+
+def test_the_researchers_tasks_give_what_they_say():
+    (coverage, count, counts_by_day, _), _ = do_tasks_of("a researcher")
+
+    assert sum(day["stored"] for day in records(coverage)) == 60
+    assert [day["gaps"] for day in records(coverage) if day["gaps"]] == [{"dropped: a job advert": 1}]
+    assert int(count) == sum(int(line.split()[1]) for line in counts_by_day.splitlines()) > 0
+    assert "图书馆" in Path("corpus.csv").read_text("utf-8")
+    assert len(records(Path("listed.jsonl").read_text("utf-8"))) == 1
+    assert sorted(line["status"] for line in records(Path("report.jsonl").read_text("utf-8"))) == ["gone", "new"]
+
+
+def test_the_monitors_tasks_give_what_they_say():
+    (sites, _, _), alerts = do_tasks_of("a monitor")
+
+    assert [site["stories"] for site in records(sites)] == [60]
+    assert ["footbridge" in title for title in alerts] == [False, True, True]
+
+
+def test_the_data_engineers_tasks_give_what_they_say():
+    (_, copied, _, extracted), _ = do_tasks_of("a data engineer")
+
+    assert copied == "60 stories\n"
+    assert len(records(Path("stories.jsonl").read_text("utf-8"))) == 60
+    assert sorted(line.split()[0] for line in extracted.splitlines()) == ["news"] * 10 + ["recruitment"]
 
 
 @pytest.mark.parametrize("arguments", [each for page in PAGES for each in commands_in(page)], ids=" ".join)

@@ -1,19 +1,7 @@
-import json
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
-from test_docs import ROOT, commands_in
-
-from newsloom.demo.server import DemoServer
-
-
-@contextmanager
-def paper(port, *, is_later):
-    with DemoServer(port, is_later=is_later) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server.server_port
-        server.shutdown()
+from test_docs import ROOT, commands_in, paper, records
 
 
 def test_the_tutorial_gives_what_it_says(command):
@@ -29,17 +17,14 @@ def test_the_tutorial_gives_what_it_says(command):
                 assert done.returncode == 0, done.stderr
                 outputs.setdefault(arguments[0], []).append(done)
 
-    def records(done):
-        return list(map(json.loads, done.stdout.splitlines()))
-
     assert outputs["collect"][0].stderr.endswith("60 new, 0 known, 1 dropped, 0 failed\n")
     assert "template 1 learned" in outputs["collect"][0].stderr
-    assert [page["reason"] for page in records(outputs["dropped"][0])] == ["a job advert"]
-    assert all(map(records, outputs["search"]))
+    assert [page["reason"] for page in records(outputs["dropped"][0].stdout)] == ["a job advert"]
+    assert all(records(done.stdout) for done in outputs["search"])
     assert "图书馆" in Path("stories.csv").read_text("utf-8")
-    first, second = ([change["change"] for change in records(done)] for done in outputs["changes"])
+    first, second = ([change["change"] for change in records(done.stdout)] for done in outputs["changes"])
     assert (first, second) == (["added"] * 60, ["added"] * 3 + ["corrected"])
-    assert len(records(outputs["revisions"][0])) == 2
+    assert len(records(outputs["revisions"][0].stdout)) == 2
 
 
 def test_the_chinese_pages_show_the_same_commands():

@@ -22,12 +22,13 @@ def demo(
 ) -> None:
     """Serve a small invented newspaper to practise on.
 
-    It is served to this machine only, and needs no network. See docs/tutorial.md.
+    It is served to this machine only, and needs no network. It also shows each alert that is posted to its /webhook.
+    See docs/tutorial.md.
     """
     from newsloom.demo.server import DemoServer
 
     try:
-        server = DemoServer(demo_port, is_later=later)
+        server = DemoServer(demo_port, is_later=later, on_alert=lambda title: tell(f"an alert arrived: {title}"))
     except OSError as error:
         raise InputError(
             "cannot listen on {host}, port {port}: {cause}; choose another with --port",
