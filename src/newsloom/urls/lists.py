@@ -26,7 +26,12 @@ _MAX_PAGER_REACH = 200
 def is_list_url(url: str) -> bool:
     """Whether the URL is spelled like that of a tag, an author, a category, a month or a list's later page."""
     path = _path_and_query(url)
-    return any(pattern.search(path) for pattern in (_TAG_OR_AUTHOR, _CATEGORY, _YEAR_OR_MONTH, _PAGER))
+    if _YEAR_OR_MONTH.match(path):
+        return True
+    # The test is far quicker than the patterns, and sitemaps hold URLs by the hundred thousand.
+    if "tag" in path or "author" in path or "/categor" in path or "/page/" in path:
+        return any(pattern.search(path) for pattern in (_TAG_OR_AUTHOR, _CATEGORY, _PAGER))
+    return False
 
 
 def is_secondary_list_url(url: str) -> bool:
