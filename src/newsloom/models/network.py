@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from newsloom.models.loops.gathering import Gathering, plan_gathering
+from newsloom.models.loops.gathering import Gathering, group_means, plan_gathering
 from newsloom.page.arrays import Floats, Ints
 from newsloom.page.cues import CueWords
 
@@ -26,8 +26,8 @@ WIDTH = 32
 
 _MAX_PRODUCT_SIZE = 2**18 - 1
 """OpenBLAS shares a product of more multiplications among threads. At our sizes they only spin, at twice the cost."""
-_SUMMED_AT_ONCE = 128
-"""Nodes. The rows of a node's tokens take 3 kB, and those of this many nodes still fit the processor's cache."""
+_SUMMED_AT_ONCE = 256
+"""Nodes. The rows of a node's tokens take 2 kB, and those of this many nodes still fit the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Backend(Protocol):
     def product(self, values: Tensor, matrix: Tensor) -> Tensor: ...
     def rows(self, table: Tensor, places: Ints) -> Tensor: ...
     def row_sums(self, table: Tensor, places: Ints) -> Tensor: ...
-    def run_sums(self, values: Tensor, starts: Ints) -> Tensor: ...
+    def group_means(self, messages: Tensor, gathering: Gathering) -> Tensor: ...
     def join(self, parts: Sequence[Tensor]) -> Tensor: ...
     def activate(self, values: Tensor) -> Tensor: ...
 
@@ -93,12 +93,11 @@ class NumpyBackend:
         sums = np.empty((len(places), table.shape[1]), np.float32)
         for start in range(0, len(places), _SUMMED_AT_ONCE):
             block = slice(start, start + _SUMMED_AT_ONCE)
-            table.take(places[block].T, axis=0).sum(axis=0, out=sums[block])
+            np.add.reduce(table.take(places[block].T, axis=0), axis=0, out=sums[block])
         return sums
 
-    def run_sums(self, values: Tensor, starts: Ints) -> Tensor:
-        # As complex numbers, two are added in the time of one.
-        return np.add.reduceat(values.view(np.complex64), starts).view(np.float32)
+    def group_means(self, messages: Tensor, gathering: Gathering) -> Tensor:
+        return group_means(messages, gathering)
 
     def join(self, parts: Sequence[Tensor]) -> Tensor:
         return np.concatenate(parts)
@@ -130,15 +129,22 @@ def convolve(
     A last layer can save work by giving the state of `only` some nodes.
     """
     gathering = inputs.gathering
-    sums = backend.run_sums(backend.rows(state, gathering.members), gathering.starts)
-    means = sums * backend.tensor(gathering.shares)
-    table = backend.join([state, means])
     rows = gathering.rows
+    table = _messages(backend, weights[name], state, gathering)
     if only is not None:
         rows = rows.take(only, axis=0)
         state = backend.rows(state, only)
-    gathered = backend.rows(table, rows)
-    return state + decide(backend, weights, name, gathered.reshape(len(state), -1))
+    hidden = backend.row_sums(table, rows)
+    hidden += weights[f"{name}.bias"]
+    return state + linear(backend, weights, f"{name}.out", backend.activate(hidden))
+
+
+def _messages(backend: Backend, matrix: Tensor, state: Tensor, gathering: Gathering) -> Tensor:
+    """The table that `Gathering` describes. Multiplying before gathering leaves fewer numbers to be copied."""
+    width = matrix.shape[1]
+    for_every_type = matrix.reshape(-1, WIDTH, width).swapaxes(0, 1).reshape(WIDTH, -1)
+    messages = backend.product(state, for_every_type).reshape(-1, width)
+    return backend.join([backend.group_means(messages, gathering), messages])
 
 
 def decide(backend: Backend, weights: Weights, name: str, state: Tensor) -> Tensor:

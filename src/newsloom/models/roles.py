@@ -20,7 +20,7 @@ from newsloom.models.loops.line_wording import embed_bags, line_texts, text_inpu
 from newsloom.models.network import Backend, Inputs, Shapes, Tensor, Weights, linear, softmax
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Hashes, Ints
-from newsloom.page.columns import Columns
+from newsloom.page.loops.columns import Columns
 from newsloom.page.words import split_words
 from newsloom.records import LineRole
 

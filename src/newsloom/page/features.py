@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums
-from newsloom.page.columns import Columns, log_counts
 from newsloom.page.cues import CueWords, cue_table, current_cue_words
 from newsloom.page.graph import Graph
-from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text, running_totals
+from newsloom.page.loops.columns import Columns, log_counts
+from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text, nodes_with_cue, running_totals
 from newsloom.page.loops.markup import Classes, group_peers, node_tokens, read_classes
 from newsloom.page.loops.numbers import add_image_size, add_line_shape, add_position, add_relatives
 from newsloom.page.tags import TagRole
@@ -60,6 +60,10 @@ class Features:
     def cues(self) -> dict[str, Floats]:
         """How many words of each kind of cue the node has, by the language files as they are now."""
         return dict(zip(CUE_COUNTS, self._count_cues(current_cue_words()).T, strict=True))
+
+    def with_cue(self, kind: str, nodes: Ints) -> list[int]:
+        """Those of these nodes that have a cue of this kind. For a few nodes it is quicker than `cues`."""
+        return nodes_with_cue(self._graph, self._words, nodes, cue_table(current_cue_words()), kind)
 
     @cached_property
     def peers(self) -> Ints:

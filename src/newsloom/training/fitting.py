@@ -13,6 +13,7 @@ import torch
 from torch.nn import functional
 
 from newsloom.errors import InputError
+from newsloom.models.loops.gathering import Gathering
 from newsloom.models.network import WIDTH, Inputs, Shapes, Weights
 from newsloom.page.arrays import Floats, Ints, Mask, ints
 from newsloom.page.cues import current_cue_words
@@ -25,6 +26,9 @@ _NOT_LEARNED = frozenset({"vocabulary", "version", "cue_words"})
 
 _MIN_SITES_PER_TOKEN = 25
 """Rarer tokens let a network learn pages by heart: with all of them, body F1 was 0.99 on train and 0.94 on dev."""
+
+_MAX_PROBED_EXAMPLES = 2000
+"""A unit that fires at all does so on far more than one page in this many."""
 
 
 class Example(Protocol):
@@ -94,9 +98,9 @@ class TorchBackend:
             0, _places(node), table.index_select(0, _places(places[node, slot]))
         )
 
-    def run_sums(self, values: torch.Tensor, starts: Ints) -> torch.Tensor:
-        run_of_row = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(values)))
-        return values.new_zeros(len(starts), values.shape[1]).index_add(0, _places(run_of_row), values)
+    def group_means(self, messages: torch.Tensor, gathering: Gathering) -> torch.Tensor:
+        shares = self.rows(messages, gathering.members) * self.tensor(gathering.shares[:, None])
+        return messages.new_zeros(gathering.means, messages.shape[1]).index_add(0, _places(gathering.groups), shares)
 
     def join(self, parts: Sequence[torch.Tensor]) -> torch.Tensor:
         return torch.cat(list(parts))
@@ -173,7 +177,25 @@ def fit(
         weights = {"vocabulary": vocabulary, "tokens": torch.zeros(int(vocabulary.max()) + 1, WIDTH), **layers}
         for epoch, loss in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
             log.info("epoch %d of %d: loss %.3f", epoch, schedule.epochs, loss)
-        return _arrays(weights)
+        return _arrays(_without_dead_units(weights, examples, loss_of))
+
+
+def _without_dead_units(weights: Weights, examples: Sequence[E], loss_of: Loss[E]) -> Weights:
+    """Drops the layers' hidden units that fire on no example. About half die in training, and they only cost time."""
+    layers = [name for name in weights if name.startswith("layer") and "." not in name]
+    biases = [weights[f"{name}.bias"] for name in layers]
+    is_alive = [torch.zeros(len(bias), dtype=torch.bool) for bias in biases]
+    for example in examples[:: 1 + len(examples) // _MAX_PROBED_EXAMPLES]:
+        loss = loss_of(TorchBackend(0), weights, example.inputs, [example], 1)
+        for alive, gradient in zip(is_alive, torch.autograd.grad(loss, biases), strict=True):
+            alive |= gradient != 0
+    pruned = dict(weights)
+    for name, alive in zip(layers, is_alive, strict=True):
+        if alive.any():
+            pruned[name] = weights[name][:, alive]
+            pruned[f"{name}.bias"] = weights[f"{name}.bias"][alive]
+            pruned[f"{name}.out"] = weights[f"{name}.out"][alive]
+    return pruned
 
 
 def fit_further(start: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Weights:

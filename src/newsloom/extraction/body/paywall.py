@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from newsloom.page import Page
-from newsloom.page.arrays import Ints, where
+from newsloom.page.arrays import Ints
 from newsloom.page.graph import Graph
 from newsloom.page.tags import TagRole
 from newsloom.records import Article
@@ -41,8 +41,10 @@ def cut_at_paywall(page: Page, lines: Ints, language: str | None) -> tuple[Ints,
     graph, length = page.graph, page.features.length
     first_line = int(lines[0])
     body_words = length[graph.line_nodes[lines]].sum()
+    if body_words >= _MAX_TEASER_WORDS + _MAX_OFFER_WORDS:
+        return lines, False
     reach = graph.line_nodes[first_line + 1 : lines[-1] + _OFFER_REACH_LINES]
-    for node in reach[where(page.features.cues["paywall"][reach] > 0)].tolist():
+    for node in page.features.with_cue("paywall", reach[length[reach] < _MAX_OFFER_LINE_WORDS]):
         if not _is_offer(page, node, language):
             continue
         teaser = lines[lines < _first_line_of_offer(graph, node, first_line)]
@@ -53,7 +55,7 @@ def cut_at_paywall(page: Page, lines: Ints, language: str | None) -> tuple[Ints,
 
 
 def _is_offer(page: Page, node: int, language: str | None) -> bool:
-    if page.features.length[node] >= _MAX_OFFER_LINE_WORDS or page.graph.roles[node] & _BESIDE_THE_ARTICLE:
+    if page.graph.roles[node] & _BESIDE_THE_ARTICLE:
         return False
     return bool(_offer_pattern(language).search(page.graph.text(node)))
 

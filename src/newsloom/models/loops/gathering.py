@@ -8,19 +8,20 @@ import cython
 import numpy as np
 
 from newsloom.page.arrays import Floats, Ints, int_zeros
-from newsloom.page.columns import Columns
 from newsloom.page.graph import Graph
+from newsloom.page.loops.columns import Columns
 
 if cython.compiled:
     from cython.cimports.libc.math import copysign, fabs, log
 
     IntView = cython.typedef(cython.Py_ssize_t[::1])
     FloatView = cython.typedef(cython.float[::1])
+    FloatTable = cython.typedef(cython.float[:, ::1])
     IntTable = cython.typedef(cython.Py_ssize_t[:, ::1])
 else:
     from math import copysign, fabs, log
 
-    from newsloom.page.arrays import FloatView, IntTable, IntView
+    from newsloom.page.arrays import FloatTable, FloatView, IntTable, IntView
 
 # A menu spans many lines of links, with hardly a word between them. The content network was trained with these.
 _MIN_MENU_BREAKS = cython.declare(cython.int, 5)
@@ -34,62 +35,91 @@ _EDGE_WORDS = 10
 
 @dataclass(frozen=True)
 class Gathering:
-    """How a layer gathers its input. It reads rows of one table: the nodes' states, and then the groups' means."""
+    """How a layer gathers its input. Each node sends a *message* along each type of edge, the first being to itself.
 
+    A node sums rows of one table, which has the means of the groups' messages, and then the messages, node by node.
+    """
+
+    means: int
+    """How many means there are. The first has no members: it is the zeros that a node without children reads."""
     members: Ints
-    """The nodes that are averaged, group by group."""
-    starts: Ints
-    """Where each group begins among the members."""
+    """The messages that are averaged."""
+    groups: Ints
+    """The mean that each of those goes into."""
     shares: Floats
-    """A row for each group, with what its sum is multiplied by."""
+    """What each is multiplied by."""
     rows: Ints
     """For each node: the rows of itself, of its neighbours and of its groups."""
 
 
 def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
-    """The arguments are those of `Inputs`. A group of one needs no mean, and is read as its node's own state."""
+    """The arguments are those of `Inputs`. A group of one needs no mean, and is read as its node's own message."""
+    neighbours: IntTable = np.ascontiguousarray(neighbour_array, np.intp).data
     groups: IntTable = np.ascontiguousarray(group_array, np.intp).data
     size: cython.Py_ssize_t = group_array.shape[0]
     group_types: cython.Py_ssize_t = group_array.shape[1]
-    first_group_column: cython.Py_ssize_t = 1 + neighbour_array.shape[1]
+    first_group_type: cython.Py_ssize_t = 1 + neighbour_array.shape[1]
+    edge_types = first_group_type + group_types
 
-    row_array = int_zeros(size, first_group_column + group_types)
-    row_array[:, 0] = np.arange(size)
-    row_array[:, 1:first_group_column] = neighbour_array
-    member_array = int_zeros(group_types * size + 1)
-    start_array = int_zeros(group_types * size + 1)
-    share_array = np.zeros(group_types * size + 1, np.float32)
-    rows: IntTable = row_array.data
-    members: IntView = member_array.data
-    starts: IntView = start_array.data
-    shares: FloatView = share_array.data
-
-    # The first mean has the root with a share of 0. It is the row of zeros that a node without children reads.
-    member_count: cython.Py_ssize_t = 1
-    mean_count: cython.Py_ssize_t = 1
+    group_size: IntTable = int_zeros(group_types, size).data
+    group_row: IntTable = int_zeros(group_types, size).data
+    means: cython.Py_ssize_t = 1
     for group_type in range(group_types):
-        group_size: IntView = np.bincount(group_array[:, group_type], minlength=size).data
-        group_row: IntView = np.full(size, size, np.intp).data
-        next_member: IntView = int_zeros(size).data
         for node in range(size):
             group = groups[node, group_type]
-            if group_size[group] == 1:
-                group_row[group] = node
-                continue
-            if not next_member[group]:
-                group_row[group] = size + mean_count
-                next_member[group] = member_count
-                starts[mean_count] = member_count
-                shares[mean_count] = 1.0 / group_size[group]
-                member_count += group_size[group]
-                mean_count += 1
-            members[next_member[group]] = node
-            next_member[group] += 1
+            group_size[group_type, group] += 1
+            if group_size[group_type, group] == 2:
+                group_row[group_type, group] = means
+                means += 1
+
+    member_array = int_zeros(group_types * size)
+    mean_array = int_zeros(group_types * size)
+    share_array = np.zeros(group_types * size, np.float32)
+    members: IntView = member_array.data
+    mean_of_member: IntView = mean_array.data
+    shares: FloatView = share_array.data
+    count: cython.Py_ssize_t = 0
+    for group_type in range(group_types):
         for node in range(size):
-            # The first type groups the nodes by their parent, and it is the parent that reads the group.
-            group = node if group_type == 0 else groups[node, group_type]
-            rows[node, first_group_column + group_type] = group_row[group]
-    return Gathering(member_array[:member_count], start_array[:mean_count], share_array[:mean_count, None], row_array)
+            group = groups[node, group_type]
+            message = node * edge_types + first_group_type + group_type
+            if group_size[group_type, group] == 1:
+                group_row[group_type, group] = means + message
+                continue
+            members[count] = message
+            mean_of_member[count] = group_row[group_type, group]
+            shares[count] = 1.0 / group_size[group_type, group]
+            count += 1
+
+    row_array = int_zeros(size, edge_types)
+    rows: IntTable = row_array.data
+    for node in range(size):
+        rows[node, 0] = means + node * edge_types
+        for edge_type in range(1, first_group_type):
+            rows[node, edge_type] = means + neighbours[node, edge_type - 1] * edge_types + edge_type
+        # The first type groups the nodes by their parent, and it is the parent that reads the group.
+        rows[node, first_group_type] = group_row[0, node]
+        for group_type in range(1, group_types):
+            rows[node, first_group_type + group_type] = group_row[group_type, groups[node, group_type]]
+    return Gathering(means, member_array[:count], mean_array[:count], share_array[:count], row_array)
+
+
+def group_means(message_array: Floats, gathering: Gathering) -> Floats:
+    """The mean of each group's messages."""
+    width: cython.Py_ssize_t = message_array.shape[1]
+    mean_array = np.zeros((gathering.means, width), np.float32)
+    means: FloatTable = mean_array.data
+    messages: FloatTable = message_array.data
+    members: IntView = gathering.members.data
+    groups: IntView = gathering.groups.data
+    shares: FloatView = gathering.shares.data
+    for place in range(len(members)):
+        member = members[place]
+        group = groups[place]
+        share = shares[place]
+        for column in range(width):
+            means[group, column] += share * messages[member, column]
+    return mean_array
 
 
 def neighbours_of(graph: Graph) -> Ints:

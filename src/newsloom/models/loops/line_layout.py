@@ -9,7 +9,7 @@ from turbohtml import Element
 from newsloom.models.content import Head
 from newsloom.models.line_inputs import Candidates
 from newsloom.page.arrays import Ints, int_zeros
-from newsloom.page.columns import Columns
+from newsloom.page.loops.columns import Columns
 from newsloom.page.tags import IS_IMAGE, NUMBER, TagRole
 
 if cython.compiled:

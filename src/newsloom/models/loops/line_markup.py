@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from newsloom.models.line_inputs import Bags, Candidates
 from newsloom.page.arrays import Ints, int_zeros
-from newsloom.page.columns import Columns
+from newsloom.page.loops.columns import Columns
 from newsloom.page.tags import IS_BLOCK, NUMBER, TagRole
 from newsloom.page.words import split_words
 from newsloom.urls import site_of

@@ -9,7 +9,7 @@ from newsloom.models.content import Head
 from newsloom.models.line_inputs import Candidates
 from newsloom.models.loops.line_markup import Markup
 from newsloom.page.arrays import Ints, int_zeros
-from newsloom.page.columns import Columns
+from newsloom.page.loops.columns import Columns
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.page.words import Char, Words

@@ -8,8 +8,8 @@ import numpy as np
 from newsloom.models.line_cues import CUE_KINDS, MAX_CUE_WORDS, PHRASE_MULTIPLIER
 from newsloom.models.line_inputs import Bags, TextInputs
 from newsloom.page.arrays import Floats, Hashes, Ints, int_zeros
-from newsloom.page.columns import Columns
 from newsloom.page.graph import Graph
+from newsloom.page.loops.columns import Columns
 from newsloom.page.words import Char, Words
 
 if cython.compiled:

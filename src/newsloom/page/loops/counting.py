@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 import numpy as np
 
-from newsloom.page.arrays import Floats, Hashes, where
+from newsloom.page.arrays import Floats, Hashes, Ints, where
 from newsloom.page.cues import CUE_KINDS, WORD_BUCKETS
 from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
@@ -137,9 +137,11 @@ def count_cues(words: Words, cue_table: Hashes) -> Floats:
     initials: HashView = words.initials.data
     initial_kinds: ByteView = words.initial_kinds.data
     kinds_before: ByteView = words.kinds_before.data
-    cued_words = cue_table.take(words.hashes & _BUCKET_MASK)
-    cued_pairs = cue_table.take(words.pairs & _BUCKET_MASK)
-    cues: HashView = (cued_words | cued_pairs).data
+    pairs: HashView = words.pairs.data
+    cues_by_hash: HashView = cue_table.data
+    cues: HashView = np.empty(len(hashes), np.uint32).data
+    for word in range(len(hashes)):
+        cues[word] = cues_by_hash[hashes[word] & _BUCKET_MASK] | cues_by_hash[pairs[word] & _BUCKET_MASK]
     table = np.zeros((len(offsets) - 1, len(CUE_COUNTS)), np.float32)
     counts: FloatTable = table.data
 
@@ -159,6 +161,26 @@ def count_cues(words: Words, cue_table: Hashes) -> Floats:
                     bits |= _CREDIT_OPENING
             _count_bits(counts, atom, 0, bits)
     return table
+
+
+def nodes_with_cue(graph: Graph, words: Words, node_array: Ints, cue_table: Hashes, kind: str) -> list[int]:
+    """Those of these nodes that have a cue of this kind."""
+    nodes: IntView = node_array.data
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+    offsets: IntView = words.offsets.data
+    hashes: HashView = words.hashes.data
+    pairs: HashView = words.pairs.data
+    cues_by_hash: HashView = cue_table.data
+    bit: cython.uint = 1 << CUE_KINDS.index(kind)
+    found = []
+    for place in range(len(nodes)):
+        node = nodes[place]
+        for word in range(offsets[start[node]], offsets[end[node]]):
+            if (cues_by_hash[hashes[word] & _BUCKET_MASK] | cues_by_hash[pairs[word] & _BUCKET_MASK]) & bit:
+                found.append(node)
+                break
+    return found
 
 
 def running_totals(atom_counts: Floats) -> Floats:

@@ -31,7 +31,7 @@ _MAX_ATTRIBUTE_WORDS = cython.declare(cython.int, 6)
 _MAX_ATTRIBUTE_CHARS = cython.declare(cython.int, 60)
 _IMAGE_URL_CHARS = 28
 """About the length of a file's name."""
-_DESCRIBED_SELECTOR = '[itemprop],a[rel~="author"],a[rel~="next"],a[rel~="tag"]'
+_DESCRIBED_SELECTOR = '[itemprop],a:is([rel~="author"],[rel~="next"],[rel~="tag"])'
 
 # Added to a word's hash, a salt keeps it apart from the same word in a class name or at another place in the text.
 _FIRST_WORD_SALT = cython.declare(cython.uint, 1)
@@ -96,10 +96,14 @@ def node_tokens(graph: Graph, words: Words, classes: Classes) -> Ints:
 
 
 def _descriptions(graph: Graph) -> list[str | None]:
-    """For each element, what describes it better than its `id` does, if anything."""
+    """For each element, its `id`, or what describes it better."""
     elements = graph.outline.elements
     descriptions: list[str | None] = [None] * len(elements.objects)
-    for element in elements.objects[0].select(_DESCRIBED_SELECTOR):
+    root = elements.objects[0]
+    for element in [root, *root.select("[id]")]:
+        if element in elements.index:
+            descriptions[elements.index[element]] = element.attr("id")
+    for element in root.select(_DESCRIBED_SELECTOR):
         if element in elements.index:
             descriptions[elements.index[element]] = element.attr("itemprop") or element.attr("rel") or ""
     for image in graph.pictures.tolist():
@@ -110,20 +114,15 @@ def _descriptions(graph: Graph) -> list[str | None]:
 
 def _attribute_words(graph: Graph, classes: Classes) -> tuple[Words, Ints]:
     """The words of the attribute values, and which two values each member has: its class, and its name."""
-    objects: list[Element] = graph.outline.elements.objects
     members: IntView = graph.members.data
     descriptions: list[str | None] = _descriptions(graph)
     value_array = int_zeros(2 * len(members))
     value_array[::2] = classes.of_member
     values: IntView = value_array.data
-    attribute = Element.attr  # looked up once, and not for every element
 
     strings: list[str] = classes.values.copy()
     for member in range(len(members)):
-        element = members[member]
-        name = descriptions[element]
-        if name is None:
-            name = attribute(objects[element], "id")
+        name = descriptions[members[member]]
         if name:
             values[2 * member + 1] = len(strings)
             strings.append(name)

@@ -9,9 +9,9 @@ import cython
 import numpy as np
 
 from newsloom.page.arrays import Floats, Ints, int_zeros
-from newsloom.page.columns import LOG_SCALE, Columns
 from newsloom.page.graph import Graph
 from newsloom.page.images import declared_size
+from newsloom.page.loops.columns import LOG_SCALE, Columns
 from newsloom.page.tags import TagRole
 from newsloom.page.words import Char, Words
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from newsloom.page.anchors import Anchors
 from newsloom.page.arrays import Floats, Ints, distinct
-from newsloom.page.columns import Columns, log_counts
+from newsloom.page.loops.columns import Columns, log_counts
 from newsloom.page.tokens import TOKEN_BUCKETS
 from newsloom.page.words import Char, Words, split_words
 from newsloom.urls import host_of, page_step, site_of, url_pattern

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -24,7 +25,7 @@ else:
 MAX_DOM_NODES = 400_000
 """Elements and texts. The parser reopens unclosed tags, so that a page can have many more of these than it has tags."""
 
-_HIDDEN_SELECTOR = '[hidden],[style*="display:none"],[style*="display: none"],[style*="DISPLAY: none"]'
+_HIDING_STYLES = re.compile("display: ?none|DISPLAY: none")
 _HIDDEN = cython.declare(cython.Py_ssize_t, TagRole.HIDDEN.value)
 _PROFILE = cython.declare(cython.Py_ssize_t, TagRole.PROFILE.value)
 _LINK_TAG = cython.declare(cython.Py_ssize_t, NUMBER["a"])
@@ -35,16 +36,16 @@ _PATH_MASK = cython.declare(cython.size_t, np.iinfo(np.intp).max)
 
 def read_outline(root: Element, parts: Sequence[Element]) -> Outline:
     """The outline of `root` with `parts` as its only children; of the whole page if `root` is one of the parts."""
-    walk: _Walk = _Walk(_dom_nodes(root, parts))
+    walk: _Walk = _Walk(_dom_nodes(root, _outermost(root, parts)))
     walk.read_nodes()
     walk.inherit(root)
     walk.place_atoms()
     return walk.outline()
 
 
-def _dom_nodes(root: Element, parts: Sequence[Element]) -> list[Node]:
+def _dom_nodes(root: Element, tops: Sequence[Element]) -> list[Node]:
     nodes: list[Node] = [root]
-    for top in _outermost(root, parts):
+    for top in tops:
         if top != root:
             nodes.append(top)
         nodes.extend(islice(top.descendants, MAX_DOM_NODES))
@@ -65,14 +66,16 @@ def _outermost(root: Element, parts: Sequence[Element]) -> list[Element]:
 
 @cython.cfunc
 def _is_profile_url(href: str) -> cython.bint:
-    return (
-        "author" in href
-        or "autor" in href
-        or "/profil" in href
-        or "/people/" in href
-        or "/staff/" in href
-        or href.startswith("mailto:")
-    )
+    # One pass over the URL, since six searches in each of a page's links took a seventh of the walk.
+    before: cython.Py_UCS4 = " "
+    place: cython.Py_ssize_t = -1
+    for char in href:
+        may_open_word = (before == "a" and char == "u") or (before == "/" and char in "ps")
+        if may_open_word and href.startswith(("author", "autor", "/profil", "/people/", "/staff/"), place):
+            return True
+        before = char
+        place += 1
+    return href.startswith("mailto:")
 
 
 @cython.final
@@ -135,8 +138,13 @@ class _Walk:
         # Looked up once here, and not for every node.
         text_type = Text
         element_type = Element
+        # Counting children is quicker than asking each node for its parent.
+        unread_children: IntView = int_zeros(len(self.nodes)).data
         element: cython.Py_ssize_t = 0
         for node in self.nodes:
+            while element and not unread_children[element]:
+                element = self.parent[element]
+            unread_children[element] -= 1
             item = len(self.item_text)
             if type(node) is text_type:
                 data: str = node.data
@@ -144,14 +152,14 @@ class _Walk:
                 stripped: str = data.strip()
                 if not stripped:
                     continue
-                element = self._climb(element, node.parent)
                 self.has_content[element] = True
                 self.item_text.append(stripped)
                 self.item_string[item] = len(self.strings) - 1
                 self.item_element[item] = element
             elif type(node) is element_type:
-                parent = self._climb(element, node.parent)
+                parent = element
                 element = len(self.objects)
+                unread_children[element] = len(node)
                 self.parent[element] = parent
                 self.tag[element] = tag_numbers.get(node.tag, 0)
                 self.index[node] = element
@@ -160,18 +168,11 @@ class _Walk:
                 self.item_string[item] = len(self.strings)
                 self.item_element[item] = element
 
-    @cython.cfunc
-    def _climb(self, element: cython.Py_ssize_t, wanted: object) -> cython.Py_ssize_t:
-        """The place of `wanted`, which is `element` or above it. The root stands in for the parent of a part."""
-        # The parser mostly gives the very same object again, which is quicker to test than equality.
-        while element and self.objects[element] is not wanted and self.objects[element] != wanted:
-            element = self.parent[element]
-        return element
-
     def inherit(self, root: Element) -> None:
         """Passes depth, path and roles down the tree, and passes up whether there is a text or an image."""
-        for hidden in root.select(_HIDDEN_SELECTOR):
-            if hidden in self.index:
+        for hidden in root.select("[hidden],[style*=none]"):
+            is_hidden = hidden.attr("hidden") is not None or _HIDING_STYLES.search(hidden.attr("style") or "")
+            if is_hidden and hidden in self.index:
                 place: cython.Py_ssize_t = self.index[hidden]
                 self.roles[place] = _HIDDEN
 
