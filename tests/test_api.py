@@ -107,6 +107,28 @@ def test_a_site_is_added_collected_paused_and_removed(serve, server, db):
     assert "/api/extract" in api.get("/openapi.json").json["paths"]
 
 
+def test_a_sites_settings_are_changed_and_unknown_keys_refused(serve):
+    api, path = serve("--no-worker"), "/api/sites/courier.example"
+    chosen = {"every_seconds": 600, "since": "2024-05-14", "include": ["/news/"], "exclude": ["x"], "render": "never"}
+
+    def settings(answer):
+        return [{name: address[name] for name in chosen} for address in answer.json["addresses"]]
+
+    assert settings(api.ask("POST", "/api/sites", {"url": HOME} | chosen)) == [chosen]
+    listed = api.ask("POST", "/api/site-lists", {"text": f"{HOME}/local/\nhello\n{HOME}"}).json
+    assert (listed["added"], listed["known"], listed["refused"][0]["line"]) == ([f"{HOME}/local/"], [f"{HOME}/"], 2)
+    cleared = {"every_seconds": None, "since": None, "include": [], "exclude": [], "render": "auto"}
+    assert settings(api.ask("PATCH", path, {"delay_seconds": 3})) == [chosen, cleared]
+    assert settings(api.ask("PATCH", path, cleared, url=HOME)) == [cleared, cleared]
+    bad = [{"pace": 1}, {"render": "maybe"}, {"delay_seconds": -1}, {"since": "May"}, {"include": ["^/a$"]}]
+    assert [api.ask("PATCH", path, change).status for change in bad] == [422, 422, 422, 400, 400]
+
+    assert api.ask("DELETE", path, url=f"{HOME}/local/").status == 204
+    assert [api.ask("POST", f"{path}/{action}").status for action in ("collect", "retry", "watch")] == [202, 202, 200]
+    everything = api.get("/api/sites").json
+    assert ([each["delay_seconds"] for each in everything["sites"][0]["addresses"]], everything["workers"]) == ([3], 0)
+
+
 def test_on_loopback_other_names_and_pages_are_refused(serve):
     api = serve()
     statuses = [

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from newsloom import InputError
-from newsloom.cli.site_lists import read_site_list
 from newsloom.records.period import as_day
 from newsloom.text.spans import as_seconds
 from newsloom.url_lists import read_pasted_list, read_url_list
+from newsloom.watching.site_lists import read_site_list
 
 A, B = "http://a.example/", "http://b.example/news"
 

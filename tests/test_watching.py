@@ -8,9 +8,9 @@ from newsroom import JOB, frame, list_page, story, story_page, text_page
 from trials import publish, simulated_time, watch, work_until
 
 from newsloom import InputError
-from newsloom.cli.site_lists import read_site_list
 from newsloom.store import Store
 from newsloom.urls import url_key
+from newsloom.watching.site_lists import read_site_list
 
 HOST, HOME = "courier.example", "http://courier.example"
 

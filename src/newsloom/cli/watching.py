@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from newsloom import clock
 from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     RENDER_HELP,
@@ -29,16 +27,17 @@ from newsloom.cli.terminal import (
     write_listing,
 )
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, PICTURE_FOLDER, SITES_AT_ONCE, TURN_SECONDS, Render
-from newsloom.errors import InputError
 
 if TYPE_CHECKING:
-    from newsloom.cli.site_lists import Listed
-    from newsloom.store.watched import WatchList
+    from newsloom.store import Store
+    from newsloom.store.watched import WatchedUrl
+    from newsloom.watching.site_lists import ListedSite
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the list of sites that workers collect.")
 
 Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched addresses, or their sites.")]
 
+_TABLE_COLUMNS = ("url", "state", "stories", "last_story_at", "due_at", "problem", "advice")
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".opml", ".xml", ".xlsx", ".xls")
 
 
@@ -58,108 +57,83 @@ def add(
     cookie: Cookies = None,
 ) -> None:
     """Watch sites, or change the settings of watched ones."""
-    from newsloom.cli.site_lists import every_seconds
     from newsloom.fetch.headers import typed_headers
-    from newsloom.records.period import as_day
     from newsloom.store import Store
-    from newsloom.store.watched import WatchedUrl
-    from newsloom.text.spans import as_seconds
-    from newsloom.urls import site_of, url_key
-    from newsloom.urls.filters import UrlFilter
+    from newsloom.watching.adding import Caller, add_sites
+    from newsloom.watching.settings import typed_settings
+    from newsloom.watching.site_lists import SiteList
 
-    patterns = UrlFilter.typed(include, exclude)
-    listed = {url_key(each.url): each for source in sources for each in _listed_in(source)}
-    headers, now, changes = typed_headers(header or (), cookie or ()), clock.now(), []
-    if headers and len({site_of(each.url) for each in listed.values()}) > 1:
-        raise InputError("headers and cookies are for one site; add that site by itself")
-    for key, each in listed.items():
-        pause, pace = each.delay or delay, each.every or every
-        settings = {
-            "delay_seconds": DELAY_SECONDS if pause is None else as_seconds(pause),
-            "every_seconds": every_seconds(pace),
-            "since": as_day(since),
-            "headers": headers,
-            "include": patterns.include,
-            "exclude": patterns.exclude,
-            "render": render or Render.AUTO,
-        }
-        given = [
-            name
-            for name, typed in zip(settings, (pause, pace, since, headers, include, exclude, render), strict=True)
-            if typed
-        ] + ["may_be_private"]
-        changes.append((WatchedUrl(key, each.url, site_of(each.url), now, **settings), given))  # type: ignore[arg-type]
+    settings = typed_settings(delay=delay, every=every, since=since, include=include, exclude=exclude, render=render)
+    if header or cookie:
+        settings["headers"] = typed_headers(header or (), cookie or ())
+    listed = SiteList([site for source in sources for site in _sites_in(source)])
     with Store(db, create=True) as store:
-        known = listed.keys() & {each.key for each in store.watched.all()}
-        store.watched.add(changes)
-    tell(f"{len(listed) - len(known)} added, {len(known)} watched already; 'newsloom worker' collects them")
+        added = add_sites(store, listed, settings, Caller())
+    tell(f"{len(added.new)} added, {len(added.known)} watched already; 'newsloom worker' collects them")
 
 
-def _listed_in(source: str) -> list[Listed]:
-    from newsloom.cli.site_lists import Listed, read_site_list
-    from newsloom.url_lists.mentions import find_urls
-    from newsloom.urls import parse_start_url
+def _sites_in(source: str) -> list[ListedSite]:
+    from newsloom.watching.site_lists import read_site_list, typed_sites
 
     folder, slash, _ = source.partition("/")
     has_host = "://" in source or bool(slash and "." in folder.strip("."))
     if ("://" not in source and Path(source).is_file()) or (source.lower().endswith(_LIST_SUFFIXES) and not has_host):
         return read_site_list(Path(source))
-    return [Listed(parse_start_url(url)) for url in find_urls(source, is_prose=False) or [source]]
+    return typed_sites(source)
 
 
 @app.command("list")
 def list_(db: Db = DB, as_json: AsJson = False) -> None:
     """List the watched addresses, and how each is doing."""
     from newsloom.store import Store
+    from newsloom.watching.states import address_to_dict, all_sites
 
     with Store(db) as store:
-        counts = store.overview.article_counts()
-        rows = [each.to_dict() | {"stories": counts.get(each.site, 0)} for each in store.watched.all()]
+        sites = all_sites(store)
+        collecting = store.workers.collecting()
+    rows = [
+        address_to_dict(url, site.last_story_at) | {"stories": site.stories} for site in sites for url in site.addresses
+    ]
     if sys.stdout.isatty() and not as_json:
-        rows = [
-            {name: row[name] for name in ("url", "state", "stories", "last_story_at", "due_at", "problem")}
-            for row in rows
-        ]
+        rows = [{name: row[name] for name in _TABLE_COLUMNS} for row in rows]
     write_listing(rows, as_json=as_json)
+    if rows and not collecting.workers:
+        since = f" since {collecting.last_seen_at:%Y-%m-%d %H:%M} UTC" if collecting.last_seen_at else ""
+        tell(f"nothing has been collecting{since}; start 'newsloom worker'")
 
 
 @app.command()
 def remove(names: Named, db: Db = DB) -> None:
-    """Stop watching sites. Their stories stay."""
-    with _chosen(names, db, "removed") as (watched, keys):
-        watched.remove(keys)
+    """Stop watching sites. Their stories and settings stay."""
+    from newsloom.watching import steering
+
+    _steer(steering.remove, names, db, "removed")
 
 
 @app.command()
 def pause(names: Named, db: Db = DB) -> None:
     """Leave sites alone until they are resumed."""
-    with _chosen(names, db, "paused") as (watched, keys):
-        watched.change(keys, paused=True)
+    from newsloom.watching import steering
+
+    _steer(steering.pause, names, db, "paused")
 
 
 @app.command()
 def resume(names: Named, db: Db = DB) -> None:
-    """Collect paused sites again, at once."""
-    with _chosen(names, db, "resumed") as (watched, keys):
-        watched.change(keys, paused=False, due_at=clock.now())
+    """Collect sites at once, paused ones too, with all their lists."""
+    from newsloom.watching import steering
+
+    _steer(steering.collect_now, names, db, "resumed")
 
 
-@contextmanager
-def _chosen(names: list[str], db: str, done: str) -> Iterator[tuple[WatchList, list[str]]]:
-    """A name is a watched address or, if none is just that, a site with all its addresses."""
+def _steer(action: Callable[[Store, list[WatchedUrl]], None], names: list[str], db: str, done: str) -> None:
     from newsloom.store import Store
-    from newsloom.urls import parse_start_url, url_key
+    from newsloom.watching.steering import urls_named
 
     with Store(db) as store:
-        watched, keys = store.watched.all(), []
-        for name in names:
-            key = url_key(parse_start_url(name))
-            found = [each.key for each in watched if each.key == key] or [e.key for e in watched if e.site == key]
-            if not found:
-                raise InputError("{name} is not watched; 'newsloom sites list' shows what is", name=name)
-            keys += found
-        yield store.watched, keys
-    tell(f"{len(set(keys))} {done}")
+        urls = urls_named(store, names)
+        action(store, urls)
+    tell(f"{len(urls)} {done}")
 
 
 def worker(

@@ -59,7 +59,8 @@ def why_silent(store: Store, summary: CrawlSummary, last_article_at: datetime, n
     silence = now - last_article_at
     if silence < _MIN_SILENCE or silence < _UNUSUAL_SILENCE_FACTOR * _longest_gap(store, site):
         return None
-    return Message(Reason.SILENT, day=str(last_article_at.date()), causes=causes or [Message(Reason.NOTHING_NEW)])
+    last_published_at = store.overview.last_article_times(site).get(site, last_article_at)
+    return Message(Reason.SILENT, day=str(last_published_at.date()), causes=causes or [Message(Reason.NOTHING_NEW)])
 
 
 def _lost_since(store: Store, site: str, moment: datetime) -> list[UrlRecord]:

@@ -17,10 +17,12 @@ class Correction:
     """For each of title, body, authors, source and published that differs. A removal has none."""
 
 
-def recent_corrections(store: Store, limit: int = 50, site: str | None = None) -> list[Correction]:
-    """The sites' own edits and removals, the newest first."""
+def recent_corrections(
+    store: Store, limit: int = 50, site: str | None = None, before: int | None = None
+) -> list[Correction]:
+    """The sites' own edits and removals, the newest first. `before` is a change's cursor."""
     corrections = []
-    for change in store.changes.latest([Cause.EDITED, Cause.TAKEN_DOWN], limit, site):
+    for change in store.changes.latest([Cause.EDITED, Cause.TAKEN_DOWN], limit, site, before):
         differences = {}
         if change.cause is Cause.EDITED:
             differences = differences_between(*store.changes.versions_around(change))

@@ -77,7 +77,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(SecurityMiddleware, token=service.token)
     app.add_exception_handler(NewsloomError, _explain)
     app.add_exception_handler(HTTPException, _explain)
-    app.add_exception_handler(RequestValidationError, explain_invalid)
+    app.add_exception_handler(RequestValidationError, _explain_invalid)
     return app
 
 
@@ -92,6 +92,12 @@ async def _explain(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": str(message)}, status, getattr(error, "headers", None))
     return error_page(request, message, status)
+
+
+async def _explain_invalid(request: Request, error: Exception) -> Response:
+    if request.url.path.startswith("/api/"):
+        return await explain_invalid(request, error)
+    return error_page(request, Message("the address or the form has a value that cannot be used"), 400)
 
 
 def run_server(service: Service, listener: socket.socket) -> None:

@@ -8,10 +8,14 @@ from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
 
+from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.server.views import error_page
 
 MAX_BODY_BYTES = 3 * MAX_PAGE_BYTES
 """A page grows when it is escaped for JSON or a form."""
@@ -48,8 +52,9 @@ def _max_body_bytes(scope: Scope) -> int:
     return MAX_BODY_BYTES if scope["path"] in _PATHS_THAT_TAKE_A_PAGE else MAX_SMALL_BODY_BYTES
 
 
-def _too_large(scope: Scope) -> str:
-    return f"the request is larger than the limit of {_max_body_bytes(scope) // 10**6} MB"
+def _too_large(scope: Scope) -> Message:
+    megabytes = _max_body_bytes(scope) // 10**6
+    return Message("the request is larger than the limit of {megabytes} MB", megabytes=megabytes)
 
 
 class SecurityMiddleware:
@@ -63,15 +68,15 @@ class SecurityMiddleware:
             return await self._app(scope, receive, send)
         received = 0
 
-        async def receive_within_limit() -> Message:
+        async def receive_within_limit() -> Event:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             if received > _max_body_bytes(scope):
-                raise HTTPException(413, _too_large(scope))
+                raise HTTPException(413, str(_too_large(scope)))
             return message
 
-        async def send_safely(message: Message) -> None:
+        async def send_safely(message: Event) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_SAFETY]
             await send(message)
@@ -79,7 +84,7 @@ class SecurityMiddleware:
         handler = self._refusal(scope) or self._app
         return await handler(scope, receive_within_limit, send_safely)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
         # Without a token, the name in the URL is all that keeps out a web page that points its own name here.
@@ -97,7 +102,9 @@ class SecurityMiddleware:
             )
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > _max_body_bytes(scope):
-            return JSONResponse({"detail": _too_large(scope)}, 413)
+            if scope["path"].startswith("/api/"):
+                return JSONResponse({"detail": str(_too_large(scope))}, 413)
+            return error_page(Request(scope), _too_large(scope), 413)
         return None
 
     def _has_token(self, headers: Headers) -> bool:

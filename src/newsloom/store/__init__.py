@@ -22,6 +22,7 @@ from newsloom.store.article_rows import article_of
 from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
+from newsloom.store.gaps import Gaps
 from newsloom.store.listed_hosts import ListedHosts
 from newsloom.store.migrations import migrate
 from newsloom.store.overview import Overview
@@ -33,6 +34,7 @@ from newsloom.store.sites import Sites
 from newsloom.store.templates import Templates
 from newsloom.store.url_records import HOLDS_ARTICLE, Document, UrlRecord
 from newsloom.store.watched import WatchList
+from newsloom.store.workers import Workers
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -69,6 +71,8 @@ class Store:
         self.dropped = DroppedArticles(database)
         self.templates = Templates(database)
         self.watched = WatchList(database)
+        self.workers = Workers(database)
+        self.gaps = Gaps(database)
         self.listed_hosts = ListedHosts(database)
         self.archives = Archives(database)
         self.finder = Finder(database)

@@ -67,11 +67,15 @@ class ChangeLog:
                     yield change
             after = rows[-1]["cursor"]
 
-    def latest(self, causes: list[Cause], limit: int, site: str | None = None) -> list[Change]:
+    def latest(
+        self, causes: list[Cause], limit: int, site: str | None = None, before: int | None = None
+    ) -> list[Change]:
         """The newest first, of articles that are still stored."""
         query = _WITH_ARTICLES.where(changes.c.cause.in_(causes), articles.c.id.is_not(None))
         if site:
             query = query.where(articles.c.site == site)
+        if before is not None:
+            query = query.where(changes.c.id < before)
         return [_change_of(row, as_noted=True) for row in self._read(query.order_by(changes.c.id.desc()).limit(limit))]
 
     def versions_around(self, edit: Change) -> tuple[Article, Article]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select
 
+from newsloom import clock
 from newsloom.messages import Message
 from newsloom.store.database import Database
 from newsloom.store.schema import articles, runs, sites
@@ -51,6 +52,45 @@ class Overview:
             counts = {row[0]: row[1] for row in connection.execute(query)}
         return {each: counts.get(str(each), 0) for each in span}
 
+    def recent_days(self, names: Sequence[str], days: int, today: date) -> dict[str, list[int]]:
+        """For each of these sites, its articles on each of the days up to today."""
+        span = [str(today - timedelta(back)) for back in reversed(range(days))]
+        day = func.substr(articles.c.published, 1, 10).label("day")
+        query = select(articles.c.site, day, func.count()).where(articles.c.site.in_(names))
+        query = query.where(articles.c.published >= span[0]).group_by(articles.c.site, "day")
+        with self._database.reading() as connection:
+            counts = {(site, day): count for site, day, count in connection.execute(query)}
+        return {name: [counts.get((name, day), 0) for day in span] for name in names}
+
+    def last_article_times(self, site: str | None = None) -> dict[str, datetime]:
+        """When each site last published. If its latest stored article has no date, when that was fetched."""
+        now = clock.now()
+        own = articles.c.site == sites.c.site
+        # A page's own day may be ahead of ours. One that is further ahead is a mistake.
+        is_past = articles.c.published < str(now.date() + timedelta(2))
+        published = select(func.max(articles.c.published)).where(own, is_past).scalar_subquery()
+        latest = articles.alias("latest")
+        latest_id = select(func.max(articles.c.id)).where(own).correlate(sites).scalar_subquery()
+        query = select(sites.c.site, published, latest.c.published, latest.c.fetched_at)
+        query = query.join_from(sites, latest, latest.c.id == latest_id)
+        if site:
+            query = query.where(sites.c.site == site)
+        with self._database.reading() as connection:
+            rows = connection.execute(query).all()
+        return {
+            name: min(_as_moment(newest), now) if newest and is_dated else fetched_at
+            for name, newest, is_dated, fetched_at in rows
+        }
+
+    def languages(self) -> list[str]:
+        """Those that stored articles have. Each is one step in the index, however many have it."""
+        found = [""]
+        with self._database.reading() as connection:
+            first = select(func.min(articles.c.language))
+            while language := connection.scalar(first.where(articles.c.language > found[-1])):
+                found.append(language)
+        return found[1:]
+
     def add_run(self, run: Run) -> None:
         oldest_kept = select(runs.c.id).where(runs.c.site == run.site).order_by(runs.c.id.desc()).offset(_RUNS_KEPT - 1)
         with self._database.writing(run.site) as connection:
@@ -66,3 +106,8 @@ class Overview:
         )
         with self._database.reading() as connection:
             return [Run(**row) for row in connection.execute(query).mappings()]
+
+
+def _as_moment(published: str) -> datetime:
+    moment = datetime.fromisoformat(published)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

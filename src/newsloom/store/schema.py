@@ -79,6 +79,7 @@ articles = Table(
     Column("other_blocks", JSON),
     Index("articles_by_site", "site", "id"),
     Index("articles_by_time", "site", "published"),
+    Index("articles_by_language", "language"),
 )
 
 # Every URL that a crawl has met: the frontier, and the record of what became of each.
@@ -199,7 +200,20 @@ watched = Table(
     Column("include", JSON, nullable=False, server_default="[]"),
     Column("exclude", JSON, nullable=False, server_default="[]"),
     Column("render", Code(Render), nullable=False, server_default=Render.AUTO.value),
+    Column("moved_to", Text),
+    Column("progress", JSON(none_as_null=True)),
+    Column("progress_at", Moment),
+    Column("removed_at", Moment),
     Index("watched_by_due", "due_at"),
+)
+
+# Each worker of the last day, and its latest sign of life.
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("seen_at", Moment, nullable=False),
+    Column("has_stopped", Boolean, nullable=False),
 )
 
 # An article as it was before each correction, or a notice that stood in its place: a row of `articles`, as JSON.

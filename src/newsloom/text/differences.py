@@ -20,6 +20,8 @@ _UNITS = (
 _MAX_EXACT_PRODUCT = 250_000
 # Beyond this, a passage is shown as replaced whole.
 _MAX_PRODUCT = 25_000_000
+# About a line on each side of an edit.
+_CONTEXT_CHARS = 80
 
 
 class Edit(StrEnum):
@@ -55,6 +57,20 @@ def difference(old: str, new: str) -> list[Piece]:
             texts[Edit.INSERTED].append(after)
     flush(*Edit)
     return pieces
+
+
+def in_context(pieces: list[Piece]) -> Iterator[Piece]:
+    """The same, with an ellipsis in place of the kept text that is far from any edit."""
+    for number, piece in enumerate(pieces):
+        after_edit = piece.text[:_CONTEXT_CHARS] if number > 0 else ""
+        before_edit = piece.text[-_CONTEXT_CHARS:] if number < len(pieces) - 1 else ""
+        if piece.edit is not Edit.KEPT or len(piece.text) <= 2 * _CONTEXT_CHARS:
+            yield piece
+            continue
+        # Each stops at the end of its paragraph and, where words are spaced, of a word.
+        after_edit = re.sub(r"\n.*| \w{0,20}$", "", after_edit, flags=re.DOTALL)
+        before_edit = re.sub(r"^(?:.*\n|\w{0,20} )", "", before_edit, flags=re.DOTALL)
+        yield Piece(Edit.KEPT, f"{after_edit} … {before_edit}")
 
 
 def _aligned(old: str, new: str, level: int) -> Iterator[tuple[str, str]]:

@@ -20,6 +20,7 @@ from newsloom.reader.reader import open_shared
 from newsloom.store import Store
 from newsloom.worker.local import work_alone
 from newsloom.worker.metrics import Metrics
+from newsloom.worker.reports import showing_life
 from newsloom.worker.work import Work
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def worker_in_thread(db: str | Path, options: CrawlOptions, sites_at_once: int, 
 
 async def _work(store: Store, options: CrawlOptions, sites_at_once: int, metrics: Metrics, *, once: bool) -> None:
     with suppress(asyncio.CancelledError):
-        async with open_shared(options.models) as shared, delivering_alerts(store):
+        async with open_shared(options.models) as shared, delivering_alerts(store), showing_life(store):
             work = Work(store, shared, options, metrics, sites_at_once, stops_when_done=once)
             log.info("started", extra={"database": str(store.database)})
             if store.database.path:

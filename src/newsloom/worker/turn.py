@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from newsloom import clock
 from newsloom.crawl.blocking import recent_refusals
@@ -19,7 +20,9 @@ from newsloom.reader.reader import SharedResources, open_reader
 from newsloom.records import Article
 from newsloom.records.period import Period
 from newsloom.store import Store
+from newsloom.store.url_records import UrlRecord
 from newsloom.store.watched import WatchedUrl
+from newsloom.urls import site_of
 from newsloom.urls.filters import UrlFilter
 
 _FIRST_RETRY = timedelta(minutes=1)
@@ -31,9 +34,9 @@ _MAX_WAIT_WHEN_BLOCKED = timedelta(hours=1)
 
 
 async def take_turn(
-    shared: SharedResources, store: Store, watched: WatchedUrl, base: CrawlOptions
-) -> tuple[CrawlSummary, Message | None]:
-    """Gives the run's summary, and the site's problem if it has one."""
+    shared: SharedResources, store: Store, watched: WatchedUrl, base: CrawlOptions, summary: CrawlSummary
+) -> Message | None:
+    """Keeps the summary current, and gives the site's problem if it has one."""
     options = replace(
         base,
         delay_seconds=watched.delay_seconds,
@@ -44,19 +47,31 @@ async def take_turn(
         is_watched=True,
         only_due=watched.every is None,
     )
-    summary = CrawlSummary(watched.url)
     started_at = clock.now()
     headers = SiteHeaders(watched.url, watched.headers)
     async with open_reader(shared, options.delay_seconds, options.pictures, headers) as reader:
         await crawl_site(reader, store, options, summary, _ignore)
         free_at = reader.client.free_at(watched.site)
-    return summary, await store.call(_finish, store, watched, summary, started_at, free_at)
+    return await store.call(_finish, store, watched, summary, started_at, free_at)
+
+
+def whereabouts(store: Store, watched: WatchedUrl, start: UrlRecord | None) -> dict[str, Any]:
+    """The `site` and `moved_to` that the start page shows the URL to have, or nothing.
+
+    The URL itself stays, so that a redirect that ends is followed back. A consent wall or a parked domain has no
+    articles, and so gives its name to no site.
+    """
+    if start is None or not store.count_articles(start.site):
+        return {}
+    has_moved = site_of(start.url) != site_of(watched.url)
+    return {"site": start.site, "moved_to": start.url if has_moved else None}
 
 
 def _finish(
     store: Store, watched: WatchedUrl, summary: CrawlSummary, started_at: datetime, free_at: datetime
 ) -> Message | None:
     now = clock.now()
+    watched = replace(watched, **whereabouts(store, watched, summary.start))
     last_article_at = watched.last_story_at and min(watched.last_story_at, now)
     if summary.new or (last_article_at is None and not summary.error):
         last_article_at = now
@@ -71,7 +86,14 @@ def _finish(
         due_at = max(due_at, closed_until)
     failures = watched.failures + 1 if summary.error else 0
     store.watched.finish(
-        watched, due_at, last_run_at=now, last_story_at=last_article_at, failures=failures, problem=problem
+        watched,
+        due_at,
+        site=watched.site,
+        moved_to=watched.moved_to,
+        last_run_at=now,
+        last_story_at=last_article_at,
+        failures=failures,
+        problem=problem,
     )
     return problem
 

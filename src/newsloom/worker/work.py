@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from newsloom import clock
 from newsloom.bulk.storing import store_queued
-from newsloom.crawl.options import CrawlOptions
+from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.errors import StoreError
 from newsloom.listed.run import hosts_at_once
 from newsloom.listed.turns import due_urls, take_listed_turn, writing_limit
@@ -23,7 +24,8 @@ from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
 from newsloom.worker.metrics import Metrics
-from newsloom.worker.turn import take_turn
+from newsloom.worker.reports import report_progress
+from newsloom.worker.turn import take_turn, whereabouts
 
 log = logging.getLogger(__name__)
 
@@ -138,22 +140,46 @@ class Work:
             log.warning("flagged", extra={"site": watched.site, "url": watched.url, "problem": str(problem)})
 
     async def _collect_while_active(self, watched: WatchedUrl) -> None:
-        """Ends the turn as soon as a user, on any machine, pauses or removes the URL. What it left undone waits."""
-        turn = asyncio.create_task(self._collect(watched))
+        """Ends the turn as soon as a user, on any machine, pauses, removes or changes the URL. What is undone waits.
+
+        It also ends if the articles turn out to be on another site, so that it goes on as that site's job.
+        """
+        store = self.store
+        summary = CrawlSummary(watched.url)
+        turn = asyncio.create_task(self._collect(watched, summary))
+        reporting = asyncio.create_task(report_progress(store, watched, summary))
         try:
-            while not (await asyncio.wait([turn], timeout=_PAUSE_POLL_SECONDS))[0]:
-                if not await self.store.call(self.store.watched.is_active, watched.key):
-                    return
-            turn.result()
+            move = await self._follow_turn(turn, watched, summary)
         finally:
             turn.cancel()
-            await asyncio.gather(turn, return_exceptions=True)
+            reporting.cancel()
+            await asyncio.gather(turn, reporting, return_exceptions=True)
+        if move:
+            await store.call(store.watched.change, [watched.key], **move)
 
-    async def _collect(self, watched: WatchedUrl) -> None:
+    async def _follow_turn(
+        self, turn: asyncio.Task[None], watched: WatchedUrl, summary: CrawlSummary
+    ) -> dict[str, Any]:
+        """Waits until the turn has ended or must end. Gives the URL's new whereabouts, if they are the cause."""
+        store = self.store
+        found: dict[str, Any] = {}
+        while not (await asyncio.wait([turn], timeout=_PAUSE_POLL_SECONDS))[0]:
+            if not await store.call(store.watched.is_unchanged, watched):
+                return {}
+            if summary.new and not found:
+                found = await store.call(
+                    whereabouts, store, watched, await store.call(store.pages.start_url, watched.key)
+                )
+            if found and found["site"] != watched.site:
+                return found
+        turn.result()
+        return {}
+
+    async def _collect(self, watched: WatchedUrl, summary: CrawlSummary) -> None:
         started = time.monotonic()
         context = {"site": watched.site, "url": watched.url}
         try:
-            summary, problem = await take_turn(self.shared, self.store, watched, self.options)
+            problem = await take_turn(self.shared, self.store, watched, self.options, summary)
         except StoreError:
             raise
         except Exception as error:  # a fault of ours on one site must not stop the others

@@ -108,5 +108,6 @@ def feed(query: Asked, service: Served, request: Request, limit: Limit = 50) -> 
     hits = service.store.finder.page(query, limit, ranked=False).hits
     title = " · ".join(value for name, value in request.query_params.items() if value and name != "limit") or "newsloom"
     return Response(
-        b"".join(as_atom((hit.article for hit in hits), title, str(request.url))), media_type="application/atom+xml"
+        b"".join(as_atom((hit.article for hit in hits), title, str(request.url))),
+        media_type="application/atom+xml; charset=utf-8",
     )

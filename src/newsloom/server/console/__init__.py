@@ -2,11 +2,26 @@
 
 from fastapi import APIRouter
 
-from newsloom.server.console import dropped, inspector, language, sites, stories, templates
+from newsloom.server.console import (
+    alerts,
+    corrections,
+    dropped,
+    inspector,
+    language,
+    site,
+    sites,
+    stories,
+    story,
+    templates,
+)
 
 router = APIRouter()
 router.include_router(sites.router)
+router.include_router(site.router)
 router.include_router(stories.router)
+router.include_router(story.router)
+router.include_router(corrections.router)
+router.include_router(alerts.router)
 router.include_router(dropped.router)
 router.include_router(inspector.router)
 router.include_router(templates.router)

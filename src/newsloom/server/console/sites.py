@@ -1,78 +1,74 @@
-"""The console's pages for sites."""
+"""The console's list of sites, to which sites are added."""
 
 from __future__ import annotations
 
-from datetime import date
-from typing import Annotated, Literal
+from collections import Counter
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, File, Request, UploadFile
 from fastapi.responses import HTMLResponse, Response
 
 from newsloom import clock
 from newsloom.errors import InputError
-from newsloom.maintenance.coverage import coverage, total_coverage
-from newsloom.messages import Message
-from newsloom.server.console.common import Typed, see
-from newsloom.server.service import Served, Service, SiteName
+from newsloom.server.console.common import Paging, Typed, see
+from newsloom.server.service import Served, Service
 from newsloom.server.views import render
-from newsloom.store.search.query import Query as Search
+from newsloom.watching.adding import add_sites
+from newsloom.watching.settings import Settings
+from newsloom.watching.site_lists import SiteList, read_sites
+from newsloom.watching.states import Group, Order, all_sites, chosen_sites
 
 router = APIRouter()
 
-_SITES_A_PAGE = 24
-_CHART_DAYS = 30
-_COVERED_URLS = 2000
-
-
-def _chart(service: Service, site: str) -> dict[date, int]:
-    return service.store.overview.articles_a_day(site, _CHART_DAYS, clock.now().date())
+_SITES_A_PAGE = 50
+_CHART_DAYS = 14
 
 
 @router.get("/")
-def sites(request: Request, service: Served, page: Annotated[int, Query(ge=1)] = 1) -> HTMLResponse:
-    return _sites_page(request, service, page)
-
-
-def _sites_page(
-    request: Request, service: Service, page: int, error: Message | None = None, url: str = ""
-) -> HTMLResponse:
-    every = service.sites()
-    shown = [(each, _chart(service, each.site)) for each in every[(page - 1) * _SITES_A_PAGE : page * _SITES_A_PAGE]]
-    has_more = len(every) > page * _SITES_A_PAGE
-    return render(
-        request, "sites", 400 if error else 200, sites=shown, page=page, has_more=has_more, error=error, url=url
-    )
+@router.get("/sites")
+def sites(request: Request, service: Served) -> HTMLResponse:
+    return _sites_page(request, service)
 
 
 @router.post("/sites")
-def add_site(request: Request, service: Served, url: Typed = "") -> Response:
+def add(request: Request, service: Served, url: Typed = "", file: Annotated[UploadFile | str, File()] = "") -> Response:
+    uploaded = b"" if isinstance(file, str) else file.file.read()
     try:
-        return see(f"/sites/{service.watch(url)}")
+        typed = read_sites(url.encode(errors="replace"))
+        saved = read_sites(uploaded)
+        listed = SiteList(typed.sites + saved.sites, typed.refusals + saved.refusals)
+        if not listed.sites and not listed.refusals:
+            raise InputError("give an address, such as https://example.org/, or a file of addresses")
+        added = add_sites(service.store, listed, Settings(), service.caller)
     except InputError as error:
-        return _sites_page(request, service, 1, error.message, url)
+        return _sites_page(request, service, 400, error=error.message, typed=url)
+    watched = added.new + added.known
+    if len(watched) == 1 and not added.refusals:
+        return see(f"/sites/{watched[0].site}")
+    refused = "\n".join(refusal.text for refusal in added.refusals)
+    return _sites_page(request, service, 200 if watched else 400, added=added, typed=refused)
 
 
-@router.get("/sites/{site}")
-def site(request: Request, service: Served, name: SiteName) -> HTMLResponse:
-    store, state = service.store, service.site(name)
-    days = coverage(store.pages.recent(name, _COVERED_URLS))
+def _sites_page(request: Request, service: Service, status: int = 200, **outcome: Any) -> HTMLResponse:
+    store = service.store
+    asked = request.query_params
+    group = next((each for each in Group if each == asked.get("group")), None)
+    order = next((each for each in Order if each == asked.get("order")), Order.TROUBLE)
+    every = all_sites(store)
+    chosen = chosen_sites(every, group, asked.get("q", ""), order)
+    paging = Paging.of(asked.get("page", ""), len(chosen), _SITES_A_PAGE)
+    shown = chosen[paging.offset : paging.offset + paging.size]
     return render(
         request,
-        "site",
-        site=state,
-        chart=_chart(service, name),
-        coverage=total_coverage(days),
-        hits=store.finder.page(Search(sites=(name,)), 8).hits,
-        runs=store.overview.runs(name, 6),
-        template=store.templates.live(name),
-        events=store.templates.events(name)[:-13:-1],
+        "sites",
+        status,
+        sites=shown,
+        days=store.overview.recent_days([site.site for site in shown], _CHART_DAYS, clock.now().date()),
+        totals=Counter(site.group for site in every),
+        stories=sum(site.stories for site in every),
+        group=group,
+        order=order,
+        paging=paging,
+        collecting=store.workers.collecting(),
+        **{"error": None, "added": None, "typed": ""} | outcome,
     )
-
-
-@router.post("/sites/{site}/{action}")
-def steer_site(service: Served, name: SiteName, action: Literal["pause", "resume", "remove"]) -> Response:
-    if action == "remove":
-        service.store.watched.remove(service.keys_of(name))
-        return see("/")
-    service.set_paused(name, paused=action == "pause")
-    return see(f"/sites/{name}")

@@ -20,6 +20,7 @@ from newsloom.templates.offers import Offer
 from newsloom.templates.schema import Corrections
 from newsloom.text.differences import difference
 from newsloom.urls import parse_user_url, url_key
+from newsloom.watching.states import one_site
 
 router = APIRouter()
 
@@ -34,7 +35,7 @@ def template(request: Request, service: Served, edited: Edited, version: int | N
     versions = store.templates.versions(site)
     article_count = store.count_articles(site)
     if not versions:
-        service.site(site)
+        one_site(store, site)
     live = next((each for each in versions if each.live), None)
     events = store.templates.events(site)
     return render(

@@ -82,6 +82,11 @@ class Finder:
                 return _count_keys(connection, query)
         return sum(1 for _ in self.stream(query))
 
+    def has_at_most(self, query: Query, count: int) -> bool:
+        """Whether the index names no more articles than this that may match. It stops counting there."""
+        with self._database.reading() as connection:
+            return connection.scalar(index.keys(connection, query).offset(count).limit(1)) is None
+
     def estimate(self, query: Query) -> Count:
         """As `count`, but of many articles that would have to be read, only a sample is."""
         with self._database.snapshot() as connection:
