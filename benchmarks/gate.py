@@ -10,6 +10,7 @@ import json
 import sys
 from pathlib import Path
 
+from clean import LABELS, cleanness_by_language, judge
 from tables import print_table
 
 from newsloom.evaluation import evaluate
@@ -22,6 +23,15 @@ TOLERANCE = 0.003
 
 
 def measure(corpus):
+    return f1_by_set(corpus) | clean_and_whole(corpus)
+
+
+def clean_and_whole(corpus):
+    shares = cleanness_by_language(judge(corpus, LABELS / "roles-dev.jsonl"))["all"]
+    return {"articles clean and whole": round(shares.both, 4), "articles whole": round(shares.whole, 4)}
+
+
+def f1_by_set(corpus):
     """F1 by set and metric. A metric at zero is one that the set does not really label."""
     return {
         f"{name} {metric}": round(score.f1, 4)
@@ -47,7 +57,7 @@ def main():
         parser.error("--allow-lower needs --update")
     found = measure(arguments.corpus)
     floors = json.loads(FIGURES.read_text())
-    print_table("F1 on dev", ["", "floor", "now"], [[name, f1, found.get(name)] for name, f1 in floors.items()])
+    print_table("Accuracy on dev", ["", "floor", "now"], [[name, f1, found.get(name)] for name, f1 in floors.items()])
     if arguments.update:
         floors = updated(floors, found, arguments.allow_lower)
         FIGURES.write_text(json.dumps(floors, indent=2) + "\n")

@@ -7,14 +7,16 @@ import pytest
 from newsroom import JOB, SENTENCES, list_page, story, story_page
 
 from newsloom.evaluation import evaluate
+from newsloom.evaluation.blocks import block_hash
 from newsloom.evaluation.corpus import read_index
 from newsloom.models import Models, network, save_weights
 from newsloom.models import content as content_model
+from newsloom.models.roles import ROLES, read_roles
 from newsloom.page import Page
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from newsloom.training import content, fitting, links  # noqa: E402
+from newsloom.training import content, fitting, links, roles  # noqa: E402
 
 
 def write_set(name, rows, split="train"):
@@ -127,3 +129,30 @@ def test_further_training_starts_from_the_shipped_network(monkeypatch):
 
     assert np.array_equal(weights["vocabulary"], shipped["vocabulary"])
     assert 0 < np.abs(weights["heads"] - shipped["heads"]).max() < 0.01
+
+
+def test_the_role_network_learns_from_a_file_of_labels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    promo = "Subscribe to our newsletter and follow us for more."
+
+    def page_of(each):
+        return story_page(each, "".join(f"<p>{text}</p>" for text in (*each.paragraphs, promo)))
+
+    stories = [story(number) for number in range(12)]
+    write_set("articles", [("article", each.path, page_of(each), {}) for each in stories])
+    with Path("roles.jsonl").open("w") as file:
+        for number, each in enumerate(stories):
+            lines = [(each.title, "headline"), *((text, "text") for text in each.paragraphs), (promo, "promo")]
+            blocks = [[block_hash(text), role] for text, role in lines]
+            print(json.dumps({"id": str(number), "folder": "articles/train", "blocks": blocks}), file=file)
+
+    weights = roles.train(Path("corpus"), [Path("roles.jsonl")])
+
+    unseen = story(20)
+    page = Page.parse(page_of(unseen))
+    texts = [page.graph.text(node) for node in page.graph.line_nodes]
+    selected = np.flatnonzero([text in (*unseen.paragraphs, promo) for text in texts])
+    reading = read_roles(weights, page, selected, None)
+    found = {texts[line]: ROLES[row.argmax()] for line, row in zip(reading.lines, reading.probabilities, strict=True)}
+    assert {found[text] for text in unseen.paragraphs} == {"text"}
+    assert found[promo] == "promo"

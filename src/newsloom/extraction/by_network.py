@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from newsloom.extraction.assemble import Draft, assemble
+from newsloom.extraction.body.foreign import page_behind_dialog, without_other_articles
 from newsloom.extraction.body.roles import with_roles
 from newsloom.extraction.body.select import select_body
 from newsloom.extraction.classify import classify_page, with_verdict
@@ -14,9 +15,10 @@ from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.listing import lists_articles
 from newsloom.extraction.paging import find_next_page
-from newsloom.extraction.selection import Selection
+from newsloom.extraction.selection import SelectedBody, Selection
 from newsloom.models import Models, is_shipped
-from newsloom.models.content import read_content
+from newsloom.models.content import Head, Reading, read_content
+from newsloom.models.network import Weights
 from newsloom.models.noise import article_logit
 from newsloom.page import Page
 from newsloom.records import Article, Kind
@@ -70,7 +72,14 @@ def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) ->
     """Runs the network, selects the article's parts by its output, and assembles them."""
     weights = models.content_for(page)
     output = read_content(weights, page)
-    body = with_roles(page, select_body(page, output), models, output, keep_lines=not is_shipped(weights))
+    body = select_body(page, output)
+    # What a user has taught a network as body stays so.
+    is_taught = not is_shipped(weights)
+    if not is_taught:
+        page, output, body = _behind_any_dialog(weights, page, output, body)
+    body = with_roles(page, body, models, output, keep_lines=is_taught)
+    if not is_taught:
+        body = without_other_articles(page, body)
     values = ValueReader.for_body(page, body.lines, fetched_at)
     selection = Selection(page, body, select_fields(output, values))
     draft = assemble(selection, values, read_by=f"model {weights['version']}")
@@ -78,6 +87,20 @@ def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) ->
     if lists_articles(page, draft.body.lines, body.evidence.confidence):
         article_probability *= _LISTING_FACTOR
     return NetworkReading(draft, article_probability)
+
+
+def _behind_any_dialog(
+    weights: Weights, page: Page, output: Reading, body: SelectedBody
+) -> tuple[Page, Reading, SelectedBody]:
+    """A dialog's prose draws the network away from a short article, so such a page is read again without it."""
+    behind = page_behind_dialog(page, body.lines, int(output.probabilities[Head.TITLE].argmax()))
+    if behind is not None:
+        output_behind = read_content(weights, behind)
+        body_behind = select_body(behind, output_behind)
+        # With nothing behind it the dialog is a wall, and its text is what shows that.
+        if body_behind.evidence.confidence >= _MIN_SHOWN_CONFIDENCE:
+            return behind, output_behind, body_behind
+    return page, output, body
 
 
 def _read_from_scripts(draft: Draft) -> Article | None:

@@ -29,7 +29,7 @@ ROLES = tuple(LineRole)
 TOKEN_WIDTH = 12
 WORDING_WIDTH = 24
 WIDTH = 32
-LAYERS = 2
+LAYERS = 1
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ class RoleReading:
     """A row for each of those lines, and a column for each of `ROLES`."""
     article_box: int
     """The smallest node that holds the headline and the body's container."""
+
+
+def role_mask(*roles: LineRole) -> Floats:
+    """1 for each of these among `ROLES`, so that a product with probabilities sums theirs."""
+    return np.array([role in roles for role in ROLES], np.float32)
 
 
 def read_roles(weights: Weights, page: Page, selected: Ints, content: Reading | None) -> RoleReading:

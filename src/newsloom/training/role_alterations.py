@@ -14,22 +14,23 @@ from random import Random
 
 from turbohtml import Element
 
-from newsloom.evaluation.blocks import LabelledPage, block_hash
+from newsloom.evaluation.blocks import NEEDED, LabelledPage, block_hash
 from newsloom.page import Page
 from newsloom.records import LineRole
 from newsloom.training.written import written_lines
 
 # How often each change is made.
 _BRIEF_RATE = 0.15
-_BOXES_RATE = 0.12
-_CLOSING_APART_RATE = 0.08
+_BOXES_RATE = 0.15
+_CLOSING_APART_RATE = 0.15
 _SIGNATURE_RATE = 0.08
 _POST_RATE = 0.08
+_GALLERY_RATE = 0.06
 _FOREIGN_BOXES_RATE = 0.12
-_NEXT_ARTICLE_RATE = 0.05
+_NEXT_ARTICLE_RATE = 0.06
 _CONSENT_RATE = 0.05
 _OWN_STRAY_RATE = 0.4
-_WRITTEN_RATES = {"promo": 0.6, "bio": 0.15, "legal": 0.15, "byline": 0.15, "caption": 0.25, "advert": 0.05}
+_WRITTEN_RATES = {"promo": 0.6, "bio": 0.25, "legal": 0.15, "byline": 0.15, "caption": 0.25, "advert": 0.05}
 
 _MIN_PARAGRAPHS = 3
 _MIN_PROSE_CHARS = 40
@@ -37,6 +38,8 @@ _HEADING_CHARS = 24
 _TOLD_BY_WORDING = {LineRole.BIO, LineRole.LEGAL}
 """A promotion may be a bare headline, which only its link tells from a subheading."""
 _BOX_WORDS = "entry item card post block update section pick slide row unit module live list step panel part"
+_ARTICLE_WORDS = "article entry story post"
+_CLOSING_WORDS = "end rest more continued bottom after second last extra outro"
 _LINK = re.compile(r"\[(.*?)\]")
 
 
@@ -73,6 +76,8 @@ class RoleAlteration:
     def __init__(self, labelled: LabelledPage, blocks: Mapping[str, str], donor: Donor, random: Random) -> None:
         self.roles = list(labelled.roles)
         self.blocks = dict(blocks)
+        self.set_apart: set[str] = set()
+        """The hashes of the article's own lines that now stand where the content network may well lose them."""
         self._row = labelled.row
         self._donor = donor
         self._random = random
@@ -97,6 +102,8 @@ class RoleAlteration:
             self._take_paragraphs(self._random.randint(1, 2))
         if self._happens(_POST_RATE):
             self._add_post()
+        if self._happens(_GALLERY_RATE):
+            self._add_gallery()
         if self._happens(_CONSENT_RATE):
             self._add_consent_notice()
         self._add_strays()
@@ -124,6 +131,8 @@ class RoleAlteration:
         """Labels a new line, and gives its text as HTML."""
         self.blocks[block_hash(text)] = text
         self.roles.append((block_hash(text), role))
+        if role in NEEDED or role is LineRole.EMBED:
+            self.set_apart.add(block_hash(text))
         return escape(text)
 
     def _written(self, kind: str) -> str | None:
@@ -156,6 +165,7 @@ class RoleAlteration:
         if taken[-1] in following:
             for node in following[: following.index(taken[-1]) + 1]:
                 node.extract()
+        self.set_apart.update(block_hash(paragraph.text) for paragraph in taken)
         return [paragraph.extract() for paragraph in taken]
 
     def _cards(self, cards: Sequence[tuple[str, str]]) -> str:
@@ -212,7 +222,13 @@ class RoleAlteration:
         [closing] = self._take_paragraphs(len(self._paragraphs) - 1)
         promo = self._written("promo")
         between = self._box(self._stray(promo, LineRole.PROMO), "newsletter") if promo and self._happens(0.6) else ""
-        container.insert_adjacent_html("afterend", between + self._box(self._box(f"<p>{escape(closing.text)}</p>")))
+        heading = self._written("newsletter") if self._happens(0.5) else None
+        if heading:
+            title, button = (self._line(part, LineRole.PROMO) for part in heading.split("|"))
+            between = self._box(f"<h4>{title}</h4><form><input><button>{button}</button></form>", "signup")
+        name = "-".join(self._random.choice(words.split()) for words in (_ARTICLE_WORDS, _CLOSING_WORDS))
+        closing_box = self._box(self._box(f"<p>{escape(closing.text)}</p>"), name)
+        container.insert_adjacent_html("afterend", between + closing_box)
 
     def _add_next_article(self, container: Element) -> None:
         """As an endless scroll does."""
@@ -243,6 +259,14 @@ class RoleAlteration:
         if self._happens(0.5):
             post = f'<a href="{url}">{post}</a>'
         self._add_between(self._box(post + self._box(f'<a href="{url}">{time}</a>', f"{name}-footer"), name))
+
+    def _add_gallery(self) -> None:
+        """Another article's slides, whose captions are sentences."""
+        heading = f'<h3><a href="/photos/1">{self._line(self._donor.headline, LineRole.PROMO)}</a></h3>'
+        name = self._box_name()
+        captions = sorted(self._donor.paragraphs, key=len)[: self._random.randint(2, 4)]
+        slides = [self._box(f"{self._image()}<p>{self._line(text, LineRole.CAPTION)}</p>", name) for text in captions]
+        self._add_between(self._box(heading + "".join(slides)))
 
     def _add_signature(self) -> None:
         signature = self._written("signature")

@@ -31,6 +31,9 @@ UNKNOWN = -1
 TEMPLATE_SHARE = 0.25
 """How often a page is shown as a template would select it."""
 _ALTERED_COPIES = 3
+# The content network finds most of the lines that an alteration sets apart, so it is often made to doubt them.
+_LOST_SHARE = 0.6
+_MAX_LOST_PROBABILITY = 0.35
 _MAX_LINES = 400
 """Labels were made for far fewer lines of a page."""
 _MIN_PIECE_CHARS = 12
@@ -80,6 +83,8 @@ def examples_of(pages: Sequence[LabelledPage], texts: Sequence[Texts], cues: Has
             if page is None:
                 break
             copy = _ExampleMaker(by_network.site, alteration.roles, alteration.blocks, cues, page)
+            if random.random() < _LOST_SHARE:
+                copy.doubt(alteration.set_apart, random.uniform(0, _MAX_LOST_PROBABILITY))
             altered.append(copy.by_template() if random.random() < TEMPLATE_SHARE else copy.by_network())
         is_familiar = labelled.folder.endswith("/train")
         by_template = maker.by_template() or by_network
@@ -98,6 +103,15 @@ class _ExampleMaker:
         self._page = page
         self._content = read_content(Models().content, page)
         self._selected = select_body(page, self._content).lines
+
+    def doubt(self, keys: set[str], factor: float) -> None:
+        """Runs the decoder again, with the probability of the lines with these hashes multiplied by `factor`."""
+        if not keys:
+            return
+        graph = self._page.graph
+        nodes = [node for node in graph.line_nodes.tolist() if block_hash(graph.text(node)) in keys]
+        self._content.probabilities[Head.BODY, nodes] *= factor
+        self._selected = select_body(self._page, self._content).lines
 
     def by_network(self) -> Example | None:
         return self._example(self._page, self._selected, self._content)

@@ -1,17 +1,15 @@
 """Trains the line-role network.
 
-python -m newsloom.training.roles CORPUS LABELS.jsonl OUT.npz
+python -m newsloom.training.roles CORPUS LABELS.jsonl... --out OUT.npz
 """
 
 from __future__ import annotations
 
 import argparse
 import logging
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -26,30 +24,37 @@ from newsloom.models.line_inputs import Bags
 from newsloom.models.loops.line_wording import token_rows
 from newsloom.models.network import Inputs, Weights, linear
 from newsloom.page.arrays import Floats, Hashes, prefix_sums, sorted_set
-from newsloom.text.languages import every_language
+from newsloom.text.languages import every_language, line_cues
 from newsloom.training.fitting import Schedule, TorchBackend, initial_weight, side_by_side
 from newsloom.training.role_examples import TEMPLATE_SHARE, UNKNOWN, Example, PageExamples, examples_of
 
 log = logging.getLogger(__name__)
 
+# Chosen on dev and on sites held out of the labels. Nearby values, more width and a second layer did no better.
 SCHEDULE = Schedule(
-    epochs=20,
+    epochs=30,
     pages_a_batch=16,
     learning_rate=0.005,
-    weight_decay=0.2,
-    token_decay=3,
+    weight_decay=0.4,
+    token_decay=2,
     dropout=0.2,
-    token_dropout=0.3,
+    token_dropout=0.4,
     number_dropout=0.1,
 )
 _MIN_SITES_PER_TOKEN = 20
+"""With 10 or fewer, the network learned lines by heart and lost more true ones on new sites."""
 _ALTERED_SHARE = 0.4
-_WORDING_WEIGHT = 0.2
+"""How often a page is drawn from among its altered copies."""
+_WORDING_WEIGHT = 0.5
+"""The role is also guessed from the wording alone, which the markup would otherwise spare the network from reading."""
 _LABEL_NOISE = 0.001
+"""Bounds the loss of a line whose label is wrong."""
 _TEMPLATE_SHARE_IF_FAMILIAR = 0.4
+"""The content network is too sure of the pages that it was trained on, so those are more often shown without it."""
 _EXACT_ROLE_WEIGHT = 0.3
 """The exact role counts for this much beside the side that it is on: in the body or out of it."""
 _UNSELECTED_WEIGHT = 0.5
+"""Lines outside the first stage's body were labelled less closely."""
 
 _IS_NEEDED = torch.tensor([role in NEEDED for role in roles.ROLES])
 _IS_OPTIONAL = torch.tensor([role in OPTIONAL for role in roles.ROLES])
@@ -60,17 +65,16 @@ _SAME_SIDE = _SIDE[:, None] == _SIDE[None, :]
 
 def current_cues() -> Hashes:
     """The table of the language files' cue words as they are now."""
-    languages = tomllib.loads((files(__package__) / "line_cues.toml").read_text("utf-8")).values()
-    terms = {kind: [term for language in languages for term in language.get(kind, [])] for kind in CUE_KINDS}
+    terms = {kind: list(line_cues(kind)) for kind in CUE_KINDS}
     for kind in ("by", "helpers", "source", "months"):
         terms[kind] = [term.partition("=")[0] for term in getattr(every_language(), kind)]
     return cue_table(terms)
 
 
-def train(corpus: Path, labels: Path, seed: int = 0) -> Weights:
-    """Fits the network to the pages that the file of labels names."""
+def train(corpus: Path, labels: Sequence[Path], seed: int = 0) -> Weights:
+    """Fits the network to the pages that the files of labels name."""
     cues = current_cues()
-    pages = read_labelled_pages(corpus, labels)
+    pages = [page for file in labels for page in read_labelled_pages(corpus, file)]
     texts = [block_texts(page.row.html()) for page in pages]
     return {**fit(examples_of(pages, texts, cues, seed), seed), "cues": cues}
 
@@ -195,8 +199,9 @@ def _bag_sums(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("corpus", "labels", "out"):
-        parser.add_argument(name, type=Path)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("labels", type=Path, nargs="+")
+    parser.add_argument("--out", type=Path, required=True)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
     save_weights(arguments.out, train(arguments.corpus, arguments.labels))

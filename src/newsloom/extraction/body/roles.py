@@ -6,36 +6,32 @@ from dataclasses import replace
 
 import numpy as np
 
+from newsloom.extraction.body.boxes import lines_in_further_boxes
 from newsloom.extraction.body.clusters import averaged_within_units, may_be_body
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models import Models
 from newsloom.models.content import Reading
-from newsloom.models.roles import ROLES, RoleReading, read_roles
+from newsloom.models.roles import ROLES, RoleReading, read_roles, role_mask
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Mask, where
+from newsloom.page.arrays import Mask, where
 from newsloom.page.tags import TagRole
 from newsloom.records import LineRole
 
 # These were chosen by cross-validation over sites. Losing a true line is worse than keeping a stray one, so a
 # selected line stays with this probability of being the article's rather than stray...
-_MIN_PROBABILITY_TO_STAY = 0.3
+_MIN_PROBABILITY_TO_STAY = 0.25
 # ...while any other needs this much to join the body.
-_MIN_PROBABILITY_TO_JOIN = 0.7
+_MIN_PROBABILITY_TO_JOIN = 0.65
 # A note or a standfirst may be in a body or not. A line that is either one of those or stray is better left out.
-_OPTIONAL_WEIGHT = 0.3
+_OPTIONAL_WEIGHT = 0.1
 # A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
 _MIN_STANDFIRST_PROBABILITY = 0.8
 _MAX_STANDFIRST_TEXT_PROBABILITY = 0.03
 
-
-def _among(*roles: LineRole) -> Floats:
-    return np.array([role in roles for role in ROLES], np.float32)
-
-
-_IS_NEEDED = _among(LineRole.TEXT, LineRole.SUBHEADING)
-_IS_EMBED = _among(LineRole.EMBED)
-_IS_STANDFIRST = _among(LineRole.STANDFIRST)
-_IS_OPTIONAL = _IS_EMBED + _IS_STANDFIRST + _among(LineRole.NOTE)
+_IS_NEEDED = role_mask(LineRole.TEXT, LineRole.SUBHEADING)
+_IS_EMBED = role_mask(LineRole.EMBED)
+_IS_STANDFIRST = role_mask(LineRole.STANDFIRST)
+_IS_OPTIONAL = _IS_EMBED + _IS_STANDFIRST + role_mask(LineRole.NOTE)
 _KINDS = np.column_stack([_IS_NEEDED, _IS_EMBED, _IS_STANDFIRST, _IS_OPTIONAL, 1 - _IS_NEEDED - _IS_OPTIONAL])
 _CODE_OR_CELL = (TagRole.CODE | TagRole.CELL).value
 _WORTH_TELLING = {"standfirst", "embed", "note", "caption", "promo", "advert", "bio", "legal"}
@@ -60,6 +56,9 @@ def with_roles(
     is_body = is_selected
     if not keep_lines:
         is_body = _corrected(page, reading, is_selected, may_add=content is not None)
+        if content is not None and is_body[reading.lines].any():
+            is_body = is_body.copy()
+            is_body[lines_in_further_boxes(page, reading, is_body)] = True
     return replace(body, lines=where(is_body), other_lines=_other_lines(page, reading, is_selected, is_body))
 
 

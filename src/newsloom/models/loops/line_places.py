@@ -17,6 +17,7 @@ else:
     from newsloom.page.arrays import ByteView, FloatView, IntView
 
 _H1 = cython.declare(cython.Py_ssize_t, TagRole.H1.value)
+_CODE_OR_CELL = cython.declare(cython.Py_ssize_t, (TagRole.CODE | TagRole.CELL).value)
 _FACT = cython.declare(cython.Py_ssize_t, TagRole.FACT.value)
 
 # Labels were made for about this many lines on each side of a body, so the model knows nothing of further ones.
@@ -27,6 +28,8 @@ _MIN_ANCHOR_PROBABILITY = cython.declare(cython.double, 0.15)
 _MIN_SENTENCE_WORDS = cython.declare(cython.double, 10)
 _MAX_UNLIKELY_SENTENCES = cython.declare(cython.int, 150)
 """Enough for a long live blog. It bounds the work where the article's box also holds hundreds of comments."""
+_MAX_USUAL_LINES = 150
+"""In a longer body, the short lines of tables and code get no role. They would take most of the time, and all stay."""
 _FULL_HEADLINE_WORDS = cython.declare(cython.double, 6)
 """A shorter line that matches the title may be the name of the site or the section."""
 _MIN_HEADLINE_SCORE = cython.declare(cython.double, 0.45)
@@ -86,6 +89,7 @@ def candidate_lines(page: Page, is_selected: Mask, body_probabilities: Floats, l
     selected: ByteView = is_selected.view("u1").data
     probability: FloatView = body_probabilities.data
     headline: cython.Py_ssize_t = landmarks.headline
+    is_long: cython.bint = is_selected.sum() > _MAX_USUAL_LINES
     box_end: cython.Py_ssize_t = graph.end.item(landmarks.article_box)
 
     worded: IntView = int_zeros(len(line_nodes)).data
@@ -97,6 +101,8 @@ def candidate_lines(page: Page, is_selected: Mask, body_probabilities: Floats, l
     for line in range(len(line_nodes)):
         node = line_nodes[line]
         if roles[node] & _FACT or not length[node]:
+            continue
+        if is_long and selected[line] and roles[node] & _CODE_OR_CELL and length[node] < _MIN_SENTENCE_WORDS:
             continue
         worded[worded_count] = line
         worded_count += 1

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 Terms = tuple[str, ...]
 
@@ -102,6 +103,12 @@ def vocabulary(language: str | None) -> Vocabulary:
 def every_language() -> Vocabulary:
     """The words of all languages together."""
     return _merged(*_codes())
+
+
+def line_cues(kind: str) -> Terms:
+    """The words of all languages that mark a kind of line, such as "captions"."""
+    tables: list[Any] = [_read(code).get("line_cues", {}) for code in _codes()]
+    return tuple(term for table in tables for term in table.get(kind, []))
 
 
 def any_of(terms: Iterable[str]) -> str:
