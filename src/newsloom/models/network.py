@@ -5,14 +5,14 @@ It is written against `Backend`, so that NumPy runs the very definition that PyT
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
-from newsloom.models.loops.gathering import Gathering, group_means, plan_gathering
+from newsloom.models.loops.gathering import Gathering, fill_means, plan_gathering
 from newsloom.page.arrays import Floats, Ints
 from newsloom.page.cues import CueWords
 
@@ -60,8 +60,7 @@ class Backend(Protocol):
     def product(self, values: Tensor, matrix: Tensor) -> Tensor: ...
     def rows(self, table: Tensor, places: Ints) -> Tensor: ...
     def row_sums(self, table: Tensor, places: Ints) -> Tensor: ...
-    def group_means(self, messages: Tensor, gathering: Gathering) -> Tensor: ...
-    def join(self, parts: Sequence[Tensor]) -> Tensor: ...
+    def messages(self, state: Tensor, matrix: Tensor, gathering: Gathering) -> Tensor: ...
     def activate(self, values: Tensor) -> Tensor: ...
 
 
@@ -75,15 +74,8 @@ class NumpyBackend:
         return np.asarray(tensor)
 
     def product(self, values: Tensor, matrix: Tensor) -> Tensor:
-        """Multiplies in blocks of rows that are too small for BLAS to start its threads."""
-        block = _MAX_PRODUCT_SIZE // matrix.size // 8 * 8  # its kernels take 8 rows at a time
-        if len(values) <= block:
-            return values @ matrix
-        width_in, width_out = matrix.shape
-        whole = len(values) // block * block
-        result = np.empty((len(values), width_out), np.float32)
-        np.matmul(values[:whole].reshape(-1, block, width_in), matrix, out=result[:whole].reshape(-1, block, width_out))
-        np.matmul(values[whole:], matrix, out=result[whole:])
+        result = np.empty((len(values), matrix.shape[1]), np.float32)
+        _multiply(values, matrix, result)
         return result
 
     def rows(self, table: Tensor, places: Ints) -> Tensor:
@@ -96,14 +88,28 @@ class NumpyBackend:
             np.add.reduce(table.take(places[block].T, axis=0), axis=0, out=sums[block])
         return sums
 
-    def group_means(self, messages: Tensor, gathering: Gathering) -> Tensor:
-        return group_means(messages, gathering)
-
-    def join(self, parts: Sequence[Tensor]) -> Tensor:
-        return np.concatenate(parts)
+    def messages(self, state: Tensor, matrix: Tensor, gathering: Gathering) -> Tensor:
+        """The table that `Gathering` describes."""
+        size, edge_types = gathering.rows.shape
+        table = np.empty((gathering.means + size * edge_types, matrix.shape[1] // edge_types), np.float32)
+        _multiply(state, matrix, table[gathering.means :].reshape(size, -1))
+        fill_means(table, gathering)
+        return table
 
     def activate(self, values: Tensor) -> Tensor:
         return np.maximum(values, 0, out=values)
+
+
+def _multiply(values: Floats, matrix: Floats, result: Floats) -> None:
+    """Multiplies in blocks of rows that are too small for BLAS to start its threads."""
+    block = _MAX_PRODUCT_SIZE // matrix.size // 8 * 8  # its kernels take 8 rows at a time
+    if len(values) <= block:
+        np.dot(values, matrix, out=result)
+        return
+    width_in, width_out = matrix.shape
+    whole = len(values) // block * block
+    np.matmul(values[:whole].reshape(-1, block, width_in), matrix, out=result[:whole].reshape(-1, block, width_out))
+    np.dot(values[whole:], matrix, out=result[whole:])
 
 
 def linear(backend: Backend, weights: Weights, name: str, values: Tensor) -> Tensor:
@@ -130,21 +136,15 @@ def convolve(
     """
     gathering = inputs.gathering
     rows = gathering.rows
-    table = _messages(backend, weights[name], state, gathering)
+    # Multiplying before gathering leaves fewer numbers to be copied.
+    by_edge_type = weights[name].reshape(rows.shape[1], WIDTH, -1)
+    table = backend.messages(state, by_edge_type.swapaxes(0, 1).reshape(WIDTH, -1), gathering)
     if only is not None:
         rows = rows.take(only, axis=0)
         state = backend.rows(state, only)
     hidden = backend.row_sums(table, rows)
     hidden += weights[f"{name}.bias"]
     return state + linear(backend, weights, f"{name}.out", backend.activate(hidden))
-
-
-def _messages(backend: Backend, matrix: Tensor, state: Tensor, gathering: Gathering) -> Tensor:
-    """The table that `Gathering` describes. Multiplying before gathering leaves fewer numbers to be copied."""
-    width = matrix.shape[1]
-    for_every_type = matrix.reshape(-1, WIDTH, width).swapaxes(0, 1).reshape(WIDTH, -1)
-    messages = backend.product(state, for_every_type).reshape(-1, width)
-    return backend.join([backend.group_means(messages, gathering), messages])
 
 
 def decide(backend: Backend, weights: Weights, name: str, state: Tensor) -> Tensor:

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from turbohtml import Element
 
 from newsloom.page.arrays import Ints, Mask, where
+from newsloom.page.loops.texts import TextReader
 from newsloom.page.outline import Outline
 from newsloom.page.tags import IS_IMAGE, TagRole
 
@@ -79,26 +79,14 @@ class Graph:
         """The image elements, less the one that closes the facts."""
         return where(IS_IMAGE[self.outline.elements.tag])[:-1]
 
+    @cached_property
+    def texts(self) -> TextReader:
+        return TextReader(self.outline)
+
     def text(self, node: int) -> str:
         """The node's text, with its white space collapsed and its lines joined by a space."""
-        outline = self.outline
-        start = self.start.item(node)
-        end = self.end.item(node)
-        if end == start + 1:
-            return _collapsed(outline.atom_text[start])
-        first_line = outline.atom_line.item(start)
-        last_line = outline.atom_line.item(end - 1)
-        breaks = outline.line_bounds[first_line + 1 : last_line + 1].tolist()
-        lines = [outline.raw_text(*span) for span in pairwise([start, *breaks, end])]
-        return _collapsed(" ".join(lines).strip())
+        return self.texts.text(self.start.item(node), self.end.item(node))
 
     def pieces(self, node: int) -> list[str]:
         """The node's text, cut wherever an element begins or ends."""
-        return [_collapsed(text) for text in self.outline.atom_text[self.start[node] : self.end[node]] if text]
-
-
-def _collapsed(stripped: str) -> str:
-    # Every kind of white space but the plain one is unprintable, and most text has none to collapse.
-    if stripped.isprintable() and "  " not in stripped:
-        return stripped
-    return " ".join(stripped.split())
+        return self.texts.pieces(self.start.item(node), self.end.item(node))

@@ -287,7 +287,9 @@ def _json_ld_claims(article: Json, objects: Sequence[Json]) -> Iterator[_Claim]:
 def _microdata_claims(root: Element) -> Iterator[_Claim]:
     """In microdata any element may have a `content`, and an author's name is a property within the author's."""
     found: dict[Topic, _Claim] = {}
-    for element in root.select(_MICRODATA):
+    for element in root.select("[itemprop]"):
+        if element.attr("content") is None or not element.matches(_MICRODATA):
+            continue
         name = (element.attr("itemprop") or "").lower()
         if name == "name":
             name = "author"

@@ -55,11 +55,3 @@ class Outline:
         for atom in atoms[self.has_text[atoms]].tolist():
             self.atom_text[atom] = ""
             self.strings[self.atom_string.item(atom)] = ""
-
-    def raw_text(self, start: int, end: int) -> str:
-        """The text of these atoms with the page's own white space."""
-        first = self.atom_string.item(start)
-        after = self.atom_string.item(end - 1)
-        if self.atom_text[end - 1]:
-            after += 1
-        return "".join(self.strings[first:after])

@@ -98,12 +98,11 @@ class TorchBackend:
             0, _places(node), table.index_select(0, _places(places[node, slot]))
         )
 
-    def group_means(self, messages: torch.Tensor, gathering: Gathering) -> torch.Tensor:
-        shares = self.rows(messages, gathering.members) * self.tensor(gathering.shares[:, None])
-        return messages.new_zeros(gathering.means, messages.shape[1]).index_add(0, _places(gathering.groups), shares)
-
-    def join(self, parts: Sequence[torch.Tensor]) -> torch.Tensor:
-        return torch.cat(list(parts))
+    def messages(self, state: torch.Tensor, matrix: torch.Tensor, gathering: Gathering) -> torch.Tensor:
+        sent = (state @ matrix).reshape(gathering.rows.size, -1)
+        shares = self.rows(sent, gathering.members) * self.tensor(gathering.shares[:, None])
+        means = sent.new_zeros(gathering.means, sent.shape[1]).index_add(0, _places(gathering.groups), shares)
+        return torch.cat([means, sent])
 
     def activate(self, values: torch.Tensor) -> torch.Tensor:
         # Whole channels drop out: a draw for every node would take as long as the rest of the step.

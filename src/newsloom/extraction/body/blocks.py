@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import groupby, repeat
+from operator import itemgetter
 
 from turbohtml import Element
 
 from newsloom.extraction.body.inline import INLINE_ROLES, read_spans
 from newsloom.extraction.body.tables import holds_data
-from newsloom.page.arrays import Ints, prefix_sums
+from newsloom.page.arrays import Ints
 from newsloom.page.graph import Graph
 from newsloom.page.tags import TagRole
 from newsloom.records import Block, BlockKind, Picture
@@ -17,6 +18,7 @@ from newsloom.records.blocks import Span
 from newsloom.text.invisible import without_invisible
 
 _STRUCTURE_ROLES = (TagRole.CODE | TagRole.CELL | TagRole.HEADING | TagRole.ITEM | TagRole.QUOTE).value
+_CELL = TagRole.CELL.value
 _STRUCTURE_TAGS = "pre,td,th,h1,h2,h3,h4,h5,h6,li,blockquote"
 # The headline is the only heading of rank 1.
 _MIN_HEADING_RANK = 2
@@ -28,8 +30,8 @@ def compose_blocks(
     """The blocks of these lines and images. `images` are keyed by their atom, and links are resolved against `base`."""
     placed = [(atom, Block(BlockKind.PICTURE, picture=image)) for atom, image in images.items()]
     placed += _TextBlocks(graph, graph.line_nodes[lines], base).by_atom()
-    placed.sort(key=lambda pair: pair[0])
-    return tuple(block for _, block in placed if block.text or block.picture)
+    placed.sort(key=itemgetter(0))
+    return tuple([block for _, block in placed if block.text or block.picture])
 
 
 class _TextBlocks:
@@ -37,23 +39,25 @@ class _TextBlocks:
 
     def __init__(self, graph: Graph, nodes: Ints, base: str | None) -> None:
         self._base = base
+        self._graph = graph
         self._outline = graph.outline
-        self._atoms: list[int] = graph.start[nodes].tolist()
-        self._ends: list[int] = graph.end[nodes].tolist()
-        marked_before = prefix_sums(graph.outline.elements.roles[graph.outline.atom_element] & INLINE_ROLES != 0)
-        self._has_markup: list[bool] = (marked_before[graph.end[nodes]] > marked_before[graph.start[nodes]]).tolist()
-        self._roles: list[int] = graph.roles[nodes].tolist()
-        self._texts = [without_invisible(graph.text(node)) for node in nodes.tolist()]
+        starts = graph.start.take(nodes)
+        self._atoms: list[int] = starts.tolist()
+        ends: list[int] = graph.end.take(nodes).tolist()
+        self._bounds = list(zip(self._atoms, ends, strict=True))
+        self._has_markup = list(map(graph.texts.has_any, self._atoms, ends, repeat(INLINE_ROLES)))
+        self._roles: list[int] = graph.roles.take(nodes).tolist()
+        self._texts = list(map(without_invisible, map(graph.texts.text, self._atoms, ends)))
+        self._elements: list[int] = graph.outline.atom_element.take(starts).tolist()
         self._holds_data: dict[Element, bool] = {}
 
     def by_atom(self) -> list[tuple[int, Block]]:
         """Each block with its first atom."""
         placed = []
         for structure, run in groupby(range(len(self._atoms)), self._structure_of):
-            if structure is None:
-                placed += [(self._atoms[line], self._line_block(BlockKind.PARAGRAPH, line)) for line in run]
-            elif structure.tag == "blockquote":
-                placed += [(self._atoms[line], self._line_block(BlockKind.QUOTE, line)) for line in run]
+            if structure is None or structure.tag == "blockquote":
+                kind = BlockKind.PARAGRAPH if structure is None else BlockKind.QUOTE
+                placed += [(self._atoms[line], self._line_block(kind, line)) for line in run]
             else:
                 lines = list(run)
                 placed.append((self._atoms[lines[0]], self._joined_block(structure, lines)))
@@ -63,31 +67,33 @@ class _TextBlocks:
         text = self._texts[line]
         if not self._has_markup[line]:
             return Block(kind, text)
-        return Block(kind, text, spans=self._spans([line], text))
+        return Block(kind, text, spans=read_spans(self._graph, [self._bounds[line]], text, self._base))
 
     def _spans(self, lines: list[int], text: str) -> tuple[Span, ...]:
-        if not any(self._has_markup[line] for line in lines):
+        if not any(map(self._has_markup.__getitem__, lines)):
             return ()
-        atoms = [atom for line in lines for atom in range(self._atoms[line], self._ends[line])]
-        return read_spans(self._outline, atoms, text, self._base)
+        return read_spans(self._graph, [self._bounds[line] for line in lines], text, self._base)
 
     def _element_of(self, line: int) -> Element:
-        return self._outline.elements.objects[self._outline.atom_element.item(self._atoms[line])]
+        return self._outline.elements.objects[self._elements[line]]
 
     def _structure_of(self, line: int) -> Element | None:
         """The element that makes the line something other than a paragraph."""
         if not self._roles[line] & _STRUCTURE_ROLES:
             return None
         element = self._element_of(line).closest(_STRUCTURE_TAGS)
-        if element is None or element.tag == "pre":
+        if element is None:
+            return None
+        tag = element.tag
+        if tag == "pre":
             return element
-        if self._roles[line] & TagRole.CELL.value:
+        if self._roles[line] & _CELL:
             table = self._data_table_around(element)
             if table is not None:
                 return table
-        if element.tag in {"td", "th"}:
+        if tag in {"td", "th"}:
             return None
-        if element.tag in {"li", "blockquote"} and self._is_page_layout(element):
+        if tag in {"li", "blockquote"} and self._is_page_layout(element):
             return None
         return element
 
@@ -112,19 +118,20 @@ class _TextBlocks:
 
     def _joined_block(self, structure: Element, lines: list[int]) -> Block:
         texts = [self._texts[line] for line in lines]
-        if structure.tag == "pre":
+        tag = structure.tag
+        if tag == "pre":
             # The element's own text keeps the indents, but would give code within code once for each level.
             code = "\n".join(texts) if structure.find("pre") else structure.to_text()
             return Block(BlockKind.CODE, code.strip("\n").rstrip())
-        if structure.tag == "table":
+        if tag == "table":
             return self._table_block(lines)
         text = " ".join(texts)
         spans = self._spans(lines, text)
-        if structure.tag == "li":
+        if tag == "li":
             is_numbered = isinstance(structure.parent, Element) and structure.parent.tag == "ol"
             kind = BlockKind.NUMBERED if is_numbered else BlockKind.BULLET
             return Block(kind, text, _list_depth(structure), spans=spans)
-        return Block(BlockKind.HEADING, text, max(_MIN_HEADING_RANK, int(structure.tag[1])), spans=spans)
+        return Block(BlockKind.HEADING, text, max(_MIN_HEADING_RANK, int(tag[1])), spans=spans)
 
     def _table_block(self, lines: list[int]) -> Block:
         cell_texts = {}
@@ -138,4 +145,10 @@ class _TextBlocks:
 
 
 def _list_depth(item: Element) -> int:
-    return 1 + sum(1 for ancestor in item.ancestors if isinstance(ancestor, Element) and ancestor.tag == "li")
+    depth = 0
+    around: Element | None = item
+    while around is not None:
+        depth += 1
+        parent = around.parent
+        around = parent.closest("li") if isinstance(parent, Element) else None
+    return depth

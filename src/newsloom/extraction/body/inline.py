@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from turbohtml import Element
 
-from newsloom.page.outline import Outline
+from newsloom.page.graph import Graph
 from newsloom.page.tags import TagRole
 from newsloom.records.blocks import Span
-from newsloom.text.invisible import without_invisible
 from newsloom.urls import resolve
 
 _LINK = TagRole.LINK.value
@@ -21,23 +19,13 @@ INLINE_ROLES = _LINK | _STRONG | _EMPHASIS
 _URL_MARKS = "%/:=&?~+!$,;@*#"
 
 
-def read_spans(outline: Outline, atoms: Iterable[int], text: str, base: str | None) -> tuple[Span, ...]:
-    """The linked and emphasised stretches of `text`, which was made of these atoms."""
+def read_spans(graph: Graph, lines: list[tuple[int, int]], text: str, base: str | None) -> tuple[Span, ...]:
+    """The linked and emphasised stretches of `text`, which was made of the lines with these starts and ends."""
+    elements = graph.outline.elements
     spans: list[Span] = []
-    end = 0
-    for atom in atoms:
-        piece = outline.atom_text[atom]
-        if not piece.isprintable() or "  " in piece:
-            piece = without_invisible(" ".join(piece.split()))
-        start = text.find(piece, end)
-        if not piece or start < 0:
-            continue
-        end = start + len(piece)
-        number = outline.atom_element.item(atom)
-        roles = outline.elements.roles.item(number)
-        if not roles & INLINE_ROLES:
-            continue
-        element = outline.elements.objects[number]
+    for start, end, number in graph.texts.marked_pieces(lines, text, INLINE_ROLES):
+        roles = elements.roles.item(number)
+        element = elements.objects[number]
         url = _link_around(element, base) if roles & _LINK else None
         strong = bool(roles & _STRONG)
         # The role is also that of small print.
@@ -48,7 +36,8 @@ def read_spans(outline: Outline, atoms: Iterable[int], text: str, base: str | No
             last = spans[-1]
             is_alike = last.url == url and last.strong == strong and last.emphasis == emphasis
             if is_alike and text[last.end : start] in ("", " "):
-                start = spans.pop().start
+                spans[-1] = Span(last.start, end, url, strong, emphasis)
+                continue
         spans.append(Span(start, end, url, strong, emphasis))
     return tuple(spans)
 

@@ -104,22 +104,21 @@ def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
     return Gathering(means, member_array[:count], mean_array[:count], share_array[:count], row_array)
 
 
-def group_means(message_array: Floats, gathering: Gathering) -> Floats:
-    """The mean of each group's messages."""
-    width: cython.Py_ssize_t = message_array.shape[1]
-    mean_array = np.zeros((gathering.means, width), np.float32)
-    means: FloatTable = mean_array.data
-    messages: FloatTable = message_array.data
+def fill_means(table_array: Floats, gathering: Gathering) -> None:
+    """Fills the first rows of the table from the messages that follow them."""
+    means: cython.Py_ssize_t = gathering.means
+    width: cython.Py_ssize_t = table_array.shape[1]
+    table_array[:means] = 0
+    table: FloatTable = table_array.data
     members: IntView = gathering.members.data
     groups: IntView = gathering.groups.data
     shares: FloatView = gathering.shares.data
     for place in range(len(members)):
-        member = members[place]
+        message = means + members[place]
         group = groups[place]
         share = shares[place]
         for column in range(width):
-            means[group, column] += share * messages[member, column]
-    return mean_array
+            table[group, column] += share * table[message, column]
 
 
 def neighbours_of(graph: Graph) -> Ints:
