@@ -155,7 +155,7 @@ def test_lists_as_people_save_them(text, encoding, line_end):
 def test_a_row_of_units_does_not_hide_the_header():
     Path("list").write_text("name,url,delay\n,,seconds\nCourier,courier.example,3\n")
 
-    assert [each.delay for each in read_site_list(Path("list"))] == ["3"]
+    assert [each.settings for each in read_site_list(Path("list"))] == [{"delay_seconds": 3}]
 
 
 @pytest.mark.parametrize(
