@@ -9,12 +9,12 @@ from enum import IntEnum
 import numpy as np
 
 from newsloom.models import network
-from newsloom.models.loops.gathering import bearings, fold_menus, neighbours_of
+from newsloom.models.loops.gathering import NodePositions as NodePositions
+from newsloom.models.loops.gathering import bearings, fold_menus, folded_edges, node_positions
 from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, sigmoid, softmax
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, prefix_sums, where
+from newsloom.page.arrays import Floats, where
 from newsloom.page.cues import CueWords, current_cue_words
-from newsloom.page.tags import TagRole
 
 LAYERS = 4
 _BEARINGS = 12
@@ -40,18 +40,6 @@ CHOICES = (Head.TITLE, Head.PUBLISHED, Head.AUTHOR, Head.SOURCE)
 """These heads choose among a page's nodes. The root stands for "none", at a logit of 0."""
 
 
-@dataclass(frozen=True)
-class NodePositions:
-    """Which of one page's nodes the network reads, and where they are, in lines."""
-
-    nodes: Ints
-    first_line: Ints
-    last_line: Ints
-    line_rows: Ints
-    line_length: Floats
-    shown: Floats
-
-
 def content_inputs(page: Page, cue_words: CueWords | None = None) -> tuple[Inputs, NodePositions]:
     """The page graph with each menu folded into one node. Menus are over a third of all nodes, and hold no field.
 
@@ -60,32 +48,10 @@ def content_inputs(page: Page, cue_words: CueWords | None = None) -> tuple[Input
     graph = page.graph
     features = page.features
     nodes, row_of = fold_menus(graph, features.length, features.linked)
-    neighbours = row_of.take(neighbours_of(graph).take(nodes, axis=0))
-    peers = features.peers.take(nodes)
-    # Groups are numbered below the count of rows, so each takes the row of one of its members.
-    peer_row = np.empty(len(graph), np.intp)
-    peer_row[peers] = np.arange(len(nodes))
-    inputs = Inputs(
-        numbers=features.columns(cue_words or current_cue_words(), nodes).table(),
-        tokens=features.tokens.take(nodes, axis=0),
-        neighbours=neighbours,
-        groups=np.column_stack([neighbours[:, 0], peer_row.take(peers)]),
-    )
-
-    is_shown = ~graph.has(TagRole.FACT)
-    line_rows = row_of.take(graph.line_nodes)
-    is_outside_menus = nodes.take(line_rows) == graph.line_nodes
-    line_counts = is_outside_menus & is_shown.take(graph.line_nodes)
-    atom_line = graph.outline.atom_line
-    positions = NodePositions(
-        nodes=nodes,
-        first_line=atom_line.take(graph.start.take(nodes)),
-        last_line=atom_line.take(graph.end.take(nodes) - 1),
-        line_rows=line_rows,
-        line_length=np.where(line_counts, features.length.take(graph.line_nodes), 0),
-        shown=is_shown.take(nodes).astype(np.float32),
-    )
-    return inputs, positions
+    neighbours, groups = folded_edges(graph, features.peers, nodes, row_of)
+    numbers = features.columns(cue_words or current_cue_words(), nodes).table()
+    inputs = Inputs(numbers, features.tokens.take(nodes, axis=0), neighbours, groups)
+    return inputs, node_positions(graph, features.length, nodes, row_of)
 
 
 def shapes(sample: Inputs) -> Shapes:
@@ -123,10 +89,8 @@ def _bearings(drafts: Floats, layouts: Sequence[NodePositions]) -> Floats:
     for layout in layouts:
         draft = drafts[start : start + len(layout.nodes)]
         start += len(layout.nodes)
-        # Squared, the many lines that are only faintly like the body add up to little.
-        body = sigmoid(draft[layout.line_rows, Head.BODY]) ** 2 * layout.line_length
         title = softmax(draft[:, Head.TITLE] + _SHOWN_LOGIT * layout.shown)
-        pages.append(bearings(layout.first_line, layout.last_line, prefix_sums(body), title))
+        pages.append(bearings(layout, draft[:, Head.BODY].copy(), title))
     return np.concatenate(pages)
 
 

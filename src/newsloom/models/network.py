@@ -26,6 +26,8 @@ WIDTH = 32
 
 _MAX_PRODUCT_SIZE = 2**18 - 1
 """OpenBLAS shares a product of more multiplications among threads. At our sizes they only spin, at twice the cost."""
+_MAX_EXPONENT = 80
+"""`exp` overflows a little above this."""
 _SUMMED_AT_ONCE = 256
 """Nodes. The rows of a node's tokens take 2 kB, and those of this many nodes still fit the processor's cache."""
 
@@ -173,8 +175,8 @@ def trunk_shapes(sample: Inputs, layers: int) -> Shapes:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    """Written with `tanh`, which cannot overflow."""
-    probabilities: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    """The probabilities of independent logits."""
+    probabilities: Floats = 1 / (1 + np.exp(np.minimum(-logits, _MAX_EXPONENT)))
     return probabilities
 
 

@@ -16,8 +16,12 @@ _SAMPLE_PAGE_LINES = 40
 _MIN_OVERRULING_CONFIDENCE = 0.9
 # Below this the detector is guessing, and an unknown value stays empty.
 _MIN_CONFIDENCE = 0.2
-# These spare a short run the loading of Babel's tables.
-_COMMON_CODES = {"eng": "en", "cmn": "zh"}
+# These spare most runs the loading of Babel's tables, which takes as long as reading five pages.
+_COMMON_CODES = {
+    "ara": "ar", "cmn": "zh", "dan": "da", "deu": "de", "ell": "el", "eng": "en", "fra": "fr", "hin": "hi",
+    "hun": "hu", "ind": "id", "ita": "it", "jpn": "ja", "kor": "ko", "nld": "nl", "nob": "nb", "pes": "fa",
+    "pol": "pl", "por": "pt", "rus": "ru", "spa": "es", "swe": "sv", "tha": "th", "tur": "tr",
+}  # fmt: skip
 _LANGUAGE_TAG = re.compile(
     r"\s*(?P<language>[a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?P<region>[a-z]{2}))?(?![a-z])", re.IGNORECASE
 )

@@ -10,16 +10,17 @@ import numpy as np
 from newsloom.page.arrays import Floats, Ints, int_zeros
 from newsloom.page.graph import Graph
 from newsloom.page.loops.columns import Columns
+from newsloom.page.tags import TagRole
 
 if cython.compiled:
-    from cython.cimports.libc.math import copysign, fabs, log
+    from cython.cimports.libc.math import copysign, exp, fabs, log
 
     IntView = cython.typedef(cython.Py_ssize_t[::1])
     FloatView = cython.typedef(cython.float[::1])
     FloatTable = cython.typedef(cython.float[:, ::1])
     IntTable = cython.typedef(cython.Py_ssize_t[:, ::1])
 else:
-    from math import copysign, fabs, log
+    from math import copysign, exp, fabs, log
 
     from newsloom.page.arrays import FloatTable, FloatView, IntTable, IntView
 
@@ -29,8 +30,23 @@ _MIN_MENU_LINKED_WORDS = cython.declare(cython.int, 10)
 _MAX_MENU_UNLINKED_WORDS = 30
 _MAX_MENU_UNLINKED_SHARE = 0.15
 
+_FACT = cython.declare(cython.Py_ssize_t, TagRole.FACT.value)
+_MAX_LOGIT = cython.declare(cython.double, 50)
+"""Keeps `exp` from overflowing."""
 _EDGE_WORDS = 10
 """The drafted body begins and ends this many words in, so that a stray line does not move its edges."""
+
+
+@dataclass(frozen=True)
+class NodePositions:
+    """Which of one page's nodes the network reads, and where they are, in lines."""
+
+    nodes: Ints
+    first_line: Ints
+    last_line: Ints
+    line_rows: Ints
+    line_length: Floats
+    shown: Floats
 
 
 @dataclass(frozen=True)
@@ -123,14 +139,88 @@ def fill_means(table_array: Floats, gathering: Gathering) -> None:
 
 def neighbours_of(graph: Graph) -> Ints:
     """A row for each node: its parent, its previous and following sibling, and the lines before and after it."""
-    table = int_zeros(len(graph), 5)
-    table[:, 0] = graph.parent
-    table[:, 1] = graph.previous
-    table[:, 2] = graph.following
-    atom_line = graph.outline.atom_line
-    table[:, 3] = graph.line_nodes.take(atom_line.take(graph.start) - 1, mode="clip")
-    table[:, 4] = graph.line_nodes.take(atom_line.take(graph.end - 1) + 1, mode="clip")
-    return table
+    nodes = np.arange(len(graph))
+    return _neighbours(graph, nodes, nodes)
+
+
+def _neighbours(graph: Graph, node_array: Ints, row_array: Ints) -> Ints:
+    """The neighbours of these nodes, each given by its entry in `row_array`."""
+    nodes: IntView = node_array.data
+    row_of: IntView = row_array.data
+    parent: IntView = graph.parent.data
+    previous: IntView = graph.previous.data
+    following: IntView = graph.following.data
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+    line_nodes: IntView = graph.line_nodes.data
+    atom_line: IntView = graph.outline.atom_line.data
+    neighbour_array = int_zeros(len(nodes), 5)
+    neighbours: IntTable = neighbour_array.data
+    last_line = len(line_nodes) - 1
+    for row in range(len(nodes)):
+        node = nodes[row]
+        neighbours[row, 0] = row_of[parent[node]]
+        neighbours[row, 1] = row_of[previous[node]]
+        neighbours[row, 2] = row_of[following[node]]
+        neighbours[row, 3] = row_of[line_nodes[max(atom_line[start[node]] - 1, 0)]]
+        neighbours[row, 4] = row_of[line_nodes[min(atom_line[end[node] - 1] + 1, last_line)]]
+    return neighbour_array
+
+
+def folded_edges(graph: Graph, peer_array: Ints, node_array: Ints, row_array: Ints) -> tuple[Ints, Ints]:
+    """The neighbours and the groups of `Inputs`, for the nodes and rows from `fold_menus`."""
+    neighbour_array = _neighbours(graph, node_array, row_array)
+    group_array = int_zeros(len(node_array), 2)
+    neighbours: IntTable = neighbour_array.data
+    groups: IntTable = group_array.data
+    nodes: IntView = node_array.data
+    peers: IntView = peer_array.data
+    # Groups are numbered below the count of rows, so each takes the row of one of its members.
+    peer_row: IntView = int_zeros(len(peers)).data
+    for row in range(len(nodes)):
+        peer_row[peers[nodes[row]]] = row
+    for row in range(len(nodes)):
+        groups[row, 0] = neighbours[row, 0]
+        groups[row, 1] = peer_row[peers[nodes[row]]]
+    return neighbour_array, group_array
+
+
+def node_positions(graph: Graph, node_length: Floats, node_array: Ints, row_array: Ints) -> NodePositions:
+    """The positions of the nodes from `fold_menus`."""
+    nodes: IntView = node_array.data
+    row_of: IntView = row_array.data
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+    roles: IntView = graph.roles.data
+    line_nodes: IntView = graph.line_nodes.data
+    atom_line: IntView = graph.outline.atom_line.data
+    length: FloatView = node_length.data
+    positions = NodePositions(
+        nodes=node_array,
+        first_line=int_zeros(len(nodes)),
+        last_line=int_zeros(len(nodes)),
+        line_rows=int_zeros(len(line_nodes)),
+        line_length=np.zeros(len(line_nodes), np.float32),
+        shown=np.zeros(len(nodes), np.float32),
+    )
+    first_line: IntView = positions.first_line.data
+    last_line: IntView = positions.last_line.data
+    line_rows: IntView = positions.line_rows.data
+    line_length: FloatView = positions.line_length.data
+    shown: FloatView = positions.shown.data
+    for row in range(len(nodes)):
+        node = nodes[row]
+        first_line[row] = atom_line[start[node]]
+        last_line[row] = atom_line[end[node] - 1]
+        shown[row] = not roles[node] & _FACT
+    for line in range(len(line_nodes)):
+        node = line_nodes[line]
+        row = row_of[node]
+        line_rows[line] = row
+        is_outside_menus: cython.bint = nodes[row] == node
+        if is_outside_menus and shown[row]:
+            line_length[line] = length[node]
+    return positions
 
 
 def fold_menus(graph: Graph, length: Floats, node_linked: Floats) -> tuple[Ints, Ints]:
@@ -160,11 +250,10 @@ def fold_menus(graph: Graph, length: Floats, node_linked: Floats) -> tuple[Ints,
     return kept_array[: row + 1], row_array
 
 
-def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_probabilities: Floats) -> Floats:
-    """A row for each node, with where it lies from the drafted body and headline.
-
-    `body_totals` has the drafted body's length before each line, and ends with its whole length.
-    """
+def bearings(positions: NodePositions, body_logits: Floats, title_probabilities: Floats) -> Floats:
+    """A row for each node, with where it lies from the drafted body and headline."""
+    first_lines = positions.first_line
+    body_totals = _body_totals(positions, body_logits)
     columns = Columns(len(first_lines))
     log_before: FloatView = columns.add("body_before")
     log_after: FloatView = columns.add("body_after")
@@ -180,7 +269,7 @@ def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_pro
     headline_probability: FloatView = columns.add("headline_probability")
 
     first_line: IntView = first_lines.data
-    last_line: IntView = last_lines.data
+    last_line: IntView = positions.last_line.data
     body: FloatView = body_totals.data
     title: FloatView = title_probabilities.data
     body_length = body_totals[-1]
@@ -210,6 +299,22 @@ def bearings(first_lines: Ints, last_lines: Ints, body_totals: Floats, title_pro
         holds_headline[node] = first <= headline <= last
         headline_probability[node] = title[node]
     return columns.table()
+
+
+def _body_totals(positions: NodePositions, logit_array: Floats) -> Floats:
+    """The drafted body's length before each line, and then its whole length."""
+    line_rows: IntView = positions.line_rows.data
+    line_length: FloatView = positions.line_length.data
+    logits: FloatView = logit_array.data
+    total_array = np.zeros(len(line_rows) + 1, np.float32)
+    totals: FloatView = total_array.data
+    for line in range(len(line_rows)):
+        totals[line + 1] = totals[line]
+        if line_length[line]:
+            probability: cython.double = 1 / (1 + exp(min(-logits[line_rows[line]], _MAX_LOGIT)))
+            # Squared, the many lines that are only faintly like the body add up to little.
+            totals[line + 1] += probability * probability * line_length[line]
+    return total_array
 
 
 @cython.cfunc
