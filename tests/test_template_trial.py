@@ -14,6 +14,7 @@ from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.templates import learn
 from newsloom.templates.learn.contest import with_new_layouts
 from newsloom.templates.learn.notices import closing_notices
 from newsloom.urls import url_key
@@ -224,3 +225,18 @@ def test_a_byline_in_a_place_that_learning_never_met_is_still_read():
 
     assert template.layouts[0].fields["authors"] == ()
     assert newsloom.extract(signed, template=template).authors == (story(60).author,)
+
+
+def test_a_standing_byline_is_learned_though_the_network_strays_from_it(monkeypatch):
+    pages = [(Document(HOME, None, clock.now(), story_page(story(n)).encode()).parse(), None) for n in range(50)]
+    read = learn.draft_by_network
+
+    def straying(page, models, fetched_at):
+        reading = read(page, models, fetched_at)
+        article = reading.draft.article
+        if article.day.toordinal() % 3 == 0:
+            article = replace(article, authors=("Maud Fenwick",))
+        return replace(reading, draft=replace(reading.draft, article=article))
+
+    monkeypatch.setattr(learn, "draft_by_network", straying)
+    assert learn.learn_from(pages, Models()).layouts[0].fields["authors"]

@@ -13,7 +13,7 @@ from newsloom.extraction.fields.published import read_published
 from newsloom.page.arrays import where
 from newsloom.page.tags import TagRole
 from newsloom.templates.credits import CREDIT_CUES
-from newsloom.templates.field_values import exactness_of, is_plausible, key_of
+from newsloom.templates.field_values import exactness_of, has_cue, is_plausible, key_of
 from newsloom.templates.learn.examples import Example
 from newsloom.templates.learn.paths import LayoutPaths, Path
 from newsloom.templates.matching import facts_of, field_nodes, most_exact_time
@@ -31,6 +31,8 @@ _MAX_ABSENT_SHARE = 0.03
 _MIN_STEADY_SHARE = 0.9
 _MIN_STEADY_AGREEMENT = 0.75
 _MIN_STEADY_TAUGHT_SHARE = 0.5
+# A place with a label is its own witness, so the network need only take it more often than not.
+_MIN_BYLINE_AGREEMENT = 0.5
 # A selector that mends a single page is fitted to that page.
 _MIN_GAIN_PAGES = 2
 # A plainer selector may be worse than the best by one page in so many.
@@ -72,6 +74,9 @@ def learn_field(field: str, paths: LayoutPaths) -> LearnedField:
     places = _usual_places(field, paths, taught)
     candidates = _read_candidates(field, paths.examples, _candidate_selectors(field, paths, places))
     selectors, found = _choose_selectors(candidates, taught)
+    byline = _standing_byline(paths.examples, candidates, taught) if field == "authors" else None
+    if byline and _score(candidates[byline], taught) < _MIN_AGREEMENT[field] * pages:
+        return LearnedField((byline,), is_sure=True, is_required=False, path=next(iter(places), ()))
 
     missed = sum(bool(wanted) and not key for key, wanted in zip(found, taught, strict=True))
     is_sure = _score(found, taught) >= _MIN_AGREEMENT[field] * pages and missed <= _MAX_MISSED_SHARE * pages
@@ -94,6 +99,20 @@ def _is_absent(field: str, paths: LayoutPaths, taught: _Keys) -> bool:
         if key
     ]
     return sum(confidences) <= _MAX_ABSENT_SHARE * len(taught)
+
+
+def _standing_byline(examples: Sequence[Example], candidates: dict[str, _Keys], taught: _Keys) -> str | None:
+    """A place that says "by" and a name on nearly every page. The network may stray from it to names in the text."""
+    for selector, keys in candidates.items():
+        if selector == LABELLED_LINE or fmean(map(bool, keys)) < _MIN_STEADY_SHARE:
+            continue
+        if fmean(key == wanted for key, wanted in zip(keys, taught, strict=True) if wanted) < _MIN_BYLINE_AGREEMENT:
+            continue
+        readers = [example.draft.values for example in examples]
+        nodes = [(node, values) for values in readers for node in field_nodes(values, "authors", [selector])[:1]]
+        if fmean(has_cue("authors", node, values) for node, values in nodes) >= _MIN_STEADY_SHARE:
+            return selector
+    return None
 
 
 def _usual_places(field: str, paths: LayoutPaths, taught: _Keys) -> dict[Path, list[Element]]:

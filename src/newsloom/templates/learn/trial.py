@@ -56,13 +56,17 @@ def try_layout(layout: Layout, held_out: Sequence[Example], models: Models) -> L
         layout = layout.with_outcomes(judge(layout, draft, example.draft))
     if layout.trial["body"].is_losing:
         return None
-    failed = [
-        name
-        for name, selectors in layout.fields.items()
-        if layout.trial[name].is_losing
-        or (selectors and _agreement(name, readings, sure_only=True) < _MIN_HOLDING_SHARE)
-    ]
+    failed = [name for name in layout.fields if _has_failed(name, layout, readings)]
     return replace(layout.without_fields(failed), confidence=layout.trial["body"].agreement)
+
+
+def _has_failed(field: str, layout: Layout, readings: _Readings) -> bool:
+    if layout.trial[field].is_losing:
+        return True
+    # The tally alone judges a byline, since it knows that a label is a witness against the network.
+    if field == "authors" or not layout.fields[field]:
+        return False
+    return _agreement(field, readings, sure_only=True) < _MIN_HOLDING_SHARE
 
 
 def with_enough_context(layout: Layout, paths: LayoutPaths, models: Models) -> Layout:
