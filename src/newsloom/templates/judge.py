@@ -60,8 +60,14 @@ def _judge_field(field: str, layout: Layout, by_template: Draft, by_network: Dra
         return Outcome.DIFFERED
     if is_declared(field, other, by_network.values):
         return Outcome.LOST
-    is_announced = has_cue(field, by_template.selection.fields[field].node, by_template.values)
-    return Outcome.DIFFERED if is_announced else Outcome.LOST
+    return Outcome.DIFFERED if _is_announced(field, by_template, by_network) else Outcome.LOST
+
+
+def _is_announced(field: str, by_template: Draft, by_network: Draft) -> bool:
+    """A template's graph may have only the name, and not the word before it, so the whole page is looked at too."""
+    node = by_template.selection.fields[field].node
+    node_in_whole_page = by_network.page.graph.node_of(by_template.page.graph.holder_of(node))
+    return has_cue(field, node, by_template.values) or has_cue(field, node_in_whole_page, by_network.values)
 
 
 def _judge_body(layout: Layout, article: Article, by_network: Draft) -> Outcome:
