@@ -76,7 +76,9 @@ def train(
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="For noise: tune this Hugging Face model or folder too, and distil from it."),
+        typer.Option(
+            metavar="NAME", help="For noise: tune this Hugging Face model or folder too, to judge doubtful pages."
+        ),
     ] = None,
 ) -> None:
     """Fine-tune a shipped model on your labels.
@@ -95,7 +97,7 @@ def train(
         _tune(model, Recipe(_usable_rows(model, labels or [Path("labels")]), seed), out)
         return
     if encoder:
-        weights = import_module("newsloom.training.encoder").train(corpus, seed, encoder)
+        weights = import_module("newsloom.training.encoder").train(corpus, seed, encoder, out)
     else:
         weights = import_module(f"newsloom.training.{model}").train(corpus, seed)
     _save(model, weights, out)

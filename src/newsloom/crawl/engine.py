@@ -148,7 +148,8 @@ class CrawlEngine:
 
     async def _visit_batch(self, batch: list[UrlRecord]) -> None:
         """Stops at the first URL that is not what it seemed, since the plan for the others may then be out of date."""
-        visitor = self._visitor
+        proven_keys = await self._store.call(self._planner.proven_keys, batch)
+        visitor = replace(self._visitor, proven_keys=proven_keys)
         pending = deque(batch)
         visits: asyncio.Queue[Visit | Exception | None] = asyncio.Queue()
         is_stopped = False

@@ -31,6 +31,10 @@ class Planner:
             batch = self._fill_batch()
         return batch
 
+    def proven_keys(self, batch: list[UrlRecord]) -> set[str]:
+        """The keys of the batch's articles whose URL pattern has given articles."""
+        return {record.key for record in batch if record.is_article and self._state.patterns.is_proven(record.url)}
+
     def _fill_batch(self) -> list[UrlRecord]:
         paginator = self._state.paginator
         batch: list[UrlRecord] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from newsloom import clock
@@ -26,6 +27,7 @@ from newsloom.messages import Message
 from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.reader import AreKnown, Reader, WholeArticle
+from newsloom.reader.second_opinion import judge_if_doubtful
 from newsloom.reader.validators import conditional_headers, with_validators
 from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
@@ -74,6 +76,8 @@ class Visitor:
     discovery: Discovery
     options: CrawlOptions
     are_known: AreKnown | None = None
+    proven_keys: Collection[str] = ()
+    """The keys of those URLs to be visited whose pattern has given articles."""
 
     async def visit(self, before: UrlRecord) -> Visit:
         """Whatever goes wrong with the page is told in the visit, and not raised."""
@@ -140,10 +144,11 @@ class Visitor:
         is_named_by_guesswork = record.named_by in (NamedBy.LIST, NamedBy.SITEMAP, NamedBy.GUESS)
         if is_named_by_guesswork and _is_list_by_url(fetched) and self._may_follow(record, fetched):
             return await self._read_as_list(before, record, fetched)
-        article = fetched.article
+        article = await judge_if_doubtful(fetched.article, self.reader.models)
         referral = Referral(
             is_named_as_article=record.named_by in (NamedBy.LIST, NamedBy.FEED, NamedBy.USER),
             is_dated_by_feed=record.named_by is NamedBy.FEED and record.day is not None,
+            has_proven_pattern=record.key in self.proven_keys,
         )
         rejection = why_not_news(fetched.url, article, referral, lambda: fetched.links)
         if rejection and (redirect := why_redirected(record.url, fetched)):

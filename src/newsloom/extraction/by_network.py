@@ -9,7 +9,7 @@ from newsloom.extraction.assemble import Draft, assemble
 from newsloom.extraction.body.foreign import page_behind_dialog, without_other_articles
 from newsloom.extraction.body.roles import with_roles
 from newsloom.extraction.body.select import select_body
-from newsloom.extraction.classify import classify_page, with_verdict
+from newsloom.extraction.classify import classify_page, with_verdict, without_guessed_text
 from newsloom.extraction.embedded import find_embedded_article, find_untitled_article, with_embedded
 from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
@@ -60,7 +60,9 @@ def finish_reading(reading: NetworkReading, models: Models) -> Article:
         article_probability = max(article_probability, _EMBEDDED_ARTICLE_PROBABILITY)
 
     markup_logit = article_logit(models.noise, page.features.tokens)
-    article = with_verdict(article, classify_page(article, article_probability, markup_logit, models))
+    article = with_verdict(article, classify_page(article, page.source, article_probability, markup_logit, models))
+    if from_scripts is None:
+        article = without_guessed_text(article)
     is_list = article_probability < _MIN_PAGED_ARTICLE_PROBABILITY
     next_page = find_next_page(page, models, body_lines=None if is_list else reading.draft.body.lines)
     if next_page is None:

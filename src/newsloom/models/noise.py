@@ -14,6 +14,10 @@ from newsloom.records import Kind
 KINDS = tuple(Kind)
 READ_CHARS = 2000
 """A text shows its kind in its opening, and the model was trained on no more."""
+ENCODER_FOLDER = "noise-encoder"
+"""Where a user's fine-tuned encoder lies, beside the noise model's file."""
+ENCODER_KEY = "has_encoder"
+"""Marks a noise model that was trained with an encoder, so that one left from an earlier training is not used."""
 _TITLE_CHARS = 200
 _TITLE_MULTIPLIER = np.uint32(31)
 """Gives a title's word a hash of its own."""

@@ -68,7 +68,7 @@ def read_with_template(
         )
     layout, draft = reading.layout, reading.draft
     corrections = template.corrections
-    article = classify_templated_page(draft.article, models)
+    article = classify_templated_page(draft.article, page.source, models)
     is_sample = compare or _is_sampled(article)
     if not is_sample and article.kind is Kind.NEWS and not _is_in_doubt(reading, corrections):
         return TemplateReading(article, Fit.FITS)

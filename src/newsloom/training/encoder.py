@@ -10,12 +10,11 @@ from random import Random
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
 
-from newsloom.errors import InputError
 from newsloom.models.network import Weights
-from newsloom.models.noise import KINDS, kind_probabilities
+from newsloom.models.noise import ENCODER_FOLDER, ENCODER_KEY, KINDS, kind_probabilities
 from newsloom.page.arrays import Floats
+from newsloom.reader.encoder import BATCH_SIZE, Encoder
 from newsloom.records import Kind
 from newsloom.training import markup
 from newsloom.training.noise import Text, draw, excerpt, fit_noise, labelled_texts
@@ -23,62 +22,37 @@ from newsloom.training.noise import Text, draw, excerpt, fit_noise, labelled_tex
 log = logging.getLogger(__name__)
 
 # Sized for two cores and a quarter of an hour.
-_MAX_TOKENS = 64
 _TUNED_LAYERS = 3
 _MAX_TEXTS = 5000
 _MAX_TAUGHT = 2500
-_BATCH_SIZE = 16
-# More than _MAX_TOKENS can cover, so that the tokenizer is spared the rest.
-_MAX_CHARS = 600
 
 # Losing news is worse than keeping noise, so models are compared where they keep nearly all of it.
 _NEWS_KEPT = 0.99
 
 
-class Encoder:
-    def __init__(self, name: str) -> None:
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name)
-            self._model = AutoModel.from_pretrained(name)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                "cannot load the encoder {name}: {cause}", name=name, cause=str(error).splitlines()[0]
-            ) from error
-        self._head = torch.nn.Linear(self._model.config.hidden_size, len(KINDS))
+def _tune(encoder: Encoder, texts: Sequence[Text], random: Random) -> None:
+    """Trains the head and the top layers. The others stay frozen."""
+    layers = encoder.model.config.num_hidden_layers
+    top = [f".{layer}." for layer in range(max(0, layers - _TUNED_LAYERS), layers)]
+    for name, parameter in encoder.model.named_parameters():
+        parameter.requires_grad = any(layer in name for layer in top)
+    tuned = [parameter for parameter in encoder.model.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW([{"params": tuned, "lr": 1e-4}, {"params": encoder.head.parameters(), "lr": 3e-3}])
+    drawn = draw(texts, min(_MAX_TEXTS, 3 * len(texts)), random)
+    decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // BATCH_SIZE + 1)
+    for start in range(0, len(drawn), BATCH_SIZE):
+        batch = drawn[start : start + BATCH_SIZE]
+        logits = encoder.logits([excerpt(text, random) for text in batch])
+        optimiser.zero_grad()
+        torch.autograd.backward(torch.nn.functional.cross_entropy(logits, torch.tensor([t.target for t in batch])))
+        optimiser.step()
+        decay.step()
+        if start % (50 * BATCH_SIZE) == 0:
+            log.info("tuning the encoder: %d of %d texts", start, len(drawn))
 
-    def tune(self, texts: Sequence[Text], random: Random) -> None:
-        """Trains the head and the top layers. The others stay frozen."""
-        layers = self._model.config.num_hidden_layers
-        top = [f".{layer}." for layer in range(max(0, layers - _TUNED_LAYERS), layers)]
-        for name, parameter in self._model.named_parameters():
-            parameter.requires_grad = any(layer in name for layer in top)
-        tuned = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
-        optimiser = torch.optim.AdamW([{"params": tuned, "lr": 1e-4}, {"params": self._head.parameters(), "lr": 3e-3}])
-        drawn = draw(texts, min(_MAX_TEXTS, 3 * len(texts)), random)
-        decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(drawn) // _BATCH_SIZE + 1)
-        for start in range(0, len(drawn), _BATCH_SIZE):
-            batch = drawn[start : start + _BATCH_SIZE]
-            logits = self._logits([excerpt(text, random) for text in batch])
-            optimiser.zero_grad()
-            torch.autograd.backward(torch.nn.functional.cross_entropy(logits, torch.tensor([t.target for t in batch])))
-            optimiser.step()
-            decay.step()
-            if start % (50 * _BATCH_SIZE) == 0:
-                log.info("tuning the encoder: %d of %d texts", start, len(drawn))
 
-    def probabilities(self, texts: Sequence[Text]) -> Floats:
-        """A row for each text, with a column for each of `KINDS`."""
-        pairs = [(text.text, text.title) for text in texts]
-        with torch.no_grad():
-            logits = [self._logits(pairs[start : start + _BATCH_SIZE]) for start in range(0, len(pairs), _BATCH_SIZE)]
-        return torch.cat(logits).softmax(dim=1).numpy()
-
-    def _logits(self, pairs: Sequence[tuple[str, str | None]]) -> torch.Tensor:
-        joined = [f"{title or ''}\n{text[:_MAX_CHARS]}" for text, title in pairs]
-        tokens = self._tokenizer(joined, truncation=True, max_length=_MAX_TOKENS, padding=True, return_tensors="pt")
-        mask = tokens["attention_mask"][:, :, None]
-        logits: torch.Tensor = self._head((self._model(**tokens).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1))
-        return logits
+def _probabilities(encoder: Encoder, texts: Sequence[Text]) -> Floats:
+    return encoder.probabilities([(text.text, text.title) for text in texts])
 
 
 def _measure(name: str, probabilities: Floats, texts: Sequence[Text]) -> float:
@@ -91,19 +65,22 @@ def _measure(name: str, probabilities: Floats, texts: Sequence[Text]) -> float:
     return dropped
 
 
-def train(corpus: Path, seed: int, encoder_name: str) -> Weights:
-    """Compares on dev, whose sources train lacks. Gives the small model, taught by the encoder if that did better."""
+def train(corpus: Path, seed: int, encoder_name: str, out: Path) -> Weights:
+    """Compares on dev, whose sources train lacks. Gives the small model, taught by the encoder if that did better.
+
+    The encoder itself is saved in the models folder `out`, where it judges the doubtful pages of a crawl.
+    """
     torch.manual_seed(seed)
     random = Random(seed)
     encoder = Encoder(encoder_name)
     texts = labelled_texts(corpus, ["train"])
     held_out = labelled_texts(corpus, ["dev"])
-    encoder.tune(texts, random)
-    _measure("the encoder", encoder.probabilities(held_out), held_out)
+    _tune(encoder, texts, random)
+    _measure("the encoder", _probabilities(encoder, held_out), held_out)
     asked = draw(texts, min(_MAX_TAUGHT, len(texts)), random)
     taught = [
         replace(text, source=f"taught {text.source}", taught=tuple(probabilities))
-        for text, probabilities in zip(asked, encoder.probabilities(asked).tolist(), strict=True)
+        for text, probabilities in zip(asked, _probabilities(encoder, asked).tolist(), strict=True)
     ]
 
     def measured(name: str, extra: list[Text]) -> float:
@@ -114,4 +91,6 @@ def train(corpus: Path, seed: int, encoder_name: str) -> Weights:
 
     helps = measured("the small model", []) < measured("the small model, distilled", taught)
     log.info("fitting the small model on train and dev, %s the encoder's teaching", "with" if helps else "without")
-    return {**fit_noise(texts + held_out + (taught if helps else []), seed), **markup.train(corpus)}
+    weights = fit_noise(texts + held_out + (taught if helps else []), seed)
+    encoder.save(out / ENCODER_FOLDER)
+    return {**weights, **markup.train(corpus), ENCODER_KEY: np.array(True)}

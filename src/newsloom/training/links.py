@@ -23,6 +23,7 @@ from newsloom.page import Page
 from newsloom.page.arrays import Floats, Ints, Mask
 from newsloom.training import fitting
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
+from newsloom.training.link_labels import model_labelled_lists
 from newsloom.training.written import link_texts
 from newsloom.urls import is_later_page, page_step, url_pattern
 
@@ -76,7 +77,7 @@ class Example:
 
 def training_rows(corpus: Path) -> list[Row]:
     """Lists are few, so dev is used too. Articles add what can be known of their links without labels."""
-    lists = read_sets(corpus, ["listings", "paging"], ["train", "dev"])
+    lists = read_sets(corpus, ["listings", "paging"], ["train", "dev"]) + model_labelled_lists(corpus)
     sites = [row for row in read_sets(corpus, ["listings", "sites"], ["train"]) if row.source and "sites" in row.source]
     articles = read_sets(corpus, ["articles"], ["train"]) if (corpus / "articles").exists() else []
     return [row for row in [*lists, *(row for row in sites if "article_links" in row.labels), *articles] if row.url]

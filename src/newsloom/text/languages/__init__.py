@@ -54,6 +54,9 @@ class Vocabulary:
     walls: Terms
     removed: Terms
     offers: Terms
+    about_pages: Terms
+    legal_pages: Terms
+    live_blogs: Terms
 
 
 CUES = (
