@@ -21,7 +21,7 @@ from newsloom.reader.second_opinion import judge_if_doubtful
 from newsloom.records import Block, BlockKind, Embed, EmbedKind, Kind
 
 NEWS = " ".join(story(1).paragraphs)
-IMPRINT = "Harwick Medien GmbH, Am Hafen 3. Handelsregister: HRB 0000. Verantwortlich gemäß § 55 RStV: die Redaktion."
+IMPRINT = "Angaben gemäß § 5 TMG. Harwick Medien GmbH. Umsatzsteuer-ID. Verantwortlich für den Inhalt: die Redaktion."
 PRIVACY = "Wir verarbeiten Ihre personenbezogenen Daten nur, soweit Sie eingewilligt haben. Sie können widersprechen."
 RULING = "Ein Gericht hat am Montag entschieden, dass die Stadt Daten löschen muss. Das teilte ein Sprecher mit."
 PICTURE = '<img src="/uploads/bridge.jpg" width="900" height="600">'
@@ -154,6 +154,7 @@ def test_a_company_that_describes_itself_is_told_from_news_of_it():
 def test_a_saved_encoder_judges_only_the_doubtful_pages(monkeypatch, proxy):
     from test_training import small_encoder, write_set
 
+    pytest.importorskip("torch", reason="needs the train extra").manual_seed(0)
     name = small_encoder()[1]
     from newsloom.training import encoder, noise
 
@@ -162,7 +163,7 @@ def test_a_saved_encoder_judges_only_the_doubtful_pages(monkeypatch, proxy):
     news, job = "the council said " * 8, "send your salary " * 8
     texts = [("news", news), ("recruitment", job)]
     rows = [("article", "/", "", {"class": kind, "text": text}) for kind, text in texts]
-    write_set("noise", rows * 300)
+    write_set("noise", rows * 600)
     write_set("noise", rows, "dev")
     monkeypatch.setattr(noise, "_EPOCHS", 1)
     save_weights(Path("models/noise.npz"), encoder.train(Path("corpus"), 1, name, Path("models")))

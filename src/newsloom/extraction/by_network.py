@@ -63,7 +63,8 @@ def finish_reading(reading: NetworkReading, models: Models) -> Article:
     article = with_verdict(article, classify_page(article, page.source, article_probability, markup_logit, models))
     if from_scripts is None:
         article = without_guessed_text(article)
-    is_list = article_probability < _MIN_PAGED_ARTICLE_PROBABILITY
+    is_undated_noise = article.kind is not Kind.NEWS and not article.published
+    is_list = article_probability < _MIN_PAGED_ARTICLE_PROBABILITY or is_undated_noise
     next_page = find_next_page(page, models, body_lines=None if is_list else reading.draft.body.lines)
     if next_page is None:
         return article

@@ -40,6 +40,8 @@ _TEMPLATED_ARTICLE_PROBABILITY = 0.99
 _LIVE_BLOG_ARTICLE_PROBABILITY = 0.99
 # Imprints and privacy notices are built like articles, and often dated. This is past _CERTAIN_NOISE_CONFIDENCE.
 _SERVICE_PAGE_LOGIT = -5.0
+# A short imprint has few words that the text model knows, so the model's lean to news carries it past one half.
+_CLEAR_NEWS_PROBABILITY = 0.8
 # Keeps `math.exp` from overflowing.
 _MAX_LOGIT = 50
 
@@ -55,6 +57,8 @@ _MAX_CAPTION_CHARS = 200
 _MAX_ATTACHMENT_CHARS = 400
 # The network gives 0.1 to 0.25 to a post without text, and less than this to most lists.
 _MIN_MEDIA_POST_PROBABILITY = 0.05
+# On search and tag pages with few entries, the headline or the date stays at 0.5 to 0.65.
+_MIN_MEDIA_POST_FIELD_CONFIDENCE = 0.7
 # Short of _SURE_ARTICLE_CONFIDENCE, so that a section is never stored as an article on this ground.
 _MEDIA_POST_LOGIT = 1.0
 # Below this, the body is more likely wrong than right.
@@ -133,9 +137,9 @@ def classify_page(
     logit += min(_TEXT_WEIGHT * _logit(by_text[Kind.NEWS]), _MAX_SUPPORTING_LOGIT)
     if article.published:
         logit += _DATE_LOGIT
-    if is_media_post and reads_like_news and _may_be_post(source.url, article_probability):
+    if is_media_post and reads_like_news and _may_be_post(article, article_probability):
         logit = max(logit, _MEDIA_POST_LOGIT)
-    named_kind = _kind_by_name(article, source, reads_like_news)
+    named_kind = _kind_by_name(article, source, by_text[Kind.NEWS] >= _CLEAR_NEWS_PROBABILITY)
     if named_kind:
         logit = min(logit, _SERVICE_PAGE_LOGIT)
     logit += own_logit(models.noise, body, article.title)
@@ -269,11 +273,13 @@ def _is_media_post(article: Article) -> bool:
     return has_media and bool(article.title) and len(article.body) <= _MAX_CAPTION_CHARS
 
 
-def _may_be_post(url: str | None, article_probability: float) -> bool:
+def _may_be_post(article: Article, article_probability: float) -> bool:
     """A list of pictures has a heading, a date and no text too."""
-    if url is not None and (is_home(url) or is_list_url(url)):
+    if article.url and (is_home(article.url) or is_list_url(article.url)):
         return False
-    return article_probability >= _MIN_MEDIA_POST_PROBABILITY
+    evidence = [article.evidence[field] for field in ("title", "published") if field in article.evidence]
+    has_sure_fields = all(each.confidence >= _MIN_MEDIA_POST_FIELD_CONFIDENCE for each in evidence)
+    return has_sure_fields and article_probability >= _MIN_MEDIA_POST_PROBABILITY
 
 
 def _kind_by_name(article: Article, source: Source, reads_like_news: bool) -> Kind | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,18 +10,21 @@ from newsloom.models import Models
 from newsloom.models.links import Target, read_links
 from newsloom.page import Page
 from newsloom.page.arrays import where
+from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.records import Links
-from newsloom.urls import has_page_number, is_later_page, origin_of, page_step, resolve
+from newsloom.urls import has_page_number, is_later_page, origin_of, page_step, resolve, site_of
+from newsloom.urls.lists import PageUrls
 
 # Chosen by cross-validation over sites.
 MIN_ARTICLE_PROBABILITY = 0.5
 MIN_SECTION_PROBABILITY = 0.3
 MIN_NEXT_PAGE_PROBABILITY = 0.3
-ARTICLE = MIN_ARTICLE_PROBABILITY
 # A link to the page's own URL with the next number needs little from the network, and its rivals need much.
 MIN_NUMBERED_PAGE_PROBABILITY = 0.005
 _MIN_RIVAL_PAGE_PROBABILITY = 0.7
+# A list that declares its next page in its head is seldom wrong. The network can still be surer of another link.
+_DECLARED_PAGE_PROBABILITY = 0.8
 # A pager says "Go to the next page" at most.
 _MAX_PAGER_WORDS = 6
 _FILE_TYPES = (
@@ -51,11 +54,38 @@ def score_links(page: Page, url: str, models: Models) -> list[Link]:
     output = read_links(models.links_for(page), page, url)
     rows = np.column_stack([output.targets[:, [Target.ARTICLE, Target.SECTION]], output.next_page]).tolist()
     own_urls = {_without_scheme(url), _without_scheme(origin_of(url))}
-    return [
+    links = [
         Link(target, *probabilities)
         for target, is_on_site, probabilities in zip(anchors.urls, anchors.on_site.tolist(), rows, strict=True)
         if is_on_site and _without_scheme(target) not in own_urls and not is_file_url(target)
     ]
+    return _with_declared_next_page(page, url, links)
+
+
+def _with_declared_next_page(page: Page, url: str, links: list[Link]) -> list[Link]:
+    """Counts the head's `rel="next"`, which is all that a list with endless scroll has of a pager.
+
+    On an article it may name the next article, and on a blog the newer entries.
+    """
+    metadata = page.source.metadata
+    target = metadata.next_page
+    if target is None or site_of(target) != site_of(url) or metadata.values(Topic.PUBLISHED):
+        return links
+    if page_step(url, target) != 1 and not is_one_number_on(url, target):
+        return links
+    shown = next((link for link in links if link.url == target), None)
+    if shown is None:
+        return [*links, Link(target, 0.0, 0.0, _DECLARED_PAGE_PROBABILITY)]
+    if shown.article >= MIN_ARTICLE_PROBABILITY:
+        return links
+    declared = replace(shown, next_page=max(shown.next_page, _DECLARED_PAGE_PROBABILITY))
+    return [declared if link is shown else link for link in links]
+
+
+def is_one_number_on(url: str, other: str) -> bool:
+    """Whether the URLs differ only in one number, which is higher by one in `other`."""
+    urls = PageUrls.following(url.rstrip("/"), other.rstrip("/"))
+    return urls is not None and urls.step == 1
 
 
 def is_file_url(url: str) -> bool:
@@ -83,6 +113,12 @@ def next_page_of_list(url: str, links: list[Link]) -> str | None:
     """A list's next page. Blogs call the way back "next" and the way on "previous", so page numbers have a say."""
     steps = {link: page_step(url, link.url) or 0 for link in links if link.next_page >= MIN_NUMBERED_PAGE_PROBABILITY}
     numbered = [link for link, step in steps.items() if step == 1]
+    if numbered and not has_page_number(url):
+        # Where pages count from 0, index_1.html is the second, and index_2.html would skip it.
+        for link in steps:
+            is_before_numbered = any(is_one_number_on(link.url, other.url) for other in numbered)
+            if is_before_numbered and link.next_page >= MIN_NEXT_PAGE_PROBABILITY:
+                return link.url
     min_probability = _MIN_RIVAL_PAGE_PROBABILITY if numbered else MIN_NEXT_PAGE_PROBABILITY
     likely = [link for link, step in steps.items() if step >= 0 and link.next_page >= min_probability]
     best = max(likely or numbered, key=lambda link: link.next_page, default=None)

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import re
 
-from newsloom.extraction.links import MIN_NUMBERED_PAGE_PROBABILITY, next_page_of_list, pager_links, score_links
+from newsloom.extraction.links import (
+    MIN_NUMBERED_PAGE_PROBABILITY,
+    is_one_number_on,
+    next_page_of_list,
+    pager_links,
+    score_links,
+)
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
@@ -19,6 +25,8 @@ _MIN_COMMENT_WORDS = 15
 # Only a heading or a label announces comments. A longer line may merely mention them.
 _MAX_COMMENTS_HEADING_WORDS = 10
 _NAME = re.compile(r"[A-Za-z0-9]+")
+# The number that ends a path or a query, with what joins it to the rest, as in _1.htm, p1.html or ?page=1.
+_CLOSING_NUMBER = re.compile(r"(?:[-_/]|[-_/]?p|[?&]p(?:age)?=)(\d{1,2})(?=(?:\.[a-z]{2,5})?$)")
 
 
 def may_have_pages(source: Source) -> bool:
@@ -33,7 +41,8 @@ def may_have_pages(source: Source) -> bool:
     links = source.root.select(f'a[href*="{stem}"],a[href^="?"],a[href^="2"],a[rel="next"]')
     hrefs = {link.attr("href") or "" for link in links if len(link.text.strip()) < _MAX_PAGER_CHARS}
     targets = {source.metadata.next_page, *(resolve(href, source.base) for href in hrefs)}
-    return any(page_step(url, target) for target in targets if target and target != url)
+    others = [target for target in targets if target and target != url]
+    return any(page_step(url, other) or _label_counted_from_zero(url, other) for other in others)
 
 
 def find_next_page(page: Page, models: Models, *, body_lines: Ints | None) -> str | None:
@@ -59,13 +68,38 @@ def _keys_of_next_page(page: Page, url: str, pager: dict[str, int | None], last_
     """An article goes on at its own URL with a page number, and its pager comes before any comments."""
     steps = {target: page_step(url, target) or 0 for target in pager}
     has_earlier_page = any(step < 0 for step in steps.values())
+    from_zero = [target for target in pager if _is_next_counted_from_zero(page, url, target)]
     keys = set()
     for target, line in pager.items():
-        # Without an earlier page, /news/13 after /news/12 is the next article.
-        is_next = steps[target] == 1 and (has_earlier_page or is_later_page(target, url))
+        if from_zero:
+            is_next = target in from_zero
+        else:
+            # Without an earlier page, /news/13 after /news/12 is the next article.
+            is_next = steps[target] == 1 and (has_earlier_page or is_later_page(target, url))
         if is_next and (line is None or not _has_comments_between(page, last_body_line, line)):
             keys.add(url_key(target))
     return keys
+
+
+def _is_next_counted_from_zero(page: Page, url: str, target: str) -> bool:
+    """Many sites call the second page _1.htm. Only the number that the link shows tells this from a first page."""
+    label = _label_counted_from_zero(url, target)
+    anchors = page.anchors
+    if label is None or target not in anchors.urls:
+        return False
+    nodes = anchors.nodes[anchors.targets == anchors.urls.index(target)].tolist()
+    return any(page.graph.text(node).strip("[] ") == label for node in nodes)
+
+
+def _label_counted_from_zero(url: str, target: str) -> str | None:
+    """What a pager would show for `target`, if that can be the next page where pages count from 0."""
+    found = _CLOSING_NUMBER.search(target)
+    if found is None:
+        return None
+    number = int(found[1])
+    follows_first_page = number == 1 and _CLOSING_NUMBER.sub("", target) == url
+    follows_numbered_page = is_one_number_on(url, target) and url.startswith(target[: found.start()])
+    return str(number + 1) if follows_first_page or follows_numbered_page else None
 
 
 def _has_comments_between(page: Page, last_body_line: int, pager_line: int) -> bool:
