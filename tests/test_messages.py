@@ -37,7 +37,7 @@ def test_a_stored_reason_is_shown_in_either_language_with_its_parts():
 
     assert stored["code"] == "blocked"
     assert "courier.example answered 403 Forbidden (6)" in str(Message.from_dict(stored))
-    assert "courier.example 返回 403 Forbidden（6）" in Message.from_dict(stored).in_language("zh")
+    assert "courier.example 返回 403 禁止访问（6）" in Message.from_dict(stored).in_language("zh")
 
 
 def test_a_value_with_braces_stays_text_and_an_error_crosses_processes():

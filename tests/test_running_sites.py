@@ -150,7 +150,7 @@ def test_missing_stories_say_why_and_when_and_can_be_retried(server, store, work
     assert (missing.url, missing.state, "410" in str(missing.reason)) == (gone, State.GONE, True)
     assert missing.next_attempt > missing.checked_at
     assert [gap.url for gap in gaps.unfinished_lists(store, HOST)] == [f"{HOME}/page/2/"]
-    assert (dropped.headline.startswith("Sales manager"), store.gaps.sites_with_dropped()) == (True, [HOST])
+    assert (dropped.headline, store.gaps.sites_with_dropped()) == ("Sales manager", [HOST])
 
     server.pages = whole
     assert steering.retry(store, HOST, gone) == 1

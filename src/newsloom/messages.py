@@ -41,7 +41,10 @@ class Message:
         sentence = translate(english, language)
         if not self.parameters:
             return sentence
-        return sentence.format_map({name: _shown(value, language) for name, value in self.parameters.items()})
+        values = {name: _shown(value, language) for name, value in self.parameters.items()}
+        if self.text is Reason.HTTP_STATUS:
+            values["answer"] = _shown_status(str(values["answer"]), language)
+        return sentence.format_map(values)
 
     def to_dict(self) -> dict[str, Any]:
         """The form in which it is stored."""
@@ -54,6 +57,26 @@ class Message:
     def from_dict(cls, data: Mapping[str, Any]) -> Message:
         parameters = {name: _loaded(value) for name, value in data["parameters"].items()}
         return cls(Reason[data["code"].upper()], **parameters)
+
+
+# The statuses that sites commonly refuse with, by the phrases of the HTTP standard.
+_STATUS_PHRASES = {
+    phrase.text: phrase
+    for phrase in (
+        Message("Bad Request"),
+        Message("Unauthorized"),
+        Message("Forbidden"),
+        Message("Not Found"),
+        Message("Method Not Allowed"),
+        Message("Not Acceptable"),
+        Message("Gone"),
+        Message("Too Many Requests"),
+        Message("Internal Server Error"),
+        Message("Bad Gateway"),
+        Message("Service Unavailable"),
+        Message("Gateway Timeout"),
+    )
+}
 
 
 def translate(english: str, language: str) -> str:
@@ -76,6 +99,13 @@ def _shown(value: Any, language: str) -> Any:
     if isinstance(value, list):
         return translate("; ", language).join(str(_shown(item, language)) for item in value)
     return value
+
+
+def _shown_status(answer: str, language: str) -> str:
+    number, _, phrase = answer.partition(" ")
+    if phrase not in _STATUS_PHRASES:
+        return answer
+    return f"{number} {_STATUS_PHRASES[phrase].in_language(language)}"
 
 
 def _stored(value: Any) -> Any:

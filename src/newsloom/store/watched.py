@@ -196,7 +196,7 @@ def _columns_of(names: Sequence[str]) -> tuple[str, ...]:
     """Those that a URL takes when it is added again, with these attributes."""
     columns = {"url", "due_at", "paused", "removed_at", *names}
     if "headers" in columns:
-        columns = columns - {"headers"} | {"header_names", "encrypted_headers", "problem"}
+        columns = columns - {"headers"} | {"header_names", "encrypted_headers"}
     return tuple(sorted(columns))
 
 

@@ -86,6 +86,8 @@ def add_sites(store: Store, listed: SiteList, settings: Settings, caller: Caller
         if former:
             replaced.append(former.key)
         url = replace(url, **given)
+        if "headers" in given:
+            url = replace(url, problem=None)
         changes.append((url, [*given, *FRESH_START, "may_be_private"]))
         was_watched = former or (known and not known.removed_at)
         (added.known if was_watched else added.new).append(url)

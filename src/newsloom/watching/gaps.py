@@ -71,10 +71,14 @@ def dropped_pages(store: Store, site: str | None, limit: int, offset: int, *, by
 def _declared_headline(document: Document) -> str | None:
     """Reading each page of a list with the network would take several times as long."""
     try:
-        titles = document.parse().source.metadata.values(Topic.TITLE)
+        source = document.parse().source
     except InputError:
         return None
-    return next(iter(titles), None)
+    title = next(iter(source.metadata.values(Topic.TITLE)), "")
+    headings = [" ".join(heading.text.split()) for heading in source.root.select("h1")]
+    # A title mostly goes on with the site's name, and a heading may be only a logo.
+    opening = next((heading for heading in headings if heading and title.startswith(heading)), None)
+    return opening or title or next(filter(None, headings), None)
 
 
 def _gaps(store: Store, site: str, records: Iterable[UrlRecord]) -> list[Gap]:
