@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from heapq import nlargest
 from typing import Any
 
 from sqlalchemy import Connection, RowMapping, Select, case, func, insert, select
@@ -71,12 +72,14 @@ class ChangeLog:
         self, causes: list[Cause], limit: int, site: str | None = None, before: int | None = None
     ) -> list[Change]:
         """The newest first, of articles that are still stored."""
-        query = _WITH_ARTICLES.where(changes.c.cause.in_(causes), articles.c.id.is_not(None))
+        query = _WITH_ARTICLES.where(articles.c.id.is_not(None)).order_by(changes.c.id.desc()).limit(limit)
         if site:
             query = query.where(articles.c.site == site)
         if before is not None:
             query = query.where(changes.c.id < before)
-        return [_change_of(row, as_noted=True) for row in self._read(query.order_by(changes.c.id.desc()).limit(limit))]
+        # The index has each cause's changes in order. Asked for together, all of them would be read and sorted.
+        rows = [row for cause in causes for row in self._read(query.where(changes.c.cause == cause))]
+        return [_change_of(row, as_noted=True) for row in nlargest(limit, rows, key=lambda row: row["cursor"])]
 
     def versions_around(self, edit: Change) -> tuple[Article, Article]:
         """The article before and after its site edited it. Each edit has left one revision."""

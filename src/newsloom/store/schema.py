@@ -34,6 +34,8 @@ def _index_where_set(name: str, *columns: str) -> Index:
     return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
+_IS_LIST = text("role != 'story'")
+
 metadata = MetaData()
 
 sites = Table(
@@ -113,6 +115,7 @@ pages = Table(
     Index("pages_by_start", "start", "state", "kind", "day"),
     Index("pages_by_key", "key", unique=True),
     Index("pages_by_site", "site", "state"),
+    Index("lists_by_site", "site", "state", sqlite_where=_IS_LIST, postgresql_where=_IS_LIST),
     Index("pages_by_recency", "site", "id"),
     Index("pages_by_state", "state", "id"),
     _index_where_set("pages_by_due", "start", "due_at"),

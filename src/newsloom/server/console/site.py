@@ -28,7 +28,8 @@ from newsloom.watching.states import one_site
 router = APIRouter(prefix="/sites/{site}")
 
 _CHART_DAYS = 30
-_COVERED_URLS = 2000
+# So many take some 20 ms to read and count, and a site's page is fetched anew every two seconds.
+_COVERED_URLS = 1000
 _LATEST_ARTICLES = 8
 _LATEST_RUNS = 6
 _LATEST_EVENTS = 4
