@@ -133,6 +133,33 @@ def test_reads_a_credit_after_the_body():
     assert article.authors == ("梦晨",)
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        "<span>Reviewed by</span> <a class='author' href='/author/tom'>Tom Reed</a>",
+        "<span>,</span> <a class='author' href='/author/wire'>Harwick Daily News</a>",
+    ],
+)
+def test_a_reviewer_or_a_paper_is_no_coauthor(other):
+    byline = f"<div class='byline'><span>By</span> <a class='author' href='/author/ida'>Ida Marsh</a> {other}</div>"
+    assert english(byline).authors == ("Ida Marsh",)
+
+
+def test_a_name_that_is_set_in_parts_is_one_author():
+    byline = "<div class='byline'>By <a class='author' href='/author/ida'><span>Ida</span> <span>Marsh</span></a></div>"
+    assert english(byline, head='<meta name="author" content="Ida Marsh">').authors == ("Ida Marsh",)
+
+
+def test_reads_a_chinese_outlet_after_the_time():
+    assert chinese("2024年04月03日 16:05 青岚晚报").source == "青岚晚报"
+
+
+def test_a_writers_portrait_is_no_image_of_the_article():
+    portrait = "<figure class='author-image'><img src='/ida.jpg' width='600' height='400'></figure>"
+    lead = "<figure><img src='/bridge.jpg' width='900' height='600'></figure>"
+    assert [image.url for image in english(portrait + lead).images] == ["https://courier.example/bridge.jpg"]
+
+
 def test_is_less_sure_of_a_time_that_the_page_contradicts():
     declared = '<meta property="article:published_time" content="2024-03-0{}T09:15">'
     agreed, contradicted = (english("<time>4 March 2024</time>", head=declared.format(day)) for day in (4, 9))

@@ -45,7 +45,7 @@ def read_images(page: Page, selected: Iterable[int], captions: Captions) -> dict
         sizes = image_urls(element)
         if not sizes or not has_article_size(width, height):
             continue
-        identities = {_identity(sizes[0]), _identity(sizes[-1])}
+        identities = {image_identity(sizes[0]), image_identity(sizes[-1])}
         url = _absolute_url(sizes[0], page.source.base)
         if not url or identities & seen:
             continue
@@ -76,7 +76,7 @@ def _absolute_url(written: str, base: str | None) -> str | None:
     return resolve(written, base)
 
 
-def _identity(url: str) -> str:
+def image_identity(url: str) -> str:
     """A name that is the same for all sizes of an image."""
     folder, _, name = url.partition("?")[0].rpartition("/")
     stem = _SIZE_SUFFIX.sub("", name)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 
 import numpy as np
+from turbohtml import Element
 
 from newsloom.extraction.body.clusters import decode_body
+from newsloom.extraction.body.images import image_identity
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models.content import Head, Reading
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Ints
+from newsloom.page.images import image_urls
 from newsloom.page.tags import TagRole
 from newsloom.records import Evidence, Supplier
 
@@ -20,6 +23,7 @@ _MIN_INLINE_IMAGE_PROBABILITY = 0.1
 # An image that leads to another page is most often a teaser's. Chosen on the train split.
 _MIN_LINKED_IMAGE_PROBABILITY = 0.7
 _ENLARGING_LINK = re.compile(r"^(?:#|javascript:|$)|\.(?:jpe?g|png|webp|gif|avif)", re.IGNORECASE)
+_BOILERPLATE_CLASS = re.compile(r"author[-_]*(?:image|img|photo|picture)|avatar|signup", re.IGNORECASE)
 _FIGURE_ROLES = (TagRole.FIGURE | TagRole.LINK | TagRole.ASIDE | TagRole.NAV | TagRole.FOOTER).value
 # The box of all slides, which has several figures.
 _GALLERY = (
@@ -43,10 +47,27 @@ def _select_images(page: Page, probabilities: Floats, body_lines: Ints) -> tuple
     images = []
     for image in graph.pictures[possible].tolist():
         node = graph.element_node.item(image)
-        if probabilities.item(node) >= _MIN_IMAGE_PROBABILITY or _is_inline(page, node, containers):
+        is_likely = probabilities.item(node) >= _MIN_IMAGE_PROBABILITY or _is_inline(page, node, containers)
+        is_own = is_likely and not _is_teaser(page, image, probabilities)
+        if (is_own or _is_declared(page, image)) and not _is_boilerplate(page, image):
             images.append(image)
-    images = [image for image in images if not _is_teaser(page, image, probabilities)]
     return tuple(sorted({*images, *_further_figures(page, images, body_lines)}))
+
+
+def _is_declared(page: Page, image: int) -> bool:
+    """Whether the metadata names this image as the article's."""
+    declared = page.source.metadata.picture
+    if not declared or not page.source.metadata.story:
+        return False
+    return image_identity(declared) in map(image_identity, image_urls(page.graph.outline.elements.objects[image]))
+
+
+def _is_boilerplate(page: Page, image: int) -> bool:
+    """Whether the image or its box is marked up as a writer's portrait or a form's illustration."""
+    element = page.graph.outline.elements.objects[image]
+    box = element.parent
+    box_class = box.attr("class") if isinstance(box, Element) else None
+    return bool(_BOILERPLATE_CLASS.search(f"{element.attr('class')} {box_class}"))
 
 
 def _is_teaser(page: Page, image: int, probabilities: Floats) -> bool:

@@ -11,6 +11,7 @@ from newsloom.extraction.fields.bylines import (
     has_byline_label,
     is_outlet,
     plain,
+    read_names,
 )
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.values import ValueReader
@@ -59,7 +60,10 @@ def author_options(output: Reading, values: ValueReader, places: Places) -> list
     named = tuple(node for node, _ in output.best(Head.COAUTHOR, _MIN_COAUTHOR_PROBABILITY, _MAX_COAUTHOR_NODES))
     pools = pooled(candidates, _keys)
     if is_unrivalled(pools) and _is_as_declared(candidates[0].value, values):
-        return [Option(candidates[0].node, unrivalled_features(candidates), named)]
+        names = candidates[0].value
+        features = unrivalled_features(candidates) | {"is_unrivalled_site_name": values.is_site_name(names[0])}
+        features["is_unrivalled_word"] = _is_one_word(names[0])
+        return [Option(candidates[0].node, features, named)]
     all_keys = [_keys(pool[0].value) for pool in pools]
     options = []
     for pool, keys in zip(pools, all_keys, strict=True):
@@ -120,6 +124,8 @@ def _byline_features(pool: list[Candidate[Names]], values: ValueReader, places: 
         "has_author_markup": has_markup,
         "is_bare": not has_label and not has_markup,
         "is_bare_in_chinese": not has_label and not has_markup and is_chinese,
+        "is_beside_time": places.is_beside(shown[0], Head.PUBLISHED),
+        "follows_helper_label": values.follows_helper_label(shown[0]),
         "is_profile_link": bool(roles & TagRole.PROFILE.value),
     }
 
@@ -128,24 +134,30 @@ def _name_features(names: Names, values: ValueReader) -> dict[str, float]:
     keys = _keys(names)
     declared = [fact for fact in values.page.source.metadata.facts if fact.topic is Topic.AUTHOR]
     agreeing = [fact.name for fact in declared if any(key in plain(fact.value) for key in keys)]
-    has_case = names[0].lower() != names[0].upper()
     return {
         "is_declared": bool(agreeing),
         "is_declared_as_person": any("Person" in name for name in agreeing),
         "is_declared_as_organisation": any("Organization" in name for name in agreeing),
         "others_are_declared": len(agreeing) < len(declared),
         "has_several_names": len(names) > 1,
-        "is_one_word": has_case and " " not in names[0],
+        "is_one_word": _is_one_word(names[0]),
+        "is_site_name": values.is_site_name(names[0]),
+        "has_chinese_name_length": values.language == "zh" and len(names[0]) <= _USUAL_NAME_WORDS,
         "is_long": len(names[0].split()) > _USUAL_NAME_WORDS,
         "is_outlet": is_outlet(names[0], values.language),
     }
+
+
+def _is_one_word(name: str) -> bool:
+    has_case = name.lower() != name.upper()
+    return has_case and " " not in name
 
 
 def read_authors(byline: SelectedField, values: ValueReader) -> tuple[str, ...]:
     """The authors in the page's order, each once."""
     whole = _whole_list(byline.node, values)
     nodes = {whole}
-    nodes.update(node for node in byline.related_nodes if _is_same_byline(values.page, byline.node, node))
+    nodes.update(node for node in byline.related_nodes if _is_coauthor(node, byline.node, values))
     sure_keys = [plain(name) for name in values.names(whole)]
     authors: dict[str, str] = {}
     for node in sorted(nodes):
@@ -153,8 +165,17 @@ def read_authors(byline: SelectedField, values: ValueReader) -> tuple[str, ...]:
             key = plain(name)
             is_variant = any(key in other or other in key for other in [*sure_keys, *authors])
             if key in sure_keys or not is_variant:
-                authors.setdefault(key, _as_declared(name, values.page))
-    return tuple(authors.values())
+                authors.setdefault(key, _as_declared(name, values))
+    return tuple(dict.fromkeys(authors.values()))
+
+
+def _is_coauthor(node: int, byline: int, values: ValueReader) -> bool:
+    """Reviewers and the writer's paper are often marked up like the writer."""
+    if node == byline:
+        return True
+    if not _is_same_byline(values.page, byline, node) or values.follows_helper_label(node):
+        return False
+    return not any(is_outlet(name, values.language) or values.is_site_name(name) for name in values.names(node))
 
 
 def _whole_list(node: int, values: ValueReader) -> int:
@@ -172,16 +193,20 @@ def _whole_list(node: int, values: ValueReader) -> int:
 
 def _is_same_byline(page: Page, byline: int, other: int) -> bool:
     """Authors who have a box each are marked up alike, and stand together."""
-    if other == byline:
-        return True
     graph = page.graph
     lines_apart = abs(graph.outline.atom_line[graph.start[other]] - graph.outline.atom_line[graph.start[byline]])
     return bool(lines_apart <= _COAUTHOR_REACH_LINES and page.features.peers[other] == page.features.peers[byline])
 
 
-def _as_declared(name: str, page: Page) -> str:
-    """A name that is set in capitals takes its case from the metadata, if that has it."""
+def _as_declared(name: str, values: ValueReader) -> str:
+    """The metadata may have the case of a name that is set in capitals, and the whole of one that is set in parts."""
+    declared_names = values.page.source.metadata.values(Topic.AUTHOR)
+    if _is_one_word(name) and name not in declared_names:
+        for declared_name in declared_names:
+            words = declared_name.split()
+            if name in words and read_names(declared_name, values.language) == [declared_name]:
+                return name if is_outlet(declared_name, values.language) else declared_name
     if not name.isupper():
         return name
-    declared = re.search(re.escape(name), " ".join(page.source.metadata.values(Topic.AUTHOR)), re.IGNORECASE)
+    declared = re.search(re.escape(name), " ".join(declared_names), re.IGNORECASE)
     return declared[0] if declared else name

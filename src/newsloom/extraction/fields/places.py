@@ -17,6 +17,10 @@ _END_LINES = 3
 _COMMENT_BOX = "[class*=omment],[id*=omment],[itemtype$=Comment],[class*=pinglun]"
 # A standfirst, a byline and a time.
 _DATELINE_LINES = 3
+# A time and a byline stand together, perhaps with a label or a job title between them.
+_NEIGHBOUR_LINES = 2
+# A field's probability is often shared by a few nodes.
+_MIN_NEIGHBOUR_PROBABILITY = 0.2
 _NO_DATELINE = (TagRole.FACT | TagRole.CAPTION | TagRole.FIGURE | TagRole.NAV).value
 _MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 
@@ -35,7 +39,7 @@ class Places:
     def _headline(self) -> int:
         """The line of the likeliest headline that is shown, or else the body's first."""
         for node, _ in self._output.best(Head.TITLE):
-            if not self._graph.roles.item(node) & TagRole.FACT.value:
+            if self._is_shown(node):
                 return self.line_of(node)
         return self._body_start
 
@@ -66,6 +70,27 @@ class Places:
         if line > self._body_end:
             return "after_body"
         return "in_body" if line > self._body_start else "before_headline"
+
+    def lines_outside_article(self, node: int) -> int:
+        """How far the node is above the headline or below the body."""
+        if not self._is_shown(node):
+            return 0
+        line = self.line_of(node)
+        return max(min(self._headline, self._body_start) - line, line - max(self._headline, self._body_end), 0)
+
+    def is_beside(self, node: int, head: Head) -> bool:
+        """Whether the node is in or next to a line in which the network sees another field."""
+        shown = [other for other, _ in self._output.best(head, _MIN_NEIGHBOUR_PROBABILITY) if self._is_shown(other)]
+        line = self.line_of(node)
+        return self._is_shown(node) and any(abs(self.line_of(other) - line) <= _NEIGHBOUR_LINES for other in shown)
+
+    def _is_shown(self, node: int) -> bool:
+        return not self._graph.roles.item(node) & TagRole.FACT.value
+
+    def line_node_before(self, node: int) -> int:
+        """The node of the line above the node's, which may hold its label."""
+        line_node: int = self._graph.line_nodes.item(max(self.line_of(node) - 1, 0))
+        return line_node
 
     def is_under_headline(self, node: int) -> bool:
         """Whether the node is in the first lines after the headline, and not past the body's first."""
@@ -103,7 +128,7 @@ class Places:
         """Whether the node is in a box for comments. A box that has the article too is only named after them."""
         if not self._has_body or self.line_of(node) <= self._body_start:
             return False
-        if self._graph.roles.item(node) & TagRole.FACT.value:
+        if not self._is_shown(node):
             return False
         box = self._graph.holder_of(node).closest(_COMMENT_BOX)
         if box is None or box not in self._graph.outline.elements.index:

@@ -35,11 +35,14 @@ _ZONE_TOLERANCE = timedelta(days=1)
 _ZONE_STEP = timedelta(minutes=30)
 # Room for a date with a byline. A longer line is a sentence, whose date is an event's.
 _MAX_DATELINE_WORDS = 20
+_MAX_LABEL_WORDS = 4
 # A date has at least a year, or a day and a month.
 _MIN_DATE_DIGITS = 4
 # Metadata under these names states the time of publication. Under others, such as "date", it may be any time.
 _STATING_NAME = re.compile(r"publish|pubdate|pub_date|issued", re.IGNORECASE)
 _TIME_MARKUP = re.compile(r"date|time|publish|posted")
+# A Chinese sentence or caption that tells of a day.
+_PROSE = re.compile(r"\d日.*。")
 _UPDATE_MARKUP = re.compile(r"modif|update")
 
 Pool = list[Candidate[Stamp]]
@@ -53,17 +56,22 @@ def published_options(output: Reading, values: ValueReader, places: Places) -> l
     candidates = [Candidate(_settled(each.value, certain_days), each.node, each.probability) for each in candidates]
     nodes = tuple(candidate.node for candidate in candidates)
 
-    pools = _without_updates(pooled(candidates, lambda stamp: stamp.day), values, places)
+    all_pools = pooled(candidates, lambda stamp: stamp.day)
+    pools = _without_updates(all_pools, values, places)
     # With no metadata behind it, even a time that the network is sure of may be a teaser's.
     if is_unrivalled(pools) and any(pools[0][0].value.day in stamp.days for stamp in declared):
-        return [Option(pools[0][0].node, unrivalled_features(pools[0]), nodes)]
+        features = unrivalled_features(pools[0]) | {"has_replaced_update": len(pools) < len(all_pools)}
+        return [Option(pools[0][0].node, features, nodes)]
     days = sorted(pool[0].value.day for pool in pools)
     options = []
     for pool in pools:
         features = common_features(pool, output, Head.PUBLISHED, places)
         features |= _declared_features(pool, values) | _shown_features(pool, values, places)
         features["has_clock"] = any(candidate.value.clock for candidate in pool)
+        features["is_ambiguous"] = all(candidate.value.ambiguous for candidate in pool)
         features["is_update"] = _is_update(pool, values)
+        features["has_replaced_update"] = len(pools) < len(all_pools) and pool is pools[0]
+        features["is_sure_alone"] = len(pools) == 1 and is_settled(pool)
         features["has_earlier_option"] = days[0] < pool[0].value.day
         features["has_later_option"] = days[-1] > pool[0].value.day
         is_stated = any(_is_plain_dateline(candidate, values, places) for candidate in pool)
@@ -175,7 +183,11 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
     peers = page.features.peers
     return {
         "is_shown": 1.0,
-        "has_label": values.says_published(line),
+        "has_label": values.says_published(line) or _is_label(places.line_node_before(node), values),
+        "is_beside_byline": places.is_beside(node, Head.AUTHOR),
+        "is_beside_source": places.is_beside(node, Head.SOURCE),
+        "is_in_article": bool(line_roles & TagRole.ARTICLE.value),
+        "is_in_prose": bool(_PROSE.search(values.credit_text(line))),
         "is_time_element": bool(page.graph.roles.item(node) & TagRole.TIME.value),
         "has_time_markup": bool(_TIME_MARKUP.search(markup)),
         "has_update_markup": bool(_UPDATE_MARKUP.search(markup)),
@@ -185,6 +197,11 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
         # Teasers and comments each have a date in the same markup.
         "is_one_of_many": int((peers == peers.item(node)).sum()) > 2,
     }
+
+
+def _is_label(line: int, values: ValueReader) -> bool:
+    """Whether the line has only a word such as "Published"."""
+    return values.page.features.length.item(line) <= _MAX_LABEL_WORDS and values.says_published(line)
 
 
 def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None:

@@ -24,6 +24,8 @@ from newsloom.page.tags import TagRole
 _SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author")
 # A line with more words is a sentence, which may mention an outlet without crediting it.
 _MAX_CREDIT_WORDS = 30
+# A year, a month and a day.
+_MIN_DATELINE_DIGITS = 6
 
 
 def source_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
@@ -31,10 +33,17 @@ def source_options(output: Reading, values: ValueReader, places: Places) -> list
     read = partial(_source_outside_comments, values, places)
     candidates = read_candidates(output, Head.SOURCE, read)
     if not is_settled(candidates) and values.language in UNSPACED_LANGUAGES:
-        labelled = [node for node in places.credit_lines if has_source_label(values.credit_text(node), values.language)]
-        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*labelled, *values.facts(Topic.SOURCE)])
+        lines = [node for node in places.credit_lines if _may_credit_source(node, values)]
+        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*lines, *values.facts(Topic.SOURCE)])
     pools = pooled(candidates, plain)
     return [Option(pool[0].node, _features(pool, output, values, places)) for pool in pools]
+
+
+def _may_credit_source(line: int, values: ValueReader) -> bool:
+    """Whether the line has a label for the source, or is a dateline, where an outlet's name needs none."""
+    features = values.page.features
+    is_dateline = features.digits.item(line) >= _MIN_DATELINE_DIGITS and features.length.item(line) <= _MAX_CREDIT_WORDS
+    return is_dateline or has_source_label(values.credit_text(line), values.language)
 
 
 def _source_outside_comments(values: ValueReader, places: Places, node: int) -> str | None:
@@ -59,6 +68,8 @@ def _features(pool: list[Candidate[str]], output: Reading, values: ValueReader, 
         "is_bare_word": not has_label and not is_known_outlet,
         "is_link": not has_label and bool(values.page.graph.roles.item(node) & TagRole.LINK.value),
         "is_beside_time": not has_label and bool(values.times_in(line_text[:200])),
+        "is_in_time_line": places.is_beside(node, Head.PUBLISHED),
+        "is_author": name in values.names(node),
         "is_in_sentence": values.page.features.length.item(node) > _MAX_CREDIT_WORDS,
         "is_declared": key in values.declared_keys(Topic.SOURCE),
         "is_site_name": key in values.declared_keys(Topic.SITE),

@@ -38,13 +38,18 @@ def title_options(output: Reading, values: ValueReader, places: Places) -> list[
     candidates = read_candidates(output, Head.TITLE, partial(_headline_in, values))
     pools = pooled(candidates or read_candidates(output, Head.TITLE, values.title), plain)
     if is_unrivalled(pools):
-        return [Option(_preferred(pools[0], values).node, unrivalled_features(pools[0]))]
+        best = _preferred(pools[0], values)
+        is_declared = any(best.value in title for title in values.page.source.metadata.values(Topic.TITLE))
+        return [Option(best.node, unrivalled_features(pools[0]) | {"is_unrivalled_as_declared": is_declared})]
+    keys = [plain(pool[0].value) for pool in pools]
     opening = _opening_words(values)
     options = []
-    for pool in pools:
+    for pool, key in zip(pools, keys, strict=True):
         best = _preferred(pool, values)
         features = common_features(pool, output, Head.TITLE, places)
         features |= _text_features(best.value, values, opening)
+        features["extends_other_option"] = any(other != key and other in key for other in keys)
+        features["is_end_of_other_option"] = any(other != key and other.endswith(key) for other in keys)
         if not values.is_metadata(best.node):
             features |= _markup_features(best, values, places)
         options.append(Option(best.node, features))
@@ -80,7 +85,7 @@ def _text_features(title: str, values: ValueReader, opening: set[str]) -> dict[s
         "log_length": math.log(len(key.encode()) + 1) - math.log(50),
         "is_declared": key in declared,
         "is_in_declared": any(key in each for each in declared),
-        "is_site_name": key in values.declared_keys(Topic.SITE),
+        "is_site_name": values.is_site_name(title),
         "share_not_in_body": len(words - opening) / max(len(words), 1),
     }
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from newsloom.extraction.fields.bylines import (
     MAX_BYLINE_CHARS,
+    ends_with_helper_label,
     has_source_label,
     is_outlet,
     plain,
@@ -30,6 +32,8 @@ _TOPICS = {topic.value: topic for topic in Topic}
 _NO_LINES = ints([])
 # A pen name stands alone in its element, and is no longer than this.
 _MAX_PEN_NAME_CHARS = 7
+# Two words and a colon.
+_LABEL_ATOMS = 3
 # What marks a link to a section or a tag.
 _CATEGORY_LINK = "a[rel~=tag],a[rel~=category],a[href*='/tag'],a[href*='/categor'],a[href*='/topic'],a[class*=categor]"
 
@@ -47,8 +51,8 @@ class ValueReader:
         self.language = language
         self.fetched_at = fetched_at
         self._graph = page.graph
-        host = host_of(page.source.url) if page.source.url else ""
-        self._times = time_reader(language, region_of(page.source.metadata.language, host))
+        self._host = host_of(page.source.url) if page.source.url else ""
+        self._times = time_reader(language, region_of(page.source.metadata.language, self._host))
         self._stamps_by_text: dict[str, list[Stamp]] = {}
         self._stamps_by_node: dict[int, list[Stamp]] = {}
         self._stamps_by_topic: dict[Topic, list[Stamp]] = {}
@@ -101,7 +105,8 @@ class ValueReader:
 
     def title(self, node: int) -> str:
         """The node's text as a headline."""
-        return self._graph.text(node)
+        # Some editors type a line break into a headline, where it is then shown as text.
+        return self._graph.text(node).replace("<br>", " ")
 
     def names(self, node: int) -> list[str]:
         """The authors that the node names."""
@@ -148,6 +153,22 @@ class ValueReader:
             if any(map(str.isdecimal, text)):
                 break
         return ""
+
+    def follows_helper_label(self, node: int) -> bool:
+        """Whether words such as "reviewed by" stand just before the node. Each may have an element of its own."""
+        start = self._graph.start.item(node)
+        before = self._graph.outline.atom_text[max(start - _LABEL_ATOMS, 0) : start]
+        return ends_with_helper_label(" ".join(filter(None, before)), self.language)
+
+    def is_site_name(self, name: str) -> bool:
+        """Whether the site declares this as its name, or has it as a part of its host."""
+        key = plain(name)
+        return key in self.declared_keys(Topic.SITE) or key.removeprefix("the") in self._host_keys
+
+    @cached_property
+    def _host_keys(self) -> set[str]:
+        host = self._host.removeprefix("www.")
+        return {plain(part).removeprefix("the") for part in (host, *host.split(".")[:-1])}
 
     def _is_category(self, node: int) -> bool:
         """Whether the node is a link to a section or a tag. Some sites file each writer under a tag."""

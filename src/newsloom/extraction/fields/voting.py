@@ -114,6 +114,7 @@ def common_features(pool: list[Candidate[V]], output: Reading, head: Head, place
         "log_probability": math.log(probability + _PROBABILITY_FLOOR),
         "log_against": math.log(1 - probability + _PROBABILITY_FLOOR),
         "log_absence": math.log(_absence_probability(output, head) + _PROBABILITY_FLOOR),
+        "log_lines_outside": math.log1p(min(places.lines_outside_article(candidate.node) for candidate in pool)),
     }
     features.update((places.place_of(candidate.node), 1.0) for candidate in pool)
     return features

@@ -30,6 +30,7 @@ class Vocabulary:
     mastheads: Terms
     source: Terms
     not_sources: Terms
+    desks: Terms
     agencies: Terms
     published: Terms
     modified: Terms

@@ -22,6 +22,7 @@ __all__ = [
     "MAX_BYLINE_CHARS",
     "UNSPACED_LANGUAGES",
     "ends_list_of_names",
+    "ends_with_helper_label",
     "has_byline_label",
     "has_source_label",
     "is_masthead",
@@ -44,8 +45,11 @@ _OPENING_PIECES = 2
 UNSPACED_LANGUAGES = {"zh", "ja", "ko"}
 """In these, a credit often stands within the first or the last paragraph."""
 
-# 文/某某, 某某/文, 某某報導, 【某地=某某】, and a name in brackets after the last sentence.
-_UNSPACED_CREDIT_FORMS = r"[文访訪][ |]*[/:：／╱丨｜●=＝]|[/／]文|報導|^【[^】]+[=＝]|。[ |]*[（(][^）)]{2,12}[）)]$"
+# 文/某某, 某某/文, 某某報導, 【某地=某某】, a name in brackets after the last sentence, and 某某新聞／某某.
+_UNSPACED_CREDIT_FORMS = (
+    r"[文访訪][ |]*[/:：／╱丨｜●=＝]|[/／]文|報導|^【[^】]+[=＝]|[。！？][”」]?[ |]*[（(][^）)]{2,12}[）)]\W?$"
+    r"|(?:[网網报報闻聞]|中心)[ |]*[/／╱][ |]*\w{2,3}[】）)]?$"
+)
 
 # One reader for each vocabulary, since each compiles its patterns.
 _spaced_reader = cache(SpacedNameReader)
@@ -75,6 +79,11 @@ def has_byline_label(text: str, language: str | None) -> bool:
     if language in UNSPACED_LANGUAGES and not text.isascii():
         return bool(_unspaced_label(language).search(text))
     return _spaced_reader(vocabulary(language)).has_label(text)
+
+
+def ends_with_helper_label(text: str, language: str | None) -> bool:
+    """Whether what follows the text is the name of an editor, a photographer or the like."""
+    return text.lower().rstrip(" :：/").endswith(vocabulary(language).helpers)
 
 
 def is_outlet(name: str, language: str | None) -> bool:
@@ -119,7 +128,8 @@ def _names_in(text: str, language: str | None, cued: bool) -> tuple[str, ...]:
     words = vocabulary(language)
     is_paragraph = len(text) > MAX_BYLINE_CHARS
     text = tidy(unicodedata.normalize("NFKC", text))
-    if language == "zh" and has_han(text):
+    # A Chinese page with a short or mixed text may be taken for one in another language.
+    if language not in {"ja", "ko"} and has_han(text):
         return tuple(_chinese_reader().read(text, cued=cued))
     if language == "ja" and not text.isascii():
         return tuple(_japanese_reader().read(without_times_and_contacts(text, language)))

@@ -23,11 +23,15 @@ _PIECE_AND_SEPARATOR = re.compile(
 )
 # The names that stand before a closing word, as in 體育中心/李明融報導.
 _BEFORE_REPORT = re.compile(r"([^\W\d]{2,3}(?:[ 、][^\W\d]{2,3})*?) ?(?:綜合|综合|採訪)?(?:報導|报导|报道|发自|發自)")
+# Between a cue and such a word stands a name, whatever it looks like, as in 记者秋生综合报导.
+_NAME_BEFORE_REPORT = re.compile(r" ?[^\W\d]{2,3} ?(?:綜合|综合|採訪|采访)(?:報導|报导|报道)")
 _SPACED_NAMES = re.compile(r"(?:[^\W\d]{2,3}[ |]+)+[^\W\d]*$")
 # A bracket with a day in it is the dateline itself, as in (武汉14日讯).
 _DAY = re.compile(r"\d日")
 _DATELINE_END = ("电", "電", "讯", "訊", "息", "报", "報", "】", "日", ")")
 _MAX_USUAL_NAME_CHARS = 4
+# Four names, whose spaces were lost.
+_MAX_JOINED_CHARS = 12
 _MAX_HAN_NAME_CHARS = 7
 _MAX_LATIN_NAME_CHARS = 20
 # A bracketed credit follows a dateline such as 本报北京5月14日电, or closes the text before its full stop.
@@ -75,7 +79,8 @@ class ChineseNameReader:
                 continue
             is_labelled = cue[0] == "By" or credit.lstrip(" |").startswith((":", "/", "丨", "╱"))
             if is_labelled or cue[0] not in self._weak_cues or credit.startswith((" ", "|")):
-                yield from self._listed_names(credit, allow_pen_name=is_labelled)
+                is_enclosed = bool(_NAME_BEFORE_REPORT.match(credit))
+                yield from self._listed_names(credit, allow_pen_name=is_labelled or is_enclosed)
 
     def _names_before_cue(self, before: str, after: str) -> Iterator[str]:
         """The cue may come last, as in (李艳 撰稿), or follow the outside writers, as in 徐静 本报记者 王春."""
@@ -113,6 +118,10 @@ class ChineseNameReader:
             if separator.endswith(_IMAGE_MARKS) or name.endswith(_PHOTO_MARKS):
                 return
             name = self._without_outlet(name)
+            joined = self._joined_names(name)
+            if joined:
+                yield from joined
+                continue
             if self._role_or_outlet.search(name):
                 continue
             if self._not_name.search(name):
@@ -133,6 +142,22 @@ class ChineseNameReader:
         if len(outlet) > 2 and self._role_or_outlet.search(outlet) and self._is_usual(name):
             return name
         return piece
+
+    def _joined_names(self, piece: str) -> list[str]:
+        """The names in a run such as 王骁缪仁义, if it can be cut in just one way."""
+        if not _MAX_USUAL_NAME_CHARS < len(piece) <= _MAX_JOINED_CHARS:
+            return []
+        if self._role_or_outlet.search(piece) or self._not_name.search(piece):
+            return []
+        cuts = list(self._cuts_into_names(piece))
+        return cuts[0] if len(cuts) == 1 else []
+
+    def _cuts_into_names(self, text: str) -> Iterator[list[str]]:
+        if not text:
+            yield []
+        for length in (2, 3):
+            if length <= len(text) and self._is_usual(text[:length]):
+                yield from ([text[:length], *rest] for rest in self._cuts_into_names(text[length:]))
 
     def _is_usual(self, name: str) -> bool:
         return name[:1] in self._surnames and 1 < len(name) <= _MAX_USUAL_NAME_CHARS and all(map(has_han, name))

@@ -28,7 +28,7 @@ class SourceReader:
         self._words = words
         # Only a Chinese label may run straight into the name.
         han_label = any_of(term for term in words.source if has_han(term[0]))
-        label = rf"(?:{any_of(words.source)}(?: ?\|? ?[:：]|\|)|{han_label})"
+        label = rf"(?:{any_of(words.source)}(?: ?\|? ?[:：]|\|)|{han_label}[︰﹕]?)"
         self._labelled = ignoring_case(rf"(?<!图片)(?<!圖片)(?<!image )(?<!photo ){label}[ |]*(?P<name>[^|]+)")
 
     @cached_property
@@ -37,8 +37,17 @@ class SourceReader:
         return ignoring_case(rf"(?:{person_credit}(?<!视频)|[(（\[【)）\]】,;。/╱]| \d\d).*")
 
     @cached_property
+    def _helper_credit(self) -> re.Pattern[str]:
+        return ignoring_case(rf"{any_of(self._words.helpers)}[ |]*:[ |]*[^|]*")
+
+    @cached_property
     def _outlet(self) -> re.Pattern[str]:
         return ignoring_case(any_of(self._words.outlets))
+
+    @cached_property
+    def _desk(self) -> re.Pattern[str]:
+        """A paper's own desk or the place of a report, as in 國際中心／台北報導."""
+        return re.compile(rf"^\w\w{any_of(self._words.desks)}$")
 
     @cached_property
     def _agency(self) -> re.Pattern[str]:
@@ -60,7 +69,7 @@ class SourceReader:
             return self._name_in(labelled["name"])
         if has_han(text):
             return self._unlabelled_han_name(text, cued=cued)
-        agency = self._agency.search(text)
+        agency = self._agency.search(self._helper_credit.sub("", text))
         if agency:
             return agency[0]
         return self._name_in(text) if cued else None
@@ -73,10 +82,11 @@ class SourceReader:
         if not cued and _OTHER_LABEL.match(text):
             return None
         pieces = _HAN_SEPARATOR.split(without_times_and_contacts(_OTHER_FIELD.sub("|", text), "zh"))
+        pieces = list(filter(plain, pieces))
         if not cued and len(pieces) > 1:
             pieces = [piece for piece in pieces if self._outlet.search(piece)]
         name = next(filter(None, map(self._name_in, pieces)), None)
-        if name is None or len(name) > _MAX_UNLABELLED_NAME_CHARS or "，" in name:
+        if name is None or len(name) > _MAX_UNLABELLED_NAME_CHARS or "，" in name or self._desk.search(name):
             return None
         return name
 

@@ -6,8 +6,14 @@ import unicodedata
 from newsloom.extraction.fields.times import time_reader
 
 HAN = "\u3400-\u9fff"
-# A mail address or handle, a URL, or a time of day with its zone.
-_CONTACT_OR_CLOCK = re.compile(r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+|\d\d?[:.]\d\d[^|]{0,9}")
+# A mail address or handle, or a URL.
+_CONTACT = r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+"
+# A time of day with its half of the day, its zone, and a closing word such as "hs". A name may follow it.
+_CLOCK = (
+    r"\d\d?[:.]\d\d(?:[:.]\d\d)?(?: ?[AaPp]\.? ?[Mm]\b\.?| Uhr)?(?: ?\(?[A-Z]{1,3}[TBCK]\b\)?)?"
+    r"(?: ?[a-zα-ωа-я]{1,5}\.?(?= ?(?:$|[|,)])))?"
+)
+_CONTACT_OR_CLOCK = re.compile(f"{_CONTACT}|{_CLOCK}")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MAY_HAVE_CONTACT_OR_TIME = re.compile(r"[\d@]|http|www")
 
