@@ -30,6 +30,7 @@ def read(*parts, after="", **options):
     ("line", "role"),
     [
         (PROMO, LineRole.PROMO),
+        ("Nell Ashcombe is a reporter who covers transport. She can be reached at nell@courier.example.", LineRole.BIO),
         (
             "Copyright 2024 The Courier. All rights reserved. It may not be republished or redistributed.",
             LineRole.LEGAL,

@@ -60,6 +60,8 @@ _IS_NEEDED = torch.tensor([role in NEEDED for role in roles.ROLES])
 _IS_OPTIONAL = torch.tensor([role in OPTIONAL for role in roles.ROLES])
 _SIDE = _IS_NEEDED * 1 + _IS_OPTIONAL * 2
 _SHOWS_IN_WORDING = torch.tensor([role not in {"boilerplate", "comment", "embed", "hidden"} for role in roles.ROLES])
+_RARITY = torch.tensor([4.0 if role in {"bio", "legal"} else 1.0 for role in roles.ROLES])
+"""Biographies and legal lines are few and stand in the same place. Unweighted, most biographies were called legal."""
 _SAME_SIDE = _SIDE[:, None] == _SIDE[None, :]
 
 
@@ -174,7 +176,7 @@ def _line_losses(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     log_probabilities = logits.log_softmax(1)
     exact = log_probabilities.gather(1, targets.clamp(min=0)[:, None])[:, 0]
     side = (log_probabilities.exp() * _SAME_SIDE[targets]).sum(1).add(_LABEL_NOISE).log()
-    return -side - _EXACT_ROLE_WEIGHT * exact
+    return -side - _EXACT_ROLE_WEIGHT * _RARITY[targets] * exact
 
 
 def _line_weights(example: Example) -> Floats:
