@@ -115,11 +115,23 @@ def test_every_command_shown_is_understood(arguments):
     assert found.make_context("newsloom", arguments).params
 
 
+def anchors_in(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^):]+)\)", page.read_text("utf-8"))]
+    broken = []
+    for page, link in links:
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_in(target)):
+            broken.append(f"{page.name}: {link}")
 
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert broken == []
 
 
 def test_the_generated_reference_is_up_to_date():
