@@ -136,10 +136,11 @@ def find_first_page(page: Page) -> str | None:
 def pager_links(page: Page) -> dict[str, int | None]:
     """The URLs of links that read as a number, an arrow or "next", each with its line; and the head's next page."""
     graph, features, outline = page.graph, page.features, page.graph.outline
-    is_number_or_arrow = (features.length <= 1) & ((features.digits > 0) | (features.boilerplate > 0))
-    says_next = (features.cues["next_page"] > 0) & (features.length < _MAX_PAGER_WORDS)
+    short_links = where(graph.has(TagRole.LINK) & (features.length < _MAX_PAGER_WORDS))
+    is_number_or_arrow = (features.length <= 1) & (features.digits + features.boilerplate > 0)
+    nodes = {*short_links[is_number_or_arrow[short_links]].tolist(), *features.with_cue("next_page", short_links)}
     line_by_href: dict[str, int] = {}
-    for atom in graph.start[where(graph.has(TagRole.LINK) & (is_number_or_arrow | says_next))].tolist():
+    for atom in map(graph.start.item, sorted(nodes)):
         link = outline.elements.objects[outline.atom_element.item(atom)].closest("a")
         href = link.attr("href") if link else None
         if href:

@@ -17,6 +17,7 @@ Key = TypeVar("Key", bound=Hashable)
 IntView: TypeAlias = "memoryview[Any]"  # intp
 ByteView: TypeAlias = "memoryview[Any]"  # uint8
 HashView: TypeAlias = "memoryview[Any]"  # uint32
+RowView: TypeAlias = "memoryview[Any]"  # uint16
 FloatView: TypeAlias = "memoryview[Any]"  # float32
 DoubleView: TypeAlias = "memoryview[Any]"  # float64
 IntTable: TypeAlias = "memoryview[Any]"  # intp, in two dimensions

@@ -1,6 +1,7 @@
 """What the networks read of each node: numbers, and hashed tokens of its markup and text.
 
-The numbers are counts of what a node holds (`loops/counting.py`) and features of its place (`loops/numbers.py`).
+The numbers are counts of what a node holds (`loops/counting.py` and `loops/node_counts.py`) and features of its place
+(`loops/numbers.py`).
 """
 
 from __future__ import annotations
@@ -12,9 +13,10 @@ import numpy as np
 from newsloom.page.arrays import Floats, Ints, groups_of, prefix_sums
 from newsloom.page.cues import CueWords, cue_table, current_cue_words
 from newsloom.page.graph import Graph
-from newsloom.page.loops.columns import Columns, log_counts
-from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text, nodes_with_cue, running_totals
+from newsloom.page.loops.columns import Columns
+from newsloom.page.loops.counting import CUE_COUNTS, TEXT_COUNTS, count_cues, count_text, nodes_with_cue
 from newsloom.page.loops.markup import Classes, group_peers, node_tokens, read_classes
+from newsloom.page.loops.node_counts import COUNT_FEATURES, count_features, in_nodes, per_word, running_totals
 from newsloom.page.loops.numbers import add_image_size, add_line_shape, add_position, add_relatives
 from newsloom.page.tags import TagRole
 from newsloom.page.words import split_words
@@ -22,15 +24,9 @@ from newsloom.page.words import split_words
 FEATURE_VERSION = 1
 """Raised whenever features change, so that weights trained on others are refused."""
 
-_COLUMN = {name: column for column, name in enumerate(TEXT_COUNTS)}
-_PER_WORD = slice(_COLUMN["linked"], None)
-"""These counts are also given for each word of the node."""
-_MAX_PER_WORD = 2
-"""A row of punctuation has hardly a word, and would dwarf every other feature."""
-
-_TEXT_COUNT_NAMES = [f"count_of_{name}" for name in TEXT_COUNTS]
-_CUE_COUNT_NAMES = [f"count_of_cue_{name}" for name in CUE_COUNTS]
-_PER_WORD_NAMES = [f"{name}_per_word" for name in TEXT_COUNTS[_PER_WORD]]
+_READ_COUNTS = ("words", "length", "linked", "digit_chars", "prose", "title_words", "boilerplate_chars")
+_READ_COLUMNS = [TEXT_COUNTS.index(name) for name in _READ_COUNTS]
+_PROSE_COLUMN = TEXT_COUNTS.index("prose")
 _ROLE_NAMES = [f"in_{name.lower()}" for name in TagRole.__members__]
 
 
@@ -42,24 +38,26 @@ class Features:
         self._words = split_words(graph.outline.atom_text)
         atom_counts, self._shortest_title = count_text(graph, self._words)
         self._totals = running_totals(atom_counts)
-        self._counts = self._in_nodes(self._totals)
-        self._cue_counts: dict[CueWords, Floats] = {}
+        self._cue_totals: dict[CueWords, Floats] = {}
+        counts = dict(zip(_READ_COUNTS, in_nodes(graph, self._totals, _READ_COLUMNS), strict=True))
+        self._prose = counts["prose"]
+        self._title_words = counts["title_words"]
 
-        self.length = self._count("length")
+        self.length: Floats = counts["length"]
         """In words, with Han characters counted as a part of one."""
-        self.linked = self._count("linked")
+        self.linked: Floats = counts["linked"]
         """The length of the part that is in links."""
-        self.digits = self._count("digit_chars")
-        words = np.maximum(self._counts[:, _COLUMN["words"]], 1)
-        self.relevance = _per_word(self._counts[:, _COLUMN["title_words"]], words)
+        self.digits: Floats = counts["digit_chars"]
+        self.relevance = per_word(counts["title_words"], counts["words"])
         """The share of the node's words that are in the page's titles."""
-        self.boilerplate = _per_word(self._counts[:, _COLUMN["boilerplate_chars"]], words)
+        self.boilerplate = per_word(counts["boilerplate_chars"], counts["words"])
         """Characters such as | » © for each word."""
 
     @cached_property
     def cues(self) -> dict[str, Floats]:
         """How many words of each kind of cue the node has, by the language files as they are now."""
-        return dict(zip(CUE_COUNTS, self._count_cues(current_cue_words()).T, strict=True))
+        counts = in_nodes(self._graph, self._total_cues(current_cue_words()), list(range(len(CUE_COUNTS))))
+        return dict(zip(CUE_COUNTS, counts, strict=True))
 
     def with_cue(self, kind: str, nodes: Ints) -> list[int]:
         """Those of these nodes that have a cue of this kind. For a few nodes it is quicker than `cues`."""
@@ -84,28 +82,17 @@ class Features:
     def columns(self, cue_words: CueWords, nodes: Ints | None = None) -> Columns:
         """The named numbers of all nodes or of `nodes`, for a network that was trained with these cue words."""
         graph = self._graph
-        counts = self._counts
-        cue_counts = self._count_cues(cue_words)
-        roles = graph.roles
-        if nodes is not None:
-            counts = counts.take(nodes, axis=0)
-            cue_counts = cue_counts.take(nodes, axis=0)
-            roles = roles.take(nodes)
-
+        rows = np.arange(len(graph)) if nodes is None else nodes
         columns = Columns(len(graph), nodes)
-        columns.extend(_TEXT_COUNT_NAMES, log_counts(counts))
-        columns.extend(_CUE_COUNT_NAMES, log_counts(cue_counts))
-        words = np.maximum(counts[:, _COLUMN["words"], None], 1)
-        columns.extend(_PER_WORD_NAMES, _per_word(counts[:, _PER_WORD], words))
+        columns.extend(COUNT_FEATURES, count_features(graph, rows, self._totals, self._total_cues(cue_words)))
 
-        share_of_title = np.minimum(self._count("title_words") / self._shortest_title, 1)
-        prose_totals = self._totals[:, _COLUMN["prose"]].copy()
-        add_position(columns, graph, share_of_title * self.relevance, prose_totals)
-        add_relatives(columns, graph, self.peers, self._count("prose"), self.length)
+        share_of_title = np.minimum(self._title_words / self._shortest_title, 1)
+        add_position(columns, graph, share_of_title * self.relevance, self._totals[:, _PROSE_COLUMN].copy())
+        add_relatives(columns, graph, self.peers, self._prose, self.length)
         add_line_shape(columns, graph, self._words, self.length, self.same_text)
         add_image_size(columns, graph)
 
-        role_bytes = roles.astype("<u4").view(np.uint8).reshape(len(roles), -1)
+        role_bytes = graph.roles.take(rows).astype("<u4").view(np.uint8).reshape(len(rows), -1)
         has_role = np.unpackbits(role_bytes, axis=1, count=len(TagRole), bitorder="little")
         columns.extend(_ROLE_NAMES, has_role)
         return columns
@@ -114,22 +101,7 @@ class Features:
     def _classes(self) -> Classes:
         return read_classes(self._graph)
 
-    def _count(self, name: str) -> Floats:
-        return self._counts[:, _COLUMN[name]].copy()
-
-    def _count_cues(self, cue_words: CueWords) -> Floats:
-        if cue_words not in self._cue_counts:
-            atom_counts = count_cues(self._words, cue_table(cue_words))
-            self._cue_counts[cue_words] = self._in_nodes(running_totals(atom_counts))
-        return self._cue_counts[cue_words]
-
-    def _in_nodes(self, totals: Floats) -> Floats:
-        """The counts of each node, from the running totals over the atoms."""
-        counts: Floats = totals.take(self._graph.end, axis=0)
-        counts -= totals.take(self._graph.start, axis=0)
-        return counts
-
-
-def _per_word(counts: Floats, words: Floats) -> Floats:
-    shares: Floats = counts / words
-    return np.minimum(shares, _MAX_PER_WORD, out=shares)
+    def _total_cues(self, cue_words: CueWords) -> Floats:
+        if cue_words not in self._cue_totals:
+            self._cue_totals[cue_words] = running_totals(count_cues(self._words, cue_table(cue_words)))
+        return self._cue_totals[cue_words]

@@ -16,12 +16,11 @@ if cython.compiled:
     IntView = cython.typedef(cython.Py_ssize_t[::1])
     ByteView = cython.typedef(cython.uchar[::1])
     HashView = cython.typedef(cython.uint[::1])
-    FloatView = cython.typedef(cython.float[::1])
     DoubleView = cython.typedef(cython.double[::1])
     IntTable = cython.typedef(cython.Py_ssize_t[:, ::1])
     FloatTable = cython.typedef(cython.float[:, ::1])
 else:
-    from newsloom.page.arrays import ByteView, DoubleView, FloatTable, FloatView, HashView, IntTable, IntView
+    from newsloom.page.arrays import ByteView, DoubleView, FloatTable, HashView, IntTable, IntView
 
 _COUNTED_CHARS = list(Char)[Char.UPPER : Char.SPACE]
 _CHAR_COUNTS = tuple(f"{kind.name.lower()}_chars" for kind in _COUNTED_CHARS)
@@ -181,17 +180,6 @@ def nodes_with_cue(graph: Graph, words: Words, node_array: Ints, cue_table: Hash
                 found.append(node)
                 break
     return found
-
-
-def running_totals(atom_counts: Floats) -> Floats:
-    """Row `i` sums the atoms before atom `i`, and one more row sums them all."""
-    width: cython.Py_ssize_t = atom_counts.shape[1]
-    table = np.zeros((len(atom_counts) + 1, width), np.float32)
-    counts: FloatView = atom_counts.ravel().data
-    totals: FloatView = table.ravel().data
-    for place in range(len(counts)):
-        totals[place + width] = totals[place] + counts[place]
-    return table
 
 
 @cython.cfunc
