@@ -1,31 +1,37 @@
 """The share of pages whose body is clean and whole.
 
-python benchmarks/clean.py CORPUS [LABELS.jsonl] [--failures]
+python benchmarks/clean.py CORPUS [LABELS.jsonl] [--failures] [--peers]
 
-Read the failures of dev only: the pages of `labels/roles-held.jsonl` are for the reported figure.
+The default labels are the corpus's own `roles-dev.jsonl`. Read the failures of those only: the pages of
+`labels/roles-held.jsonl` are for the reported figure.
 """
 
 import argparse
 from pathlib import Path
 
+import peers
 from tables import print_table
 
 import newsloom
 from newsloom.evaluation.blocks import block_texts, read_labelled_pages
 from newsloom.evaluation.cleanness import cleanness, faults_of
 
-LABELS = Path(__file__).parent.parent / "labels"
+DEV_LABELS = "roles-dev.jsonl"
 LANGUAGES = {"en": "English", "zh": "Chinese"}
 
 
-def judge(corpus, labels):
+def newsloom_body(html, row):
+    return {"body": newsloom.extract(html, row.url).body}
+
+
+def judge(corpus, labels, tool=newsloom_body):
     """Each page's row, with the faults of its body."""
-    judged = []
-    for page in read_labelled_pages(corpus, labels):
-        html = page.row.html()
-        body = newsloom.extract(html, page.row.url).body
-        judged.append((page.row, faults_of(body, page.roles, block_texts(html))))
-    return judged
+    pages = read_labelled_pages(corpus, labels)
+    found, _ = peers.run(tool, [page.row for page in pages])
+    return [
+        (page.row, faults_of(fields.get("body") or "", page.roles, block_texts(page.row.html())))
+        for page, fields in zip(pages, found, strict=True)
+    ]
 
 
 def cleanness_by_language(judged):
@@ -38,20 +44,27 @@ def cleanness_by_language(judged):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("labels", type=Path, nargs="?", default=LABELS / "roles-dev.jsonl")
+    parser.add_argument("labels", type=Path, nargs="?")
+    parser.add_argument("--peers", action="store_true", help="also measure the peers that are installed")
     parser.add_argument("--failures", action="store_true", help="list each page's missing and stray text")
     arguments = parser.parse_args()
-    judged = judge(arguments.corpus, arguments.labels)
+    labels = arguments.labels or arguments.corpus / DEV_LABELS
+    judged = judge(arguments.corpus, labels)
     if arguments.failures:
         for row, faults in judged:
             for text in faults.missing:
                 print(f"{row.id}  missing  {text[:100]}")
             for text in faults.stray:
                 print(f"{row.id}  stray    {text[:100]}")
+    by_tool = {"newsloom": judged}
+    if arguments.peers:
+        by_tool |= {name: judge(arguments.corpus, labels, tool) for name, tool in peers.FOR_BODIES.items()}
     rows = [
-        [name, each.pages, each.both, each.clean, each.whole] for name, each in cleanness_by_language(judged).items()
+        [tool, language, each.pages, each.both, each.clean, each.whole]
+        for tool, pages in by_tool.items()
+        for language, each in cleanness_by_language(pages).items()
     ]
-    print_table("Share of pages", ["", "pages", "clean and whole", "clean", "whole"], rows)
+    print_table("Share of pages", ["tool", "language", "pages", "clean and whole", "clean", "whole"], rows)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,6 @@ python benchmarks/compare.py CORPUS [--split dev|test] [--only TOOL ...] [--char
 """
 
 import argparse
-import logging
-import time
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -29,22 +26,9 @@ def newsloom_links(html, row):
     return fields_of(newsloom.find_links(html, row.url))
 
 
-def run(tool, rows):
-    """Each row's prediction and processor time. The first page is read once before, so that imports are not timed."""
-    found, milliseconds = [], []
-    for row in [rows[0], *rows]:
-        html, start = row.html(), time.process_time()
-        try:
-            found.append(tool(html, row))
-        except Exception:  # a peer may raise anything; the page then counts as empty
-            found.append({})
-        milliseconds.append((time.process_time() - start) * 1000)
-    return found[1:], np.array(milliseconds[1:])
-
-
 def compare(title, tools, rows, metrics):
     """Gives the lines of the table for all pages."""
-    results, tables = {name: run(tool, rows) for name, tool in tools.items()}, []
+    results, tables = {name: peers.run(tool, rows) for name, tool in tools.items()}, []
     for subset, places in (
         ("all", range(len(rows))),
         ("Chinese", [n for n, r in enumerate(rows) if r.language == "zh"]),
@@ -80,8 +64,6 @@ def main():
     parser.add_argument("--only", nargs="*", help="the peers to run; all that are installed by default")
     parser.add_argument("--chart", type=Path, help="draw accuracy against speed in this file")
     arguments = parser.parse_args()
-    logging.disable()
-    warnings.simplefilter("ignore")
 
     def rows(name):
         return read_sets(arguments.corpus, [name], [arguments.split])

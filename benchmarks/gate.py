@@ -10,7 +10,7 @@ import json
 import sys
 from pathlib import Path
 
-from clean import LABELS, cleanness_by_language, judge
+from clean import DEV_LABELS, cleanness_by_language, judge
 from tables import print_table
 
 from newsloom.evaluation import evaluate
@@ -27,7 +27,7 @@ def measure(corpus):
 
 
 def clean_and_whole(corpus):
-    shares = cleanness_by_language(judge(corpus, LABELS / "roles-dev.jsonl"))["all"]
+    shares = cleanness_by_language(judge(corpus, corpus / DEV_LABELS))["all"]
     return {"articles clean and whole": round(shares.both, 4), "articles whole": round(shares.whole, 4)}
 
 

@@ -1,11 +1,31 @@
 """The tools that newsloom is compared with. Each takes a page's bytes and its row, and gives fields by label name."""
 
+import logging
+import time
+import warnings
 from functools import cache
 from importlib.util import find_spec
 from urllib.parse import urljoin
 
+import numpy as np
+
 from newsloom.text.encoding import decode
 from newsloom.urls import site_of
+
+
+def run(tool, rows):
+    """Each row's prediction and processor time. The first page is read once before, so that imports are not timed."""
+    found, milliseconds = [], []
+    logging.disable()
+    warnings.simplefilter("ignore")
+    for row in [rows[0], *rows]:
+        html, start = row.html(), time.process_time()
+        try:
+            found.append(tool(html, row))
+        except Exception:  # a peer may raise anything; the page then counts as empty
+            found.append({})
+        milliseconds.append((time.process_time() - start) * 1000)
+    return found[1:], np.array(milliseconds[1:])
 
 
 def _iso(moment):
@@ -31,6 +51,21 @@ def trafilatura(html, row):
         "authors": article.author and article.author.split("; "),
         "images": article.image and [article.image],
     }
+
+
+def precise_trafilatura(html, row):
+    import trafilatura as tool
+
+    text = tool.extract(decode(html), url=row.url, favor_precision=True, include_comments=False)
+    title = tool.extract_metadata(decode(html)).title
+    return {"body": text.removeprefix(title or "")}
+
+
+def readability(html, row):
+    from lxml.html import fromstring
+    from readability import Document
+
+    return {"body": " ".join(fromstring(Document(decode(html)).summary()).itertext())}
 
 
 def newspaper4k(html, row):
@@ -91,5 +126,11 @@ FOR_ARTICLES = _installed(
     ("newspaper4k", "newspaper", newspaper4k),
     ("news-please", "newsplease", news_please),
     ("Resiliparse", "resiliparse", resiliparse),
+)
+FOR_BODIES = _installed(
+    ("trafilatura", "trafilatura", trafilatura),
+    ("trafilatura, favouring precision", "trafilatura", precise_trafilatura),
+    ("newspaper4k", "newspaper", newspaper4k),
+    ("readability-lxml", "readability", readability),
 )
 FOR_LISTS = _installed(("newspaper4k", "newspaper", newspaper4k_links))

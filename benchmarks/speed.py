@@ -85,7 +85,9 @@ def templates(corpus):
     start = time.perf_counter()
     learned = [newsloom.learn_template((html, row.url) for html, row in pages[:TRAINING_PAGES]) for pages in groups]
     yield ["Learning a template from 50 stories", f"{(time.perf_counter() - start) / len(groups):.1f} s", None]
-    jobs = [(*page, template) for pages, template in zip(groups, learned, strict=True) for page in pages[TRAINING_PAGES:]]
+    jobs = [
+        (*page, template) for pages, template in zip(groups, learned, strict=True) for page in pages[TRAINING_PAGES:]
+    ]
     ours, theirs = (
         min(seconds(lambda read=read: list(starmap(read, jobs))) for _ in range(2)) / len(jobs) * 1000
         for read in (
