@@ -23,6 +23,7 @@ from newsloom.cli.terminal import (
     ModelFolder,
     PictureFolder,
     Pictures,
+    Since,
     log_as_json,
     write_listing,
 )
@@ -33,9 +34,13 @@ if TYPE_CHECKING:
     from newsloom.store.watched import WatchedUrl
     from newsloom.watching.site_lists import ListedSite
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep the list of sites that workers collect.")
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Keep the list of sites that workers collect.\n\nSee docs/watching.md.",
+)
 
-Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched addresses, or their sites.")]
+Named = Annotated[list[str], typer.Argument(metavar="URL|SITE", help="Watched URLs, or their sites.")]
 
 _TABLE_COLUMNS = ("url", "state", "stories", "last_story_at", "due_at", "problem", "advice")
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".opml", ".xml", ".xlsx", ".xls")
@@ -43,20 +48,35 @@ _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".jsonl", ".opml", ".xml", ".xlsx", ".
 
 @app.command()
 def add(
-    sources: Annotated[list[str], typer.Argument(metavar="URL|FILE", help="Addresses, or text, CSV or OPML files.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="URL|FILE", help="Home pages, sections, feeds or sitemaps, or files that list them."),
+    ],
     db: Db = DB,
     delay: Annotated[
-        str | None, typer.Option(envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between requests.")
+        str | None,
+        typer.Option(
+            envvar="NEWSLOOM_DELAY", metavar="SECONDS", help="The pause between two requests to the site.  [default: 1]"
+        ),
     ] = None,
-    every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 10m or 1h30m.  [default: auto]")] = None,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Leave out stories from before this day.")] = None,
+    every: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SPAN",
+            help="Read all lists at this fixed pace: seconds, 10m, 1h30m, 2 days or 30分钟.  [default: auto]",
+        ),
+    ] = None,
+    since: Since = None,
     include: Include = None,
     exclude: Exclude = None,
     render: Annotated[Render | None, typer.Option(help=f"{RENDER_HELP}  [default: auto]")] = None,
     header: Headers = None,
     cookie: Cookies = None,
 ) -> None:
-    """Watch sites, or change the settings of watched ones."""
+    """Watch sites, or change the settings of watched ones.
+
+    For a URL that is watched already, only the settings that you give are changed.
+    """
     from newsloom.fetch.headers import typed_headers
     from newsloom.store import Store
     from newsloom.watching.adding import Caller, add_sites
@@ -84,7 +104,7 @@ def _sites_in(source: str) -> list[ListedSite]:
 
 @app.command("list")
 def list_(db: Db = DB, as_json: AsJson = False) -> None:
-    """List the watched addresses, and how each is doing."""
+    """List the watched URLs, and how each is doing."""
     from newsloom.store import Store
     from newsloom.watching.states import address_to_dict, all_sites
 
@@ -112,7 +132,10 @@ def remove(names: Named, db: Db = DB) -> None:
 
 @app.command()
 def pause(names: Named, db: Db = DB) -> None:
-    """Leave sites alone until they are resumed."""
+    """Stop collecting sites until they are resumed.
+
+    A crawl that is under way stops too, and what it has not fetched yet waits.
+    """
     from newsloom.watching import steering
 
     _steer(steering.pause, names, db, "paused")
@@ -120,7 +143,10 @@ def pause(names: Named, db: Db = DB) -> None:
 
 @app.command()
 def resume(names: Named, db: Db = DB) -> None:
-    """Collect sites at once, paused ones too, with all their lists."""
+    """Have sites collected now, and end their pause.
+
+    A worker reads all their lists without waiting until they are due.
+    """
     from newsloom.watching import steering
 
     _steer(steering.collect_now, names, db, "resumed")
@@ -138,19 +164,24 @@ def _steer(action: Callable[[Store, list[WatchedUrl]], None], names: list[str], 
 
 def worker(
     db: Db = DB,
-    once: Annotated[bool, typer.Option("--once", help="Stop when nothing is due.")] = False,
+    once: Annotated[bool, typer.Option("--once", help="Stop when nothing is due, as for cron.")] = False,
     sites_at_once: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many sites are collected at once.")
     ] = SITES_AT_ONCE,
     metrics: Annotated[
-        str | None, typer.Option(envvar="NEWSLOOM_METRICS", metavar="[HOST:]PORT", help="Serve Prometheus metrics.")
+        str | None,
+        typer.Option(envvar="NEWSLOOM_METRICS", metavar="[HOST:]PORT", help="Serve Prometheus metrics on this port."),
     ] = None,
     check_days: CheckDays = CHECK_DAYS,
     models: ModelFolder = None,
     pictures: Pictures = False,
     picture_folder: PictureFolder = Path(PICTURE_FOLDER),
 ) -> None:
-    """Collect each watched site when it is due, until stopped."""
+    """Collect each watched site when it is due.
+
+    It runs until it is stopped, and then exits with 0. It also sends alerts, and works through queued URLs and
+    archives. See docs/watching.md.
+    """
     from newsloom.crawl.options import CrawlOptions
     from newsloom.store import Store
     from newsloom.worker import run_worker
