@@ -58,6 +58,8 @@ def test_every_route_is_typed_and_answers_as_it_says(serve, proxy):
         model = models[schemas[0]["$ref"].rpartition("/")[2]]
         model.model_validate_json(answer.body, strict=True, extra="forbid")
 
+    unstorable = {"corrections": {"leave_out_text": ["\ud800"]}}
+    assert api.ask("POST", "/api/templates/courier.example/correct", unstorable).status == 422
     history = api.get("/api/templates/courier.example").json
     assert [each["change"] for each in history["events"]][-3:] == ["pinned", "rolled back", "corrected"]
     assert history["versions"][-1]["pinned"]

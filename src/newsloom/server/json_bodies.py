@@ -64,7 +64,12 @@ def validated_body(model: type[Model], body: bytes, content_type: str | None) ->
 
 class _BoundedJsonRequest(Request):
     async def json(self) -> Any:
-        return parse_json(await self.body(), self.headers.get("content-type"))
+        value = parse_json(await self.body(), self.headers.get("content-type"))
+        try:
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            raise HTTPException(422, "the JSON has half of a surrogate pair, which is no character") from error
+        return value
 
 
 class BoundedJsonRoute(APIRoute):
