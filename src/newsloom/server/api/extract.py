@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -26,7 +26,7 @@ router = APIRouter(prefix="/api")
 # `curl -d` calls everything a form, so JSON is also known by its opening. No page begins like this.
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*["}]')
 _FORM_FIELD = re.compile(rb"(?:url|html)=")
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "html": "<title>Bridge reopens</title><h1>Bridge reopens</h1><p>The footbridge opened again on Monday.</p>",
     "url": "https://courier.example/local/bridge.html",
 }
