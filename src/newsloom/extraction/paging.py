@@ -84,8 +84,10 @@ def _keys_of_next_page(page: Page, url: str, pager: dict[str, int | None], last_
 def _is_next_counted_from_zero(page: Page, url: str, target: str) -> bool:
     """Many sites call the second page _1.htm. Only the number that the link shows tells this from a first page."""
     label = _label_counted_from_zero(url, target)
+    if label is None:
+        return False
     anchors = page.anchors
-    if label is None or target not in anchors.urls:
+    if target not in anchors.urls:
         return False
     nodes = anchors.nodes[anchors.targets == anchors.urls.index(target)].tolist()
     return any(page.graph.text(node).strip("[] ") == label for node in nodes)
