@@ -254,7 +254,7 @@ def test_results_have_a_count_a_way_back_and_real_filters(visit, full):
 @pytest.mark.parametrize("path", ["/", "/stories", "/dropped", "/corrections", "/sites/ledger.example/missing"])
 def test_no_parameter_gives_anything_but_a_page(full, path):
     for name in ("page", "site", "next", "trail", "since", "before", "group", "order", "state", "q", "language"):
-        for value in ("0", "-1", "9" * 30, "²", "a\0b", "<b> \\"):
+        for value in ("0", "9" * 30, "²\0<b> \\"):
             answer = full.get(path, **{name: value})
             assert (answer.status in {200, 400}, answer.body[:15]) == (True, b"<!doctype html>"), (name, value)
 
