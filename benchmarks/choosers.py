@@ -3,7 +3,7 @@
 python benchmarks/choosers.py CORPUS [--write]
 
 The figures are on the pages that the shipped content network was not trained on: the dev split, and the model-labelled
-Chinese articles.
+articles.
 """
 
 import argparse
@@ -58,20 +58,21 @@ def cross_validated(examples):
 def figures(outcomes):
     real = [(example, tally, confidence) for example, tally, confidence in outcomes if not example.is_undated]
     dev = [(example, tally) for example, tally, _ in real if example.row.path.parent.name == "dev"]
-    chinese = [tally for example, tally, _ in real if example.row.path.parent.name != "dev"]
+    labelled = [(example, tally) for example, tally, _ in real if example.row.path.parent.name != "dev"]
     sure = [is_exact(tally) for _, tally, confidence in real if confidence >= SURE_CONFIDENCE]
     invented = [tally.given for example, tally, _ in outcomes if example.is_undated]
     return [
         summarise([tally for _, tally in dev]).f1,
         summarise([tally for example, tally in dev if example.row.language == "zh"]).f1,
-        summarise(chinese).f1,
+        summarise([tally for example, tally in labelled if example.row.language == "zh"]).f1,
+        summarise([tally for example, tally in labelled if example.row.language != "zh"]).f1,
         len(sure) / sum(tally.given > 0 for _, tally, _ in real),
         fmean(sure or [1]),
         fmean(invented) if invented else None,
     ]
 
 
-HEADINGS = ["", "dev", "Chinese dev", "model-labelled Chinese", "sure", "right when sure", "invented"]
+HEADINGS = ["", "dev", "Chinese dev", "model-labelled Chinese", "others", "sure", "right when sure", "invented"]
 
 
 def main():

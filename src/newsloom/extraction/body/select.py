@@ -24,6 +24,8 @@ _MIN_INLINE_IMAGE_PROBABILITY = 0.1
 _MIN_LINKED_IMAGE_PROBABILITY = 0.7
 _ENLARGING_LINK = re.compile(r"^(?:#|javascript:|$)|\.(?:jpe?g|png|webp|gif|avif)", re.IGNORECASE)
 _BOILERPLATE_CLASS = re.compile(r"author[-_]*(?:image|img|photo|picture)|avatar|signup", re.IGNORECASE)
+# The image, a link or a wrapper, and their box. One that is further out may hold the article too.
+_BOX_DEPTH = 3
 _FIGURE_ROLES = (TagRole.FIGURE | TagRole.LINK | TagRole.ASIDE | TagRole.NAV | TagRole.FOOTER).value
 # The box of all slides, which has several figures.
 _GALLERY = (
@@ -49,9 +51,10 @@ def _select_images(page: Page, probabilities: Floats, body_lines: Ints) -> tuple
         node = graph.element_node.item(image)
         is_likely = probabilities.item(node) >= _MIN_IMAGE_PROBABILITY or _is_inline(page, node, containers)
         is_own = is_likely and not _is_teaser(page, image, probabilities)
-        if (is_own or _is_declared(page, image)) and not _is_boilerplate(page, image):
+        if is_own or _is_declared(page, image):
             images.append(image)
-    return tuple(sorted({*images, *_further_figures(page, images, body_lines)}))
+    images += _further_figures(page, images, body_lines)
+    return tuple(sorted(image for image in images if not _is_boilerplate(page, image)))
 
 
 def _is_declared(page: Page, image: int) -> bool:
@@ -65,9 +68,13 @@ def _is_declared(page: Page, image: int) -> bool:
 def _is_boilerplate(page: Page, image: int) -> bool:
     """Whether the image or its box is marked up as a writer's portrait or a form's illustration."""
     element = page.graph.outline.elements.objects[image]
-    box = element.parent
-    box_class = box.attr("class") if isinstance(box, Element) else None
-    return bool(_BOILERPLATE_CLASS.search(f"{element.attr('class')} {box_class}"))
+    for _ in range(_BOX_DEPTH):
+        if _BOILERPLATE_CLASS.search(element.attr("class") or ""):
+            return True
+        if not isinstance(element.parent, Element):
+            break
+        element = element.parent
+    return False
 
 
 def _is_teaser(page: Page, image: int, probabilities: Floats) -> bool:

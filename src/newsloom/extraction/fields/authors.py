@@ -43,6 +43,7 @@ _MAX_BYLINE_WORDS = 25
 # Other names among the likeliest few nodes are enough to cast doubt.
 _CHECKED_NODES = 3
 _USUAL_NAME_WORDS = 3
+_USUAL_HAN_NAME_CHARS = 3
 _AUTHOR_MARKUP = re.compile(r"author|byline|writer|autor|reporter")
 
 Names = list[str]
@@ -142,7 +143,7 @@ def _name_features(names: Names, values: ValueReader) -> dict[str, float]:
         "has_several_names": len(names) > 1,
         "is_one_word": _is_one_word(names[0]),
         "is_site_name": values.is_site_name(names[0]),
-        "has_chinese_name_length": values.language == "zh" and len(names[0]) <= _USUAL_NAME_WORDS,
+        "has_chinese_name_length": values.language == "zh" and len(names[0]) <= _USUAL_HAN_NAME_CHARS,
         "is_long": len(names[0].split()) > _USUAL_NAME_WORDS,
         "is_outlet": is_outlet(names[0], values.language),
     }

@@ -24,6 +24,8 @@ from newsloom.page.tags import TagRole
 _SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author")
 # A line with more words is a sentence, which may mention an outlet without crediting it.
 _MAX_CREDIT_WORDS = 30
+# A byline may name an agency. Its probability is often shared by a few nodes.
+_MIN_BYLINE_PROBABILITY = 0.2
 # A year, a month and a day.
 _MIN_DATELINE_DIGITS = 6
 
@@ -35,8 +37,16 @@ def source_options(output: Reading, values: ValueReader, places: Places) -> list
     if not is_settled(candidates) and values.language in UNSPACED_LANGUAGES:
         lines = [node for node in places.credit_lines if _may_credit_source(node, values)]
         candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*lines, *values.facts(Topic.SOURCE)])
+    elif not candidates:
+        bylines = [places.line_node_of(node) for node, _ in output.best(Head.AUTHOR, _MIN_BYLINE_PROBABILITY, most=1)]
+        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, bylines)
     pools = pooled(candidates, plain)
-    return [Option(pool[0].node, _features(pool, output, values, places)) for pool in pools]
+    options = []
+    for pool in pools:
+        features = _features(pool, output, values, places)
+        is_labelled_dateline = features["has_label"] and places.is_under_headline(pool[0].node)
+        options.append(Option(pool[0].node, features, is_stated=bool(is_labelled_dateline)))
+    return options
 
 
 def _may_credit_source(line: int, values: ValueReader) -> bool:
@@ -62,13 +72,16 @@ def _features(pool: list[Candidate[str]], output: Reading, values: ValueReader, 
         has_source_label(values.credit_text(line), values.language) and values.source(line) == name for line in lines
     )
     is_known_outlet = is_outlet(name, values.language)
+    is_beside_time = not has_label and bool(values.times_in(line_text[:200]))
     return common_features(pool, output, Head.SOURCE, places) | {
         "has_label": has_label,
         "is_outlet": is_known_outlet,
         "is_bare_word": not has_label and not is_known_outlet,
         "is_link": not has_label and bool(values.page.graph.roles.item(node) & TagRole.LINK.value),
-        "is_beside_time": not has_label and bool(values.times_in(line_text[:200])),
-        "is_in_time_line": places.is_beside(node, Head.PUBLISHED),
+        "is_beside_time": is_beside_time,
+        "is_outlet_in_dateline": is_known_outlet and is_beside_time and places.is_under_headline(node),
+        "is_near_time": places.is_beside(node, Head.PUBLISHED),
+        "is_agency_at_byline": values.language not in UNSPACED_LANGUAGES and places.is_beside(node, Head.AUTHOR),
         "is_author": name in values.names(node),
         "is_in_sentence": values.page.features.length.item(node) > _MAX_CREDIT_WORDS,
         "is_declared": key in values.declared_keys(Topic.SOURCE),

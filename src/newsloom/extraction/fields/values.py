@@ -105,8 +105,7 @@ class ValueReader:
 
     def title(self, node: int) -> str:
         """The node's text as a headline."""
-        # Some editors type a line break into a headline, where it is then shown as text.
-        return self._graph.text(node).replace("<br>", " ")
+        return self._graph.text(node)
 
     def names(self, node: int) -> list[str]:
         """The authors that the node names."""

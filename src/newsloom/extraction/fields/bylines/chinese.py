@@ -119,7 +119,7 @@ class ChineseNameReader:
                 return
             name = self._without_outlet(name)
             joined = self._joined_names(name)
-            if joined:
+            if joined and not (allow_pen_name and _may_be_pen_name(name)):
                 yield from joined
                 continue
             if self._role_or_outlet.search(name):

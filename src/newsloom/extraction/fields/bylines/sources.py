@@ -47,7 +47,7 @@ class SourceReader:
     @cached_property
     def _desk(self) -> re.Pattern[str]:
         """A paper's own desk or the place of a report, as in 國際中心／台北報導."""
-        return re.compile(rf"^\w\w{any_of(self._words.desks)}$")
+        return re.compile(rf"^\w{{2,4}}{any_of(self._words.desks)}$")
 
     @cached_property
     def _agency(self) -> re.Pattern[str]:
@@ -69,7 +69,8 @@ class SourceReader:
             return self._name_in(labelled["name"])
         if has_han(text):
             return self._unlabelled_han_name(text, cued=cued)
-        agency = self._agency.search(self._helper_credit.sub("", text))
+        # An agency that is credited for a photograph is no source. Most texts have none, and are spared that work.
+        agency = self._agency.search(text) and self._agency.search(self._helper_credit.sub("", text))
         if agency:
             return agency[0]
         return self._name_in(text) if cued else None
