@@ -10,7 +10,6 @@ from newsloom.extraction.body.foreign import page_behind_dialog, without_other_a
 from newsloom.extraction.body.roles import with_roles
 from newsloom.extraction.body.select import select_body
 from newsloom.extraction.classify import classify_page, with_verdict, without_guessed_text
-from newsloom.extraction.embedded import find_embedded_article, find_untitled_article, with_embedded
 from newsloom.extraction.fields.select import select_fields
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.listing import lists_articles
@@ -113,6 +112,9 @@ def _read_from_scripts(draft: Draft) -> Article | None:
     is_short = page.features.length[page.graph.line_nodes[draft.body.lines]].sum() < _MIN_SHOWN_WORDS
     if shown.paywalled or not (is_guess or is_short):
         return None
+    # Few pages get here, and a run without this module starts sooner.
+    from newsloom.extraction.embedded import find_embedded_article, find_untitled_article, with_embedded
+
     embedded = find_embedded_article(page.source)
     # A home page renders paragraphs too, but has no headline with a date.
     if embedded is None and shown.title and shown.published:

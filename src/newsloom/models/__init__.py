@@ -106,7 +106,7 @@ def load_weights(path: Path) -> Weights:
     """Reads a model's file. The result's `version` is a checksum, which tells one trained model from another."""
     try:
         with np.load(path, allow_pickle=False) as stored:
-            weights: dict[str, Any] = {name: _floats_as(np.float32, stored[name]) for name in stored.files}
+            weights: dict[str, Any] = {name: _as_served(name, stored[name]) for name in stored.files}
         feature_version = int(weights.pop("feature_version"))
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError("{path} is damaged, or is no model of newsloom's; train it again", path=path) from error
@@ -152,6 +152,11 @@ def save_weights(path: Path, weights: Weights) -> None:
             checksum = zlib.crc32(arrays[name].tobytes(), checksum)
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savez(path, allow_pickle=False, feature_version=FEATURE_VERSION, version=f"{checksum:08x}", **arrays)
+
+
+def _as_served(name: str, values: NDArray[Any]) -> NDArray[Any]:
+    """The noise model's features stay at half precision: a text reads a few hundred of their 180,000 rows."""
+    return values if name == "features" else _floats_as(np.float32, values)
 
 
 def _floats_as(kind: type[np.floating[Any]], values: NDArray[Any]) -> NDArray[Any]:
