@@ -11,8 +11,7 @@ async function fetchPage(address) {
   return { answer, page: new DOMParser().parseFromString(await answer.text(), "text/html") };
 }
 
-function replaceContent(part, page) {
-  const fresh = page.getElementById(part.id);
+function replaceContent(part, fresh) {
   if (!fresh || fresh.innerHTML === part.innerHTML || part.matches(":active")) return;
   const controls = () => [...part.querySelectorAll("a, button")];
   const identity = control => control.outerHTML + (control.form?.elements.url?.value ?? "");
@@ -37,12 +36,13 @@ async function keepCurrent(parts) {
     await new Promise(resolve => setTimeout(resolve, REFRESH_MS));
     if (document.hidden) continue;
     try {
-      const { answer, page } = await fetchPage(parts[0].dataset.live);
+      const { answer, page } = await fetchPage(parts[0].dataset.live || location.href);
       answeredAt = new Date();
       showUnreachable(null);
       // A site has turned out to have another name.
       if (answer.redirected) return location.replace(answer.url);
-      if (getSelection().isCollapsed) parts.forEach(part => replaceContent(part, page));
+      const fresh = page.querySelectorAll("[data-live]");
+      if (getSelection().isCollapsed) parts.forEach((part, position) => replaceContent(part, fresh[position]));
     } catch {
       showUnreachable(answeredAt);
     }
@@ -74,7 +74,8 @@ const liveParts = document.querySelectorAll("[data-live]");
 if (liveParts.length) keepCurrent(liveParts);
 
 for (const link of document.querySelectorAll("[data-fetch]")) {
-  fetchPage(link.href).then(({ page }) => replaceContent(link.parentElement, page), () => {});
+  const part = link.parentElement;
+  fetchPage(link.href).then(({ page }) => replaceContent(part, page.getElementById(part.id)), () => {});
 }
 
 addEventListener("submit", event => {
