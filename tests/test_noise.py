@@ -193,3 +193,36 @@ def test_a_saved_encoder_judges_only_the_doubtful_pages(monkeypatch, proxy):
     proxy.pages["/"] = list_page("News", stories)
     assert collect(models="models") == paths(stories)
     assert set(asked) == {each.title for each in stories}
+
+
+FORUM_POST = '<script type="application/ld+json">{"@type": "DiscussionForumPosting", "headline": "Bridge"}</script>'
+CODE = Block(BlockKind.CODE, "harbour serve --port 8080")
+
+
+def doubtful_kind(path, html="<p>Text</p>", markup_logit=0.0, **fields):
+    """The verdict on a page that reads like news, and is built only somewhat like an article."""
+    read = replace(page("Bridge reopens", NEWS, f"https://courier.example{path}"), **fields)
+    return classify_page(read, Page.parse(html, read.url).source, 0.95, markup_logit, Models()).kind
+
+
+@pytest.mark.parametrize("path", ["/docs/2.1/bridges.html", "/Forum/bridge-12", "/en/services/bridges/"])
+def test_a_folder_of_documentation_or_a_forum_decides_a_doubtful_page(path):
+    assert doubtful_kind(path, published=None) is Kind.OTHER
+    assert doubtful_kind(path, published=None, markup_logit=4.0) is Kind.NEWS
+    assert doubtful_kind(path, published=None, markup_logit=None) is Kind.NEWS
+
+
+@pytest.mark.parametrize("path", ["/local/bridge", "/forum/2024/06/bridge", "/local/forum", "/forum-opens/bridge"])
+def test_a_like_word_elsewhere_in_the_path_decides_nothing(path):
+    assert doubtful_kind(path, published=None) is Kind.NEWS
+
+
+def test_a_thread_that_says_what_it_is_is_not_news():
+    assert doubtful_kind("/t/bridge", FORUM_POST + "<p>Text</p>", published=None) is Kind.OTHER
+
+
+def test_code_without_a_date_or_a_byline_is_documentation():
+    blocks = (Block(BlockKind.PARAGRAPH, NEWS), CODE)
+
+    assert doubtful_kind("/bridge", blocks=blocks, published=None, authors=()) is Kind.OTHER
+    assert doubtful_kind("/bridge", blocks=blocks, published=None, authors=("Nell Ashcombe",)) is Kind.NEWS

@@ -16,7 +16,14 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from newsloom.extraction.links import MIN_ARTICLE_PROBABILITY, Link
-from newsloom.extraction.page_names import is_named_attachment, is_named_live_blog, read_page_name
+from newsloom.extraction.page_names import (
+    has_date_folder,
+    is_in_other_folder,
+    is_named_attachment,
+    is_named_forum_thread,
+    is_named_live_blog,
+    read_page_name,
+)
 from newsloom.models import Models
 from newsloom.models.noise import KINDS, kind_probabilities, own_logit
 from newsloom.page.document import Source
@@ -34,6 +41,9 @@ _DATE_LOGIT = 1.5
 _NEWS_THRESHOLD_LOGIT = 4.0
 # A blog's lists have the markup and the words of its articles, so those two can do more against a page than for it.
 _MAX_SUPPORTING_LOGIT = 2.0
+# Documentation and forum threads are built like articles and read like them. In train and dev, those that passed for
+# news did so by less than this. It comes off before the limit above, so a newspaper's "Forum" section loses little.
+_OTHER_GENRE_LOGIT = -2.5
 # A page that fits its site's template is built like an article.
 _TEMPLATED_ARTICLE_PROBABILITY = 0.99
 # A live blog is built like a list of dated entries, so its name speaks for its structure.
@@ -115,12 +125,13 @@ def classify_text(text: str, title: str | None, models: Models) -> Verdict:
 
 
 def classify_page(
-    article: Article, source: Source, article_probability: float, markup_logit: float, models: Models
+    article: Article, source: Source, article_probability: float, markup_logit: float | None, models: Models
 ) -> Verdict:
     """Adds up the logits of the page's structure, its markup and its text, and counts a date in favour.
 
     A headline and a date with only a picture or an embed is news. An attachment page is not, and nor is a page that is
     named like an imprint, if its text agrees or its name is unmistakable. Only a user's own labels outweigh these.
+    `markup_logit` is None where a template vouches for the markup.
     """
     body = article.body
     is_media_post = _is_media_post(article) and bool(article.published)
@@ -133,7 +144,10 @@ def classify_page(
         article_probability = _LIVE_BLOG_ARTICLE_PROBABILITY
 
     logit = _logit(article_probability) - _NEWS_THRESHOLD_LOGIT
-    logit += min(markup_logit, _MAX_SUPPORTING_LOGIT)
+    if markup_logit is not None:
+        if _looks_like_other_genre(article, source):
+            markup_logit += _OTHER_GENRE_LOGIT
+        logit += min(markup_logit, _MAX_SUPPORTING_LOGIT)
     logit += min(_TEXT_WEIGHT * _logit(by_text[Kind.NEWS]), _MAX_SUPPORTING_LOGIT)
     if article.published:
         logit += _DATE_LOGIT
@@ -157,7 +171,7 @@ def classify_page(
 
 def classify_templated_page(article: Article, source: Source, models: Models) -> Article:
     """The article with its kind, where a template has read it. Its text may still be a job advert's."""
-    return with_verdict(article, classify_page(article, source, _TEMPLATED_ARTICLE_PROBABILITY, 0, models))
+    return with_verdict(article, classify_page(article, source, _TEMPLATED_ARTICLE_PROBABILITY, None, models))
 
 
 def is_doubtful(article: Article) -> bool:
@@ -266,6 +280,15 @@ def links_to_articles(links: Sequence[Link]) -> bool:
 def is_mostly_article_links(links: Sequence[Link]) -> bool:
     """Whether links to articles are so large a share of the page's links that the page is a list."""
     return _count_article_links(links) >= max(_MIN_ARTICLE_LINKS, _MIN_ARTICLE_LINK_SHARE * len(links))
+
+
+def _looks_like_other_genre(article: Article, source: Source) -> bool:
+    """Whether there is a sign of documentation, a forum or an offer. Code is one, on a page with no date or byline."""
+    if is_named_forum_thread(source):
+        return True
+    is_credited = article.published or article.authors or article.source
+    is_bare_code = not is_credited and any(block.kind is BlockKind.CODE for block in article.blocks)
+    return (is_bare_code or is_in_other_folder(source.url)) and not has_date_folder(source.url)
 
 
 def _is_media_post(article: Article) -> bool:

@@ -54,6 +54,21 @@ def is_named_live_blog(title: str | None, url: str | None) -> bool:
     return bool(_LIVE_FOLDER.search(path)) or any(name in words for name in _live_blog_names())
 
 
+def is_in_other_folder(url: str | None) -> bool:
+    """Whether the URL lies in a folder such as /docs/ or /forum/."""
+    return not _other_folders().isdisjoint(_path_of(url).lower().split("/")[:-1])
+
+
+def has_date_folder(url: str | None) -> bool:
+    """Whether the path has a year, as a blog's or a newspaper's does."""
+    return bool(_DATE_FOLDER.search(_path_of(url)))
+
+
+def is_named_forum_thread(source: Source) -> bool:
+    """Whether the page's JSON-LD says so."""
+    return "DiscussionForumPosting" in str(source.metadata.story.get("@type"))
+
+
 def is_named_attachment(source: Source) -> bool:
     """Whether the URL or the body's class says that the page only shows a file of an article, as in WordPress."""
     return bool(_ATTACHMENT.search(source.url or "")) or bool(source.root.select("body.attachment"))
@@ -100,6 +115,11 @@ def _letters(text: str) -> str:
 def _service_kinds() -> dict[str, Kind]:
     about = dict.fromkeys(map(_letters, every_language().about_pages), Kind.ABOUT)
     return about | dict.fromkeys(map(_letters, every_language().legal_pages), Kind.OTHER)
+
+
+@cache
+def _other_folders() -> frozenset[str]:
+    return frozenset(every_language().other_folders)
 
 
 @cache

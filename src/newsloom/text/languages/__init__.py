@@ -58,6 +58,7 @@ class Vocabulary:
     about_pages: Terms
     legal_pages: Terms
     live_blogs: Terms
+    other_folders: Terms
 
 
 CUES = (
