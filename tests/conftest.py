@@ -1,11 +1,10 @@
 import os
 import shutil
-import subprocess
-import sys
 from contextlib import ExitStack
 from importlib.util import find_spec
 
 import pytest
+from forked import run_command
 from hypothesis import settings
 from loopback import Server
 from postgres import Postgres
@@ -44,10 +43,7 @@ def proxy(server, monkeypatch):
 @pytest.fixture
 def command():
     def run(*arguments, stdin=b""):
-        done = subprocess.run(
-            [sys.executable, "-m", "newsloom", *map(str, arguments)], input=stdin, capture_output=True
-        )
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        done = run_command(list(map(str, arguments)), stdin)
         assert "Traceback" not in done.stderr
         return done
 

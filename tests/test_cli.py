@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -128,7 +130,9 @@ def test_evaluate_scores_against_the_labels(command):
     assert (scores["authors"]["precision"], scores["authors"]["recall"]) == (1, 0.5)
 
 
-def test_the_version_says_when_the_loops_are_not_compiled(command, monkeypatch):
+def test_the_version_says_when_the_loops_are_not_compiled(monkeypatch):
     monkeypatch.setenv("NEWSLOOM_UNCOMPILED", "1")
 
-    assert command("--version").stdout == f"newsloom {newsloom.__version__} (uncompiled)\n"
+    shown = subprocess.check_output([sys.executable, "-m", "newsloom", "--version"], text=True)
+
+    assert shown == f"newsloom {newsloom.__version__} (uncompiled)\n"
