@@ -53,7 +53,15 @@ def test_a_stored_text_stays_when_its_page_shows_less(server, wait, page):
     server.pages[URL] = page
     article, revisions = wait(7)
     assert server.paths.count(STORY.path) > 1
-    assert (article.body, article.removed_at, revisions) == (TEXT, None, [])
+    assert (article.body, article.removed_at) == (TEXT, None)
+    assert all(each.is_notice for each in revisions)
+
+
+@pytest.mark.parametrize("paragraphs", [STORY.paragraphs[:3], story(30).paragraphs], ids=["struck", "rewritten"])
+def test_a_text_that_may_be_an_edit_is_kept_beside_the_stored_one(server, wait, paragraphs):
+    server.pages[URL] = story_page(replace(STORY, paragraphs=paragraphs))
+    _, revisions = wait(40)
+    assert [each.article.body for each in revisions] == ["\n\n".join(paragraphs)]
 
 
 @pytest.mark.parametrize(

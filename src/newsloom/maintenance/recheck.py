@@ -122,6 +122,9 @@ class _Recheck:
         if comparison.is_correction or (was_wall and is_likely_article(fetched.article)):
             return await self._mark_present(await self._store.call(self._correct, fresh, whole.documents, fetched))
         if not comparison.is_notice:
+            # The site may really have struck the ending or rewritten the text, so what it shows now is kept too.
+            if fresh.body and fresh.body != stored.body and not fresh.paywalled and is_likely_article(fetched.article):
+                await self._store.call(self._store.revisions.add_notice, self.record, fresh)
             is_shown = comparison.shows_article
             return await self._mark_present(Finding.UNCHANGED) if is_shown else self._as_before()
         if redirect := why_redirected(stored.url or self.record.url, fetched):

@@ -22,7 +22,7 @@ from newsloom.store.url_records import Document, UrlRecord
 class Revision:
     article: Article
     is_notice: bool
-    """True for a notice that the site showed in the article's place, and False for an earlier text."""
+    """True for a notice or other text that the site showed in the article's place, and False for an earlier text."""
 
 
 class Revisions:
