@@ -13,7 +13,7 @@ from newsloom.models import Models
 from newsloom.models.content import Reading
 from newsloom.models.roles import ROLES, RoleReading, read_roles, role_mask
 from newsloom.page import Page
-from newsloom.page.arrays import Mask, where
+from newsloom.page.arrays import Ints, Mask, where
 from newsloom.page.tags import TagRole
 from newsloom.records import LineRole
 
@@ -27,6 +27,8 @@ _OPTIONAL_WEIGHT = 0.1
 # A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
 _MIN_STANDFIRST_PROBABILITY = 0.8
 _MAX_STANDFIRST_TEXT_PROBABILITY = 0.03
+# As in the decoder: a shorter line, such as a subheading, may recur for a good reason.
+_MIN_COPY_WORDS = 12
 
 _IS_NEEDED = role_mask(LineRole.TEXT, LineRole.SUBHEADING)
 _IS_EMBED = role_mask(LineRole.EMBED)
@@ -81,7 +83,19 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     if (graph.roles[graph.line_nodes[moved]] & _CODE_OR_CELL).any():
         margins = averaged_within_units(page, margins + 0.5, length[graph.line_nodes] + 1) - 0.5
     is_body: Mask = (margins > 0) & (is_selected | may_be_body(page))
+    is_body[_copies(page, where(is_body & ~is_selected), where(is_body & is_selected))] = False
     return is_body if is_body[lines].any() else is_selected
+
+
+def _copies(page: Page, joining: Ints, staying: Ints) -> list[int]:
+    """The joining sentences that the body has already, as a copy for print has. The decoder left them out for that."""
+    graph, features = page.graph, page.features
+    nodes = graph.line_nodes[joining]
+    is_sentence = (features.length[nodes] >= _MIN_COPY_WORDS) & (graph.roles[nodes] & _CODE_OR_CELL == 0)
+    if not is_sentence.any():
+        return []
+    texts = set(map(graph.text, graph.line_nodes[staying].tolist()))
+    return [line for line in joining[is_sentence].tolist() if graph.text(graph.line_nodes.item(line)) in texts]
 
 
 def _other_lines(page: Page, reading: RoleReading, is_selected: Mask, is_body: Mask) -> dict[int, LineRole]:
