@@ -157,3 +157,38 @@ def test_every_entry_of_a_live_blog_is_kept():
     body = newsloom.extract(frame(STORY.title, markup), URL).body
 
     assert [part for part in (*headings, *texts) if part not in body] == []
+
+
+def linked_items(*texts):
+    return "".join(f'<li><a href="/page/{number}">{text}</a></li>' for number, text in enumerate(texts))
+
+
+def test_code_stays_whatever_it_says():
+    code = 'newsletter.subscribe("Follow us on Facebook and sign up for more news")'
+    assert code in boxed(f"{''.join(P)}<pre>{code}</pre>")
+
+
+@pytest.mark.parametrize(
+    ("introduction", "links"),
+    [
+        ("The engineers have handed the council these documents:", ["Load test", "Repair bill", "Read me first"]),
+        ("工程师已向市议会提交了下列三份材料：", ["荷载试验", "维修账单", "下载全文"]),
+    ],
+)
+def test_a_list_of_links_that_the_text_introduces_stays(introduction, links):
+    lines = boxed(f"{P[0]}{P[1]}<p>{introduction}</p><ul>{linked_items(*links)}</ul>{''.join(P[2:])}")
+    assert lines == [*STORY.paragraphs[:2], introduction, *links, *STORY.paragraphs[2:]]
+
+
+def test_a_list_of_the_text_keeps_all_its_items():
+    items = f"<li>{OTHER.paragraphs[1]}</li><li>{OTHER.paragraphs[2]}</li>{linked_items('Download the timetable')}"
+    assert "Download the timetable" in boxed(f"{''.join(P)}<ul>{items}</ul>")
+
+
+def test_a_list_of_related_articles_still_goes():
+    teasers = linked_items(OTHER.title, story(2).title)
+    assert boxed(f"{''.join(P)}<p>Read more:</p><ul>{teasers}</ul>") == list(STORY.paragraphs)
+
+
+def test_an_article_inside_a_list_item_still_loses_its_stray_lines():
+    assert boxed(f"<ul><li>{''.join(P)}<p>{PROMO}</p></li></ul>") == list(STORY.paragraphs)

@@ -8,6 +8,7 @@ import numpy as np
 
 from newsloom.extraction.body.boxes import lines_in_further_boxes
 from newsloom.extraction.body.clusters import averaged_within_units, may_be_body
+from newsloom.extraction.body.ties import tied_lines
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models import Models
 from newsloom.models.content import Reading
@@ -22,6 +23,11 @@ from newsloom.records import LineRole
 _MIN_PROBABILITY_TO_STAY = 0.25
 # ...while any other needs this much to join the body.
 _MIN_PROBABILITY_TO_JOIN = 0.65
+# A whole paragraph is more to lose than a short line, and fewer strays are as long. Chosen on dev and the fitted pages.
+_MIN_PARAGRAPH_PROBABILITY_TO_STAY = 0.12
+_MIN_PARAGRAPH_WORDS = 30
+# "Related articles:" may stay for want of certainty, and must not then keep its links.
+_MIN_PROBABILITY_TO_VOUCH = 0.5
 # A note or a standfirst may be in a body or not. A line that is either one of those or stray is better left out.
 _OPTIONAL_WEIGHT = 0.1
 # A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
@@ -36,6 +42,7 @@ _IS_STANDFIRST = role_mask(LineRole.STANDFIRST)
 _IS_OPTIONAL = _IS_EMBED + _IS_STANDFIRST + role_mask(LineRole.NOTE)
 _KINDS = np.column_stack([_IS_NEEDED, _IS_EMBED, _IS_STANDFIRST, _IS_OPTIONAL, 1 - _IS_NEEDED - _IS_OPTIONAL])
 _CODE_OR_CELL = (TagRole.CODE | TagRole.CELL).value
+_CODE_OR_ITEM = (TagRole.CODE | TagRole.ITEM).value
 _WORTH_TELLING = {"standfirst", "embed", "note", "caption", "promo", "advert", "bio", "legal"}
 """A line with another role, or outside the article, is told of only if it was taken out of the body."""
 _IS_WORTH_TELLING = np.array([role in _WORTH_TELLING for role in ROLES])
@@ -66,11 +73,14 @@ def with_roles(
 
 def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: bool) -> Mask:
     """For each line of the page, whether it is body."""
+    graph, length = page.graph, page.features.length
     lines = reading.lines
     needed, embed, standfirst, optional, stray = (reading.probabilities @ _KINDS).T
     welcome = needed + _OPTIONAL_WEIGHT * optional
     is_standfirst = (standfirst >= _MIN_STANDFIRST_PROBABILITY) & (needed < _MAX_STANDFIRST_TEXT_PROBABILITY)
-    staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
+    is_paragraph = length[graph.line_nodes[lines]] >= _MIN_PARAGRAPH_WORDS
+    least_to_stay = np.where(is_paragraph, _MIN_PARAGRAPH_PROBABILITY_TO_STAY, _MIN_PROBABILITY_TO_STAY)
+    staying = welcome / (welcome + stray) * ~is_standfirst - least_to_stay
     joining = (needed + embed) * may_add - _MIN_PROBABILITY_TO_JOIN
 
     # Above 0, a line is body. One without words has no role, and stays as it was.
@@ -79,8 +89,12 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     moved = where((margins > 0) != is_selected)
     if not len(moved):
         return is_selected
-    graph, length = page.graph, page.features.length
-    if (graph.roles[graph.line_nodes[moved]] & _CODE_OR_CELL).any():
+    moved_tags = np.bitwise_or.reduce(graph.roles[graph.line_nodes[moved]])
+    if moved_tags & _CODE_OR_ITEM:
+        is_text = np.zeros(len(is_selected), bool)
+        is_text[lines] = is_selected[lines] & (needed >= _MIN_PROBABILITY_TO_VOUCH)
+        margins[tied_lines(page, is_selected & (margins <= 0), is_text)] = 0.5
+    if moved_tags & _CODE_OR_CELL:
         margins = averaged_within_units(page, margins + 0.5, length[graph.line_nodes] + 1) - 0.5
     is_body: Mask = (margins > 0) & (is_selected | may_be_body(page))
     is_body[_copies(page, where(is_body & ~is_selected), where(is_body & is_selected))] = False
