@@ -20,7 +20,7 @@ _DATELINE_LINES = 3
 # A time and a byline stand together, perhaps with a label or a job title between them.
 _NEIGHBOUR_LINES = 2
 # A field's probability is often shared by a few nodes.
-_MIN_NEIGHBOUR_PROBABILITY = 0.2
+_MIN_LIKELY_PROBABILITY = 0.2
 _NO_DATELINE = (TagRole.FACT | TagRole.CAPTION | TagRole.FIGURE | TagRole.NAV).value
 _MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 
@@ -31,6 +31,7 @@ class Places:
     def __init__(self, page: Page, output: Reading, body_lines: Ints) -> None:
         self._graph = page.graph
         self._output = output
+        self._likely_by_head: dict[Head, list[int]] = {}
         self._has_body = len(body_lines) > 0
         self._body_start: int = body_lines.item(0) if self._has_body else 0
         self._body_end: int = body_lines.item(-1) if self._has_body else 0
@@ -80,9 +81,16 @@ class Places:
 
     def is_beside(self, node: int, head: Head) -> bool:
         """Whether the node is in or next to a line in which the network sees another field."""
-        shown = [other for other, _ in self._output.best(head, _MIN_NEIGHBOUR_PROBABILITY) if self._is_shown(other)]
         line = self.line_of(node)
-        return self._is_shown(node) and any(abs(self.line_of(other) - line) <= _NEIGHBOUR_LINES for other in shown)
+        is_near = any(abs(self.line_of(other) - line) <= _NEIGHBOUR_LINES for other in self.likely_nodes(head))
+        return is_near and self._is_shown(node)
+
+    def likely_nodes(self, head: Head) -> list[int]:
+        """The shown nodes in which the network sees a field, the likeliest first."""
+        if head not in self._likely_by_head:
+            best = self._output.best(head, _MIN_LIKELY_PROBABILITY)
+            self._likely_by_head[head] = [node for node, _ in best if self._is_shown(node)]
+        return self._likely_by_head[head]
 
     def _is_shown(self, node: int) -> bool:
         return not self._graph.roles.item(node) & TagRole.FACT.value

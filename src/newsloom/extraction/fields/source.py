@@ -20,12 +20,11 @@ from newsloom.extraction.fields.voting import (
 from newsloom.models.content import Head, Reading
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
+from newsloom.text.languages import vocabulary
 
 _SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author")
 # A line with more words is a sentence, which may mention an outlet without crediting it.
 _MAX_CREDIT_WORDS = 30
-# A byline may name an agency. Its probability is often shared by a few nodes.
-_MIN_BYLINE_PROBABILITY = 0.2
 # A year, a month and a day.
 _MIN_DATELINE_DIGITS = 6
 
@@ -38,8 +37,7 @@ def source_options(output: Reading, values: ValueReader, places: Places) -> list
         lines = [node for node in places.credit_lines if _may_credit_source(node, values)]
         candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*lines, *values.facts(Topic.SOURCE)])
     elif not candidates:
-        bylines = [places.line_node_of(node) for node, _ in output.best(Head.AUTHOR, _MIN_BYLINE_PROBABILITY, most=1)]
-        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, bylines)
+        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, _agency_bylines(values, places))
     pools = pooled(candidates, plain)
     options = []
     for pool in pools:
@@ -47,6 +45,16 @@ def source_options(output: Reading, values: ValueReader, places: Places) -> list
         is_labelled_dateline = features["has_label"] and places.is_under_headline(pool[0].node)
         options.append(Option(pool[0].node, features, is_stated=bool(is_labelled_dateline)))
     return options
+
+
+def _agency_bylines(values: ValueReader, places: Places) -> list[int]:
+    """The likeliest byline, if it may name a news agency."""
+    for node in places.likely_nodes(Head.AUTHOR)[:1]:
+        line = places.line_node_of(node)
+        text = values.credit_text(line)
+        if any(agency in text for agency in vocabulary(values.language).agencies):
+            return [line]
+    return []
 
 
 def _may_credit_source(line: int, values: ValueReader) -> bool:

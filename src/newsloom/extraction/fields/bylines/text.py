@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from newsloom.extraction.fields.times import time_reader
 
@@ -18,8 +19,9 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MAY_HAVE_CONTACT_OR_TIME = re.compile(r"[\d@]|http|www")
 
 
+@lru_cache(maxsize=64)
 def plain(text: str) -> str:
-    """The text without case, spacing or punctuation, for comparing."""
+    """The text without case, spacing or punctuation, for comparing. A page's few values are compared often."""
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text)).casefold()
 
 
