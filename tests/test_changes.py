@@ -3,6 +3,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from test_store import FORMATS, execute
 
 from newsloom import InputError, open_store
 from newsloom.maintenance.corrections import recent_corrections
+from newsloom.records import Evidence, Supplier
 from newsloom.records.changes import Cause
 from newsloom.store import Store, change_log
 from newsloom.store.copying import copy_store
@@ -128,6 +130,25 @@ def test_a_story_that_was_taken_down_stays_removed_when_it_is_read_again():
         assert [each.change for each in store.changes()] == ["added", "removed", "removed"]
         with pytest.raises(InputError, match="ahead of this database"):
             store.changes(4)
+
+
+def test_a_reading_that_differs_only_in_what_read_it_is_no_change(db):
+    story = told(1)
+    put(db, [story])
+    before = shown(db)
+    evidence = {"body": Evidence(Supplier.TEMPLATE, 0.9)}
+    with Store(db) as store:
+        store.replace_reading(record_of(store, story), replace(story, read_by="template 1", evidence=evidence))
+    assert (replay(db, {}), shown(db)) == (1, before)
+
+
+def test_a_reading_of_the_old_pages_does_not_undo_a_correction(db):
+    story = told(1)
+    put(db, [story])
+    with Store(db) as store:
+        edit(store, story, title="Corrected", fetched_at=FETCHED_AT + timedelta(hours=6))
+        store.replace_reading(record_of(store, story), replace(story, source="Read again"))
+    assert shown(db)[1].title == "Corrected"
 
 
 def test_the_command_goes_on_from_its_cursor(command):

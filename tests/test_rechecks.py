@@ -5,6 +5,9 @@ import pytest
 from newsroom import WALLS, story, story_page, text_page
 from trials import publish, simulated_time, watch, work_until
 
+from newsloom.exports.warc import as_warc
+from newsloom.maintenance.reread import reread
+from newsloom.models import Models
 from newsloom.store import Store
 from newsloom.urls import url_key
 
@@ -89,3 +92,15 @@ def test_a_corrected_date_is_taken_also_after_a_refusal(server, wait):
     server.pages[URL] = story_page(replace(STORY, day=STORY.day - timedelta(1)))
     article, [earlier] = wait(30)
     assert (article.day, earlier.article.day) == (STORY.day - timedelta(1), STORY.day)
+
+
+def test_a_story_that_moves_with_its_correction_is_found_reread_and_exported(server, wait):
+    moved = f"http://{HOST}/local/a-better-headline.html"
+    server.pages[URL] = (301, {"Location": moved}, "")
+    server.pages[moved] = story_page(replace(STORY, title=f"{STORY.title} again"))
+    article, _ = wait(7)
+
+    with Store("news.db") as store:
+        assert (article.url, store.reprints.group_at(moved)) == (moved, [article])
+        assert moved in [each.url for each in reread(store, HOST, Models(), apply=False)]
+        assert f"WARC-Target-URI: {moved}".encode() in b"".join(as_warc([article], store))

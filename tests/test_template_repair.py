@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from newsroom import list_page, redesigned_page, story, story_page, text_page
 
-from newsloom import clock
+from newsloom import clock, open_store
 from newsloom.api.collection import check_sites, collect_sites
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.store import Store
@@ -37,13 +37,17 @@ def learned(proxy, db):
     return db
 
 
-def test_fifty_stories_teach_a_template_and_are_read_again_with_it(proxy, db):
+def test_fifty_stories_teach_a_template_and_none_is_reported_as_corrected(proxy, db):
     publish(proxy, ARTICLES[:49])
     assert collect(db) == []
     publish(proxy, ARTICLES)
 
     assert collect(db) == [("learned", 1)]
-    assert sum(article.evidence["body"].supplier == "template" for article in stored(db)) >= 52
+    assert any(article.read_by == "template 1" for article in stored(db))
+    with open_store(db) as store:
+        assert [(change.cause, change.article) for change in store.changes()] == [
+            ("collected", article) for article in stored(db)
+        ]
     assert {article.body for article in stored(db)} == {"\n\n".join(each.paragraphs) for each in ARTICLES}
 
 

@@ -92,7 +92,7 @@ def test_a_field_that_loses_is_withdrawn_and_its_stories_are_read_again(store):
 
 def test_confidence_is_the_measured_agreement_and_lasts_between_crawls(store):
     crawl(store, range(50))
-    first = stored(store, 0).evidence["title"].confidence
+    first = store.templates.live_template(SITE).layouts[0].evidence_for("title").confidence
     for number in range(50, 70):
         crawl(store, [number])
     tally = store.templates.live_template(SITE).layouts[0].trial["title"]
@@ -142,7 +142,7 @@ def test_a_redesign_shows_from_three_misfits_and_may_alternate_or_be_undone(stor
     )
     assert (alternating, why_in_doubt(store, SITE)) == (["learned"], None)
     assert crawl(store, range(150, 160)) == []
-    assert {stored(store, number).read_by for number in range(56, 160)} == {"template 1", "template 2"}
+    assert {stored(store, number).read_by for number in range(140, 160)} == {"template 2"}
     assert [stored(store, number).body for number in range(160)] == list(map(text, range(160)))
 
 

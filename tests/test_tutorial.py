@@ -23,7 +23,7 @@ def test_the_tutorial_gives_what_it_says(command):
     assert all(records(done.stdout) for done in outputs["search"])
     assert "图书馆" in Path("stories.csv").read_text("utf-8")
     first, second = ([change["cause"] for change in records(done.stdout)] for done in outputs["changes"])
-    assert sorted(first) == ["collected"] * 60 + ["reread"] * 50
+    assert sorted(first) == ["collected"] * 60
     assert second == ["collected"] * 3 + ["edited"]
     assert len(records(outputs["revisions"][0].stdout)) == 2
 

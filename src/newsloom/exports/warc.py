@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from newsloom import __version__
 from newsloom.records import Article
-from newsloom.urls import url_key
 
 if TYPE_CHECKING:
     from newsloom.store import Store
@@ -23,8 +22,7 @@ def as_warc(articles: Iterable[Article], store: Store) -> Iterator[bytes]:
     """Each piece is one whole record."""
     yield _record("warcinfo", _INFO.encode(), {"Content-Type": "application/warc-fields"})
     for article in articles:
-        key = url_key(article.url or "")
-        for page in store.pages.article_documents(key) or store.pages.documents(key):
+        for page in store.pages.documents_by_id(article.id):
             head = f"HTTP/1.1 200 OK\r\nContent-Type: {page.content_type or 'text/html'}\r\n"
             headers = {
                 "WARC-Target-URI": page.url,

@@ -12,8 +12,10 @@ from newsloom.extraction.merge import merge
 from newsloom.models import Models
 from newsloom.records import Article
 from newsloom.store import Store
+from newsloom.store.url_records import Document
+from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.urls import url_key
+from newsloom.templates.verify import read_with_template
 
 _REPORTED_FIELDS = (
     *("title", "published", "modified", "authors", "source", "language", "body", "images"),
@@ -32,24 +34,21 @@ class Reread:
 def reread(store: Store, site: str | None, models: Models, *, apply: bool) -> Iterator[Reread]:
     """Gives every article, changed or not. One in which the models now find no text stays as it is."""
     verifier_for = cache(lambda name: TemplateVerifier(store.templates.live_template(name)))
-    for url in store.article_urls(site):
-        found = store.article_at(url_key(url))
-        kept = store.pages.documents(found.record.key) if found else []
-        if found is None or not kept:
+    for record, stored in store.stored_articles(site):
+        kept = store.pages.documents(record.key)
+        if not kept:
             continue
-        record, stored = found
         try:
             pages = [verifier_for(record.site).read(each.parse(), models, each.fetched_at).article for each in kept]
         except InputError:
             continue
         fresh = as_new_reading(pages, stored) if pages[0].body else stored
-        # The blocks' structure, links and emphasis are stored too, though `to_dict` leaves them out.
-        if apply and (fresh.to_dict() != stored.to_dict() or fresh.blocks != stored.blocks):
+        if apply and fresh != stored:
             store.replace_reading(record, fresh)
         changes = differences(stored, fresh)
         if "kind" in stored.evidence and pages[0].kind is not stored.kind:
             changes["kind"] = {"old": stored.kind.value, "new": pages[0].kind.value}
-        yield Reread(url, changes)
+        yield Reread(stored.url or record.url, changes)
 
 
 def differences(before: Article, after: Article) -> dict[str, dict[str, object]]:
@@ -71,6 +70,16 @@ def as_new_reading(pages: Sequence[Article], stored: Article) -> Article:
                 evidence[name] = stored.evidence[name]
             fresh = replace(fresh, evidence=evidence, **{name: getattr(stored, name)})
     return fresh
+
+
+def reread_with_template(
+    stored: Article, kept: Sequence[Document], template: Template, models: Models
+) -> Article | None:
+    """The article as the template reads its kept pages. None unless the template fits them all."""
+    readings = [read_with_template(each.parse(), template, models, each.fetched_at) for each in kept]
+    if not readings or not all(reading.fits for reading in readings):
+        return None
+    return as_new_reading([reading.article for reading in readings], stored)
 
 
 def _with_measured_images(fresh: Article, stored: Article) -> Article:

@@ -14,8 +14,11 @@ from newsloom.errors import FetchError, InputError, MissingExtraError
 from newsloom.extraction.by_network import read_article
 from newsloom.extraction.fields.bylines import plain
 from newsloom.extraction.selection import FIELDS
+from newsloom.maintenance.changes import has_same_content
+from newsloom.maintenance.reread import reread_with_template
 from newsloom.maintenance.template_repair import TemplateRepairer
 from newsloom.messages import Message
+from newsloom.models import Models
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.reader import Reader
 from newsloom.reader.walls import why_walled
@@ -24,9 +27,10 @@ from newsloom.records import Article, Supplier
 from newsloom.store import Store, StoredArticle
 from newsloom.store.templates import Change, Event, Version
 from newsloom.store.url_records import Document
+from newsloom.templates.apply import is_read_by_template
 from newsloom.templates.field_values import agrees
 from newsloom.templates.learn import MAX_PAGES, MIN_PAGES
-from newsloom.templates.verify import Fit
+from newsloom.templates.schema import Template
 from newsloom.text.similarity import containment, similarity
 
 CHECKED_ARTICLES = 200
@@ -102,6 +106,7 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
     findings: Counter[Finding] = Counter()
     changed: list[Document] = []
     for stored in await store.call(store.recent_articles, site, CHECKED_ARTICLES, trusted):
+        stored = await store.call(_with_template_evidence, store, stored, live.template, reader.models)
         finding, document = await _fetch_again(reader, stored)
         findings[finding] += 1
         if finding is Finding.CHANGED and document and len(changed) < MAX_PAGES:
@@ -141,6 +146,19 @@ def _reason(outcome: Outcome, findings: Counter[Finding], live: Version) -> Mess
     return Message(reason, findings=counts or [Message(Reason.FOUND_NOTHING)])
 
 
+def _with_template_evidence(store: Store, stored: StoredArticle, template: Template, models: Models) -> StoredArticle:
+    """An article that the template reads just as the network did was never rewritten, and still names the network."""
+    if is_read_by_template(stored.article):
+        return stored
+    try:
+        again = reread_with_template(stored.article, store.pages.documents(stored.record.key), template, models)
+    except InputError:
+        return stored
+    if again is None or not has_same_content(again, stored.article):
+        return stored
+    return StoredArticle(stored.record, again)
+
+
 async def _fetch_again(reader: Reader, stored: StoredArticle) -> tuple[Finding, Document | None]:
     url = stored.article.url or stored.record.url
     try:
@@ -165,7 +183,7 @@ def _compare(fetched: FetchedPage, stored: Article) -> Finding:
         return agrees(name, getattr(article, name), getattr(stored, name))
 
     fresh = fetched.article
-    fits = fetched.reading.fit in (Fit.FITS, Fit.CONFIRMED)
+    fits = fetched.reading.fits
     from_template = [name for name, evidence in stored.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
     lost = [name for name in FIELDS if name in from_template and not has_stored_value(fresh, name)]
     if fits and likeness(fresh) >= _MIN_SAME_SIMILARITY and not lost:

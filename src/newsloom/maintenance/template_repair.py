@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from newsloom import clock
 from newsloom.errors import TemplateError
-from newsloom.maintenance.reread import as_new_reading
+from newsloom.maintenance.reread import reread_with_template
 from newsloom.maintenance.template_trial import (
     MAX_SCANNED_ARTICLES,
     losing_parts,
@@ -20,15 +20,16 @@ from newsloom.maintenance.template_trial import (
 from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.reasons import Reason
+from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.templates import Change, Event, Version
 from newsloom.store.url_records import Document
-from newsloom.templates.apply import is_read_by_template
+from newsloom.templates.apply import apply_template, is_read_by_template
 from newsloom.templates.learn import MAX_PAGES, learn_from
 from newsloom.templates.learn.contest import DatedPages, Layouts, with_new_layouts
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.templates.verify import Comparison, Fit, read_with_template
+from newsloom.templates.verify import Comparison, Fit
 from newsloom.urls import url_key
 
 log = logging.getLogger(__name__)
@@ -172,7 +173,7 @@ class TemplateRepairer:
             pages = _parsed(documents)
             layouts = learn_from(pages, self._models).layouts
             if keep_layouts and self.live and self.live.template.layouts:
-                layouts = self._among_old_layouts(layouts, self.live.template.layouts, pages)
+                layouts = self._among_old_layouts(layouts, self.live, pages)
         except TemplateError as error:
             event = self._note_failure(occasion, error.message)
         except Exception as error:  # a fault of ours on one odd site must not stop the collecting
@@ -183,15 +184,25 @@ class TemplateRepairer:
         self._events.append(event)
         return event
 
-    def _among_old_layouts(self, new: Layouts, old: Layouts, pages: DatedPages) -> Layouts:
-        stored = [*self._store.recent_articles(self._site, MAX_PAGES), *self._store.last_stored(self._site, MAX_PAGES)]
-        keys = list(dict.fromkeys(each.record.key for each in stored if is_read_by_template(each.article)))
-        spread = keys[:: len(keys) // _OLD_PAGES_TRIED + 1]
-        old_pages = _parsed([page for key in spread for page in self._store.pages.documents(key)[:1]])
-        layouts = with_new_layouts(old, new, old_pages, pages, self._models)
+    def _among_old_layouts(self, new: Layouts, live: Version, pages: DatedPages) -> Layouts:
+        old = live.template.layouts
+        layouts = with_new_layouts(old, new, self._pages_read_by(live), pages, self._models)
         if layouts == old:
             raise TemplateError(Reason.NO_BETTER_LAYOUT)
         return layouts
+
+    def _pages_read_by(self, live: Version) -> DatedPages:
+        """A sample of the stored pages that the template fits. Those that taught it may still name the network."""
+
+        def may_fit(article: Article) -> bool:
+            is_older = article.fetched_at is not None and article.fetched_at <= live.created_at
+            return is_older or is_read_by_template(article)
+
+        stored = [*self._store.recent_articles(self._site, MAX_PAGES), *self._store.last_stored(self._site, MAX_PAGES)]
+        keys = list(dict.fromkeys(each.record.key for each in stored if may_fit(each.article)))
+        spread = keys[:: len(keys) // _OLD_PAGES_TRIED + 1]
+        pages = _parsed([page for key in spread for page in self._store.pages.documents(key)[:1]])
+        return [(page, at) for page, at in pages if apply_template(page.source, live.template, self._models, at)]
 
     def _note_failure(self, occasion: Message, cause: Message) -> Event:
         self._failures += 1
@@ -222,9 +233,8 @@ class TemplateRepairer:
         kept = self._store.pages.documents(stored.record.key) if stored else []
         if stored is None or not kept or kept[0].fetched_at != document.fetched_at:
             return
-        readings = [read_with_template(each.parse(), template, self._models, each.fetched_at) for each in kept]
-        if all(reading.fit in (Fit.FITS, Fit.CONFIRMED) for reading in readings):
-            article = as_new_reading([reading.article for reading in readings], stored.article)
+        article = reread_with_template(stored.article, kept, template, self._models)
+        if article:
             self._store.replace_reading(stored.record, article)
 
 

@@ -18,7 +18,6 @@ from newsloom.templates.learn.notices import closing_notices
 from newsloom.templates.matching import is_left_out
 from newsloom.templates.read import read_page
 from newsloom.templates.schema import Layout, Template
-from newsloom.urls import url_key
 
 # Enough to meet a notice that closes one article in a hundred.
 MAX_SCANNED_ARTICLES = 800
@@ -68,21 +67,19 @@ def reread_touched(store: Store, live: Version, models: Models) -> int:
     outdated = {name_of(each.template) for each in versions if _has_withdrawn_part(each.template, template)}
     patterns = [pattern for layout in template.layouts for pattern in layout.leave_out_text]
     changed = 0
-    for url in store.article_urls(live.site):
-        found = store.article_at(url_key(url))
-        if found is None or not (found.article.read_by in outdated or _has_line(found.article, patterns)):
+    for record, stored in store.stored_articles(live.site):
+        if stored.read_by not in outdated and not _has_line(stored, patterns):
             continue
-        kept = store.pages.documents(found.record.key)
+        kept = store.pages.documents(record.key)
         try:
             pages = [read_page(each.parse(), models, template, each.fetched_at) for each in kept]
         except InputError:
             continue
         if not pages or not pages[0].body:
             continue
-        fresh = as_new_reading(pages, found.article)
-        # Those who follow the store's changes are told of none that is only in the evidence.
-        if differences(found.article, fresh):
-            store.replace_reading(found.record, fresh)
+        fresh = as_new_reading(pages, stored)
+        if differences(stored, fresh):
+            store.replace_reading(record, fresh)
             changed += 1
     return changed
 

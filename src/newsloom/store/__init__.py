@@ -49,7 +49,8 @@ _WITH_RECORDS = (
 _AT_KEY = _WITH_RECORDS.where(
     _PAGE.article_id == select(_PAGE.article_id).where(_PAGE.key == bindparam("key")).scalar_subquery()
 )
-_URLS_AT_ONCE = 2000
+_WITH_ID = _WITH_RECORDS.where(_PAGE.article_id == bindparam("id"))
+_IDS_AT_ONCE = 2000
 
 
 class StoredArticle(NamedTuple):
@@ -64,7 +65,7 @@ class Store:
         self.database = database = Database(db, create=create)
         self.pages = pages.Pages(database)
         self.sites = Sites(database)
-        self.revisions = Revisions(database)
+        self.revisions = Revisions(database, self.pages)
         self.changes = ChangeLog(database)
         self.reprints = Reprints(database)
         self.alerts = Alerts(database)
@@ -115,19 +116,20 @@ class Store:
     def count_articles(self, site: str) -> int:
         return self.sites.get(site).article_count
 
-    def article_urls(self, site: str | None) -> Iterator[str]:
-        """Read in batches, so that the caller may write between them."""
-        query = select(_ARTICLE.id, _ARTICLE.url).order_by(_ARTICLE.id).limit(_URLS_AT_ONCE)
+    def stored_articles(self, site: str | None) -> Iterator[StoredArticle]:
+        """Each is read only when its turn comes, so the caller may write between them, and take its time."""
+        query = select(_ARTICLE.id).order_by(_ARTICLE.id).limit(_IDS_AT_ONCE)
         if site:
             query = query.where(_ARTICLE.site == site)
         last_id = 0
         while True:
             with self.database.reading() as connection:
-                rows = connection.execute(query.where(_ARTICLE.id > last_id)).all()
-            if not rows:
+                ids = connection.scalars(query.where(_ARTICLE.id > last_id)).all()
+            if not ids:
                 return
-            yield from (row.url for row in rows)
-            last_id = rows[-1].id
+            for article_id in ids:
+                yield from self._with_records(_WITH_ID, id=article_id)
+            last_id = ids[-1]
 
     def publication_times(self, site: str, limit: int) -> list[str]:
         """The newest first."""
@@ -170,11 +172,14 @@ class Store:
         return added
 
     def replace_reading(self, record: UrlRecord, article: Article) -> None:
-        """Replaces an article with a better reading of the same pages."""
+        """Replaces an article with a better reading of the same pages, unless newer pages have come meanwhile."""
         with self.database.writing(record.site) as connection:
             page = pages.find_row(connection, record.key)
-            if page and page.article_id:
-                articles.rewrite(connection, page.article_id, article, Cause.REREAD)
+            if page is None or page.article_id is None:
+                return
+            if articles.row_at(connection, page.article_id)["fetched_at"] > article.fetched_at:
+                return
+            articles.rewrite(connection, page.article_id, article, Cause.REREAD)
 
     def _with_records(self, query: Select[Any], **values: object) -> list[StoredArticle]:
         with self.database.reading() as connection:

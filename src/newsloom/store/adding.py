@@ -113,13 +113,15 @@ def _write_urls(
     connection: Connection, pages: Pages, record: UrlRecord, kept: Sequence[Document], dropped_id: int | None = None
 ) -> None:
     """Marks the URL that was asked for, and those of the article's pages."""
-    aliases = {}
-    for document in kept if record.article_id else ():
-        key = url_key(document.url)
-        if key != record.key:
-            part = {"state": State.DUPLICATE, "reason": Message(Reason.PART_OF_ARTICLE), "due_at": None, "digest": None}
-            aliases[key] = replace(record, key=key, url=document.url, **part)  # type: ignore[arg-type]
-    pages.write(connection, [record, *aliases.values()], dropped_id)
+    aliases = aliases_of(record, kept) if record.article_id else []
+    pages.write(connection, [record, *aliases], dropped_id)
     page = find_row(connection, record.key)
     assert page is not None  # it was just written
     documents.save(connection, page.id, kept)
+
+
+def aliases_of(record: UrlRecord, kept: Sequence[Document]) -> list[UrlRecord]:
+    """Records for the other URLs of an article's pages: those of its later pages, and where a redirect ended."""
+    alias = replace(record, state=State.DUPLICATE, reason=Message(Reason.PART_OF_ARTICLE), due_at=None, digest=None)
+    urls = {url_key(document.url): document.url for document in kept}
+    return [replace(alias, key=key, url=url) for key, url in urls.items() if key != record.key]

@@ -36,14 +36,20 @@ def add(connection: Connection, article: Article, prints: Fingerprints) -> Artic
 
 
 def rewrite(connection: Connection, article_id: int, article: Article, cause: Cause) -> None:
-    """Replaces an article's content. What the store itself knows of it stays."""
+    """Replaces an article's content. What the store itself knows of it stays.
+
+    A reading that differs only in what read it is not written: it is no correction, and whoever replays the log must
+    still end up with what the store has.
+    """
     groups.lock(connection)
     old = article_of(row_at(connection, article_id))
     row = row_of(replace(article, near_duplicate_of=old.near_duplicate_of, removed_at=old.removed_at))
-    connection.execute(update(articles).where(articles.c.id == article_id), row)
     new = article_of(row | {"id": article_id})
-    if new.to_dict() != old.to_dict() or new.blocks != old.blocks:
-        change_log.note(connection, article_id, cause)
+    if replace(new, evidence=old.evidence, read_by=old.read_by) == old:
+        return
+    connection.execute(update(articles).where(articles.c.id == article_id), row)
+    change_log.note(connection, article_id, cause)
+
     # The search index orders an undated article by when it was fetched.
     has_moved = not old.published and old.fetched_at != new.fetched_at
     if has_moved or any(getattr(old, name) != getattr(new, name) for name in _INDEXED_FIELDS):

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Executable, Row, Select, bindp
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records.period import Period
-from newsloom.store import documents, schema
+from newsloom.store import documents
 from newsloom.store.database import Database
 from newsloom.store.schema import pages
 from newsloom.store.url_records import HOLDS_ARTICLE, Document, NamedBy, State, UrlKind, UrlRecord
@@ -133,11 +133,10 @@ class Pages:
             page = find_row(connection, key)
             return documents.of_article(connection, page.article_id if page else None)
 
-    def with_documents(self, keys: Sequence[str]) -> set[str]:
-        """Those of the keys of which HTML was kept."""
-        query = select(pages.c.key).join(schema.documents).where(pages.c.key.in_(keys))
+    def documents_by_id(self, article_id: int | None) -> list[Document]:
+        """The HTML of a stored or dropped article."""
         with self._database.reading() as connection:
-            return set(connection.scalars(query))
+            return documents.of_article(connection, article_id)
 
     def record(self, records: Sequence[UrlRecord], kept: Sequence[Document] = ()) -> None:
         """Writes one site's records in one transaction. `kept` is the HTML of the first."""

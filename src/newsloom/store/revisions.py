@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import insert, select, update
@@ -11,9 +11,10 @@ from sqlalchemy import insert, select, update
 from newsloom.records import Article
 from newsloom.records.changes import Cause
 from newsloom.store import articles, change_log, documents, schema
+from newsloom.store.adding import aliases_of
 from newsloom.store.article_rows import article_of, row_from_json, row_of, row_to_json
 from newsloom.store.database import Database
-from newsloom.store.pages import find_row
+from newsloom.store.pages import Pages, find_row
 from newsloom.store.schema import revisions
 from newsloom.store.url_records import Document, UrlRecord
 
@@ -28,8 +29,9 @@ class Revision:
 class Revisions:
     """A user may drop an article while a crawl looks at it, so each change first checks that it is still stored."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, pages: Pages) -> None:
         self._database = database
+        self._pages = pages
 
     def of(self, article_id: int | None) -> list[Revision]:
         """The oldest first."""
@@ -47,6 +49,10 @@ class Revisions:
                 connection.execute(insert(revisions), {"article_id": page.article_id, "article": earlier})
                 articles.rewrite(connection, page.article_id, article, Cause.EDITED)
                 documents.save(connection, page.id, kept)
+                # A corrected headline often moves the article to a new URL, by which users will then ask for it.
+                aliases = aliases_of(replace(record, article_id=page.article_id), kept)
+                if aliases:
+                    self._pages.write(connection, aliases)
 
     def add_notice(self, record: UrlRecord, notice: Article) -> None:
         """Keeps a notice that stands in the article's place, unless it is kept already."""

@@ -56,6 +56,10 @@ class TemplateReading:
     fit: Fit
     comparison: Comparison | None = None
 
+    @property
+    def fits(self) -> bool:
+        return self.fit in (Fit.FITS, Fit.CONFIRMED)
+
 
 def read_with_template(
     page: Page, template: Template, models: Models, fetched_at: datetime | None = None, *, compare: bool = False
