@@ -134,13 +134,20 @@ def test_a_worker_that_is_killed_while_it_sends_repeats_only_that_message(db, se
     assert server.posts[1].json["id"] == server.posts[2].json["id"]
 
 
-def test_collect_sends_its_matches(proxy):
+@pytest.mark.parametrize("way", ["collect", "fetch"])
+def test_collect_and_fetch_send_their_matches(proxy, way):
     stories = [replace(story(number), day=clock.now().date()) for number in range(3)]
     proxy.pages = {"/": list_page("News", stories)} | {
         "/" + each.path.lstrip("/"): story_page(each) for each in stories
     }
     add_alert(f'"{stories[0].title}"', "news.db", webhook=proxy.hook)
-    assert len(list(newsloom.collect("http://courier.example/", "news.db", delay=0))) == 3
+    if way == "collect":
+        articles = newsloom.collect("http://courier.example/", "news.db", delay=0)
+    else:
+        articles = newsloom.fetch_articles(
+            [f"http://courier.example{each.path}" for each in stories], "news.db", delay=0
+        )
+    assert len(list(articles)) == 3
     assert [post.json["article"]["title"] for post in proxy.posts] == [stories[0].title]
 
 

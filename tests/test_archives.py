@@ -3,6 +3,7 @@ import json
 import subprocess
 import tracemalloc
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import brotli
@@ -11,8 +12,12 @@ from newsroom import JOB, story, story_page, text_page
 from trials import COMMAND, audit
 
 from newsloom import InputError
+from newsloom.bulk.pool import Pool
+from newsloom.bulk.storing import archive_of, store_archive
 from newsloom.bulk.warc import captures_in
 from newsloom.page.document import MAX_PAGE_BYTES
+from newsloom.store import Store
+from newsloom.store.search import sqlite_index
 
 ARTICLES = [story(number) for number in range(30)]
 HOME = "http://courier.example"
@@ -107,6 +112,18 @@ def test_into_the_store_once(command, db):
     assert read(command, data, "--db", db, "--jobs", 2) == ([], ["news.warc: 30 new, 1 known, 1 dropped, 0 damaged"])
     assert read(command, data, "--db", db) == ([], ["news.warc: read already"])
     assert not any(audit(db, BODIES).values())
+
+
+def test_a_page_that_the_database_refuses_does_not_stop_the_archive(monkeypatch):
+    monkeypatch.setattr(sqlite_index, "_SLOTS_A_DAY", 2)
+    same_day = replace(ARTICLES[1], day=ARTICLES[0].day)
+    Path("news.warc").write_bytes(RECORDS[0] + record(same_day.path, story_page(same_day)) + RECORDS[2])
+    reported = []
+    with Store("news.db", create=True) as store:
+        counts = store_archive(store, archive_of(store, Path("news.warc")), Pool(1), reported.append)
+
+    assert counts == {"new": 2, "damaged": 1}
+    assert same_day.path in reported[0]
 
 
 def test_queued_for_the_workers(command, db):

@@ -7,6 +7,7 @@ import pytest
 from newsroom import story, story_page
 
 import newsloom
+from newsloom.evaluation.corpus import read_index
 
 URL = "http://courier.example/local/story.html"
 ARTICLE = story(0)
@@ -41,6 +42,15 @@ def test_a_saved_page_reads_as_the_page_did(name, command):
     found = json.loads(command("extract", ".").stdout)
 
     assert (found["url"], found["title"], found["body"]) == (URL, ARTICLE.title, "\n\n".join(ARTICLE.paragraphs) + LAST)
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_saved_page_that_is_labelled_is_kept_readable(name, command):
+    Path(name).write_bytes(SAVED[name])
+    command("label", name, "--title", "h1")
+    [row] = read_index(Path("labels"))
+
+    assert newsloom.extract(row.html()).body == "\n\n".join(ARTICLE.paragraphs) + LAST
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -28,6 +28,7 @@ from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.records.period import Period, as_day
 from newsloom.store import Store
+from newsloom.tasks import task_group
 from newsloom.urls import host_of, parse_start_url, site_of
 from newsloom.urls.filters import UrlFilter
 
@@ -115,6 +116,14 @@ def collect_sites(
     return results_of(_collecting(summaries, db, options, headers))
 
 
+@asynccontextmanager
+async def store_for_collecting(db: str | Path) -> AsyncIterator[Store]:
+    """Opens or creates the store, and sends the alerts that new articles match."""
+    with await asyncio.to_thread(Store, db, create=True) as store:
+        async with delivering_alerts(store):
+            yield store
+
+
 def _collecting(
     summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None
 ) -> Job[Article]:
@@ -133,14 +142,9 @@ def _collecting(
                     await crawl_site(reader, store, options, summary, emit)
 
     async def job(emit: Emit) -> None:
-        async with open_shared(options.models) as shared:
-            with await asyncio.to_thread(Store, db, create=True) as store:
-                try:
-                    async with delivering_alerts(store), asyncio.TaskGroup() as tasks:
-                        for _ in range(_SITES_AT_ONCE):
-                            tasks.create_task(collect_pending(shared, store, emit))
-                except ExceptionGroup as errors:
-                    raise errors.exceptions[0] from None
+        async with open_shared(options.models) as shared, store_for_collecting(db) as store, task_group() as tasks:
+            for _ in range(_SITES_AT_ONCE):
+                tasks.create_task(collect_pending(shared, store, emit))
 
     return job
 

@@ -12,9 +12,9 @@ from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_again
 from newsloom.errors import InputError
 from newsloom.listed.turns import take_listed_turn, writing_limit
+from newsloom.maintenance.alerts.background import delivering_alerts
 from newsloom.maintenance.review import find_record
 from newsloom.reader.reader import open_reader, open_shared
-from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.url_records import NamedBy, State, UrlRecord
 from newsloom.urls import is_home, site_of
@@ -58,11 +58,8 @@ def retry(store: Store, urls: Sequence[str], options: CrawlOptions, *, all_lists
             by_start[record.site, record.start][record.key] = record
     watched = {each.key for each in store.watched.all()}
 
-    async def ignore(article: Article) -> None:
-        pass
-
     async def job(emit: Callable[[Retried], Awaitable[None]]) -> None:
-        async with open_shared(options.models) as shared:
+        async with open_shared(options.models) as shared, delivering_alerts(store):
             for (site, start), by_key in by_start.items():
                 records = list(by_key.values())
                 summary = None
@@ -72,7 +69,7 @@ def retry(store: Store, urls: Sequence[str], options: CrawlOptions, *, all_lists
                 elif start not in watched:
                     summary = CrawlSummary(site)
                     async with open_reader(shared, options.delay_seconds, options.pictures) as reader:
-                        await crawl_again(reader, store, options, summary, records, ignore)
+                        await crawl_again(reader, store, options, summary, records)
                 await emit(Retried(site, len(records), summary))
 
     return results_of(job)

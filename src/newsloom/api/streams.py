@@ -6,6 +6,8 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
+from newsloom.tasks import cancel_and_wait
+
 T = TypeVar("T")
 
 Job = Callable[[Callable[[T], Awaitable[None]]], Coroutine[Any, Any, None]]
@@ -29,5 +31,4 @@ async def stream_of(job: Job[T]) -> AsyncGenerator[T, None]:
             taken.release()
         task.result()
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await cancel_and_wait(task)

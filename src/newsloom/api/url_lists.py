@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from pathlib import Path
 
-from newsloom.api.collection import KNOWN_ROBOTS
+from newsloom.api.collection import KNOWN_ROBOTS, store_for_collecting
 from newsloom.api.streams import Job, stream_of
 from newsloom.crawl.options import CrawlOptions
 from newsloom.defaults import DELAY_SECONDS
@@ -17,7 +16,6 @@ from newsloom.listed.plan import Plan
 from newsloom.listed.run import Tell, fetch_list, store_list
 from newsloom.reader.reader import open_shared
 from newsloom.records import Article
-from newsloom.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +59,7 @@ def list_job(plan: Plan, db: str | Path | None, options: CrawlOptions) -> Job[Ou
             if db is None:
                 await fetch_list(shared, plan, options, tell)
                 return
-            with await asyncio.to_thread(Store, db, create=True) as store:
+            async with store_for_collecting(db) as store:
                 await store_list(shared, store, plan, options, tell)
 
     return job

@@ -16,7 +16,7 @@ from newsloom import clock
 from newsloom.bulk.pool import Pool
 from newsloom.bulk.reading import Read, read_saved
 from newsloom.bulk.warc import Damage, captures_in, fingerprint_of
-from newsloom.errors import NewsloomError, StoreError
+from newsloom.errors import NewsloomError, RejectedDataError, StoreError
 from newsloom.extraction.classify import Rejection
 from newsloom.messages import Message
 from newsloom.store import Store
@@ -32,8 +32,10 @@ _TRY_AGAIN = timedelta(minutes=10)
 
 
 def archive_of(store: Store, path: Path) -> Archive:
-    fingerprint, place = fingerprint_of(path), str(path.resolve())
-    return replace(store.archives.find(fingerprint) or Archive(fingerprint, place), path=place)
+    fingerprint = fingerprint_of(path)
+    absolute_path = str(path.resolve())
+    archive = store.archives.find(fingerprint) or Archive(fingerprint, absolute_path)
+    return replace(archive, path=absolute_path)
 
 
 def store_archive(
@@ -51,9 +53,12 @@ def store_archive(
         return counts
     captures = islice(captures_in(Path(archive.path)), archive.records, None)
     for result in pool.map(partial(read_saved, template=template, models=models), captures):
-        if isinstance(result, Damage):
-            report(result.message)
-        counts["damaged" if isinstance(result, Damage) else _store(store, result)] += 1
+        outcome = result if isinstance(result, Damage) else _store_or_refuse(store, result)
+        if isinstance(outcome, Damage):
+            report(outcome.message)
+            counts["damaged"] += 1
+        else:
+            counts[outcome] += 1
         is_stopped = stop is not None and stop.is_set()
         if is_stopped or counts.total() % _SAVE_EVERY == 0:
             store.archives.save(replace(archive, records=archive.records + counts.total()))
@@ -65,9 +70,10 @@ def store_archive(
 
 def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: str | Path | None) -> None:
     """For a worker. A file that this machine cannot read is left for a while, perhaps to another."""
-    if (archive := store.archives.find(fingerprint)) is None or archive.done:
+    archive = store.archives.find(fingerprint)
+    if archive is None or archive.done:
         return
-    told = {"archive": archive.path}
+    context = {"archive": archive.path}
     try:
         if fingerprint_of(Path(archive.path)) != fingerprint:
             raise NewsloomError("it is not the file that was queued")
@@ -76,21 +82,30 @@ def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: 
                 store,
                 archive,
                 pool,
-                lambda why: log.warning("damaged", extra=told | {"why": why}),
+                lambda why: log.warning("damaged", extra=context | {"why": why}),
                 models=models,
                 stop=stop,
             )
-        log.info("read", extra=told | counts)
+        log.info("read", extra=context | counts)
     except StoreError:
         raise
     except (OSError, NewsloomError) as error:
-        log.error("cannot be read", extra=told | {"error": str(error)})
+        log.error("cannot be read", extra=context | {"error": str(error)})
         latest = store.archives.find(fingerprint) or archive
         store.archives.save(replace(latest, due_at=clock.now() + _TRY_AGAIN, problem=str(error)))
 
 
+def _store_or_refuse(store: Store, read: Read) -> str | Damage:
+    """A page that the database refuses would stop every later run at the same place."""
+    try:
+        return _store(store, read)
+    except RejectedDataError as error:
+        return Damage(f"{read.article.url}: {error}")
+
+
 def _store(store: Store, read: Read) -> str:
-    url, fetched_at = read.article.url or "", read.article.fetched_at or clock.now()
+    url = read.article.url or ""
+    fetched_at = read.article.fetched_at or clock.now()
     article = replace(read.article, fetched_at=fetched_at)
     record = UrlRecord(
         url_key(url), url, site_of(url), "", UrlKind.ARTICLE, NamedBy.ARCHIVE, day=article.day, checked_at=fetched_at

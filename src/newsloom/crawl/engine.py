@@ -26,6 +26,7 @@ from newsloom.reader.reader import Reader
 from newsloom.reader.validators import with_validators
 from newsloom.records import Article
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.tasks import cancel_and_wait
 from newsloom.urls import url_key
 
 Emit = Callable[[Article], Awaitable[None]]
@@ -35,7 +36,7 @@ _MAX_FAILED_RECHECKS_IN_A_ROW = 3
 
 
 class CrawlEngine:
-    def __init__(self, reader: Reader, state: CrawlState, emit: Emit) -> None:
+    def __init__(self, reader: Reader, state: CrawlState, emit: Emit | None = None) -> None:
         self._reader = replace(
             reader,
             site=state.site.site,
@@ -174,14 +175,13 @@ class CrawlEngine:
                     await self._record(visit)
                     is_stopped = is_stopped or self._state.blocking_of(visit.record).is_wary
         finally:
-            for fetcher in fetchers:
-                fetcher.cancel()
-            await asyncio.gather(*fetchers, return_exceptions=True)
+            await cancel_and_wait(*fetchers)
         for record in pending:
             self._state.frontier.requeue(record)
 
     async def _record(self, visit: Visit) -> None:
-        if article := await self._store.call(self._recorder.record, visit):
+        article = await self._store.call(self._recorder.record, visit)
+        if article and self._emit:
             await self._emit(article)
 
     async def _recheck(self, due: Sequence[UrlRecord]) -> None:
@@ -193,8 +193,7 @@ class CrawlEngine:
                 self._summary.waiting += 1
                 continue
             finding = await recheck(self._current_reader, self._store, record)
-            self._summary.corrected += finding is Finding.CORRECTED
-            self._summary.removed += finding is Finding.REMOVED
+            self._summary.count_recheck(finding)
             failures_in_a_row = failures_in_a_row + 1 if finding is Finding.UNREADABLE else 0
             if failures_in_a_row >= _MAX_FAILED_RECHECKS_IN_A_ROW:
                 return
@@ -207,12 +206,7 @@ class CrawlEngine:
         summary.blocked = why_blocked(self._store, state.site.site, was_stopped=was_stopped)
         summary.unfinished_lists = [record.url for record in self._store.pages.unfinished_lists(state.site.site)]
         has_more_to_do = summary.waiting and not was_stopped
-        if (
-            summary.new
-            or summary.out_of_range
-            or summary.excluded
-            or has_more_to_do
-            or self._store.count_articles(state.site.site)
-        ):
+        has_found_articles = summary.new or summary.out_of_range or summary.excluded
+        if has_found_articles or has_more_to_do or self._store.count_articles(state.site.site):
             return
         summary.error = summary.blocked or why_no_articles(self._store, state.site.site)

@@ -9,6 +9,7 @@ from pathlib import Path
 from newsloom.defaults import CHECK_DAYS, Render
 from newsloom.errors import InputError
 from newsloom.fetch.client import check_delay
+from newsloom.maintenance.recheck import Finding
 from newsloom.messages import Message
 from newsloom.records.period import Period
 from newsloom.store.templates import Event
@@ -70,6 +71,12 @@ class CrawlSummary:
     """What happened to the site's template."""
     start: UrlRecord | None = None
     """What became of the start URL."""
+
+    def count_recheck(self, finding: Finding) -> None:
+        if finding is Finding.CORRECTED:
+            self.corrected += 1
+        elif finding is Finding.REMOVED:
+            self.removed += 1
 
     def counts(self) -> dict[str, int]:
         names = ("new", "known", "corrected", "removed", "dropped", "failed", "skipped", "out_of_range")

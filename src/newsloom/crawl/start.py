@@ -31,7 +31,9 @@ from newsloom.urls import host_of, site_of, url_key
 _SAMPLED_LISTING_URLS = 1000
 
 
-async def crawl_site(reader: Reader, store: Store, options: CrawlOptions, summary: CrawlSummary, emit: Emit) -> None:
+async def crawl_site(
+    reader: Reader, store: Store, options: CrawlOptions, summary: CrawlSummary, emit: Emit | None = None
+) -> None:
     """Collects `summary.url`. What goes wrong with the site is told in the summary, and not raised."""
     start = url_key(summary.url)
     earlier = await store.call(_last_start_page, store, start)
@@ -51,7 +53,7 @@ async def crawl_site(reader: Reader, store: Store, options: CrawlOptions, summar
 
 
 async def crawl_again(
-    reader: Reader, store: Store, options: CrawlOptions, summary: CrawlSummary, records: Sequence[UrlRecord], emit: Emit
+    reader: Reader, store: Store, options: CrawlOptions, summary: CrawlSummary, records: Sequence[UrlRecord]
 ) -> None:
     """Fetches URLs that one start URL's crawls have met, without starting from there."""
     first = records[0]
@@ -62,7 +64,7 @@ async def crawl_again(
         if options.may_be_private and start_page:
             reader.client.transport.guard.trust(host_of(f"http://{first.start}/"))
         state = await store.call(CrawlState, store, Discovery(scope, first.start), options, summary, reader.models)
-        await CrawlEngine(reader, state, emit).run_again(records)
+        await CrawlEngine(reader, state).run_again(records)
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ from typing import Any
 
 from newsloom.evaluation.corpus import read_index
 from newsloom.labelling.teachers import Labels
+from newsloom.page.saved import unpacked
 from newsloom.store.url_records import Document
 from newsloom.text.encoding import decode
 from newsloom.urls import site_of, url_key
@@ -31,7 +32,8 @@ class LabelFolder:
         name = hashlib.sha256(identity).hexdigest()[:16]
         self._folder.mkdir(parents=True, exist_ok=True)
         # In UTF-8, since the header that named its encoding is not kept.
-        (self._folder / f"{name}.html").write_bytes(decode(page.html, page.content_type).encode())
+        saved = unpacked(page.html) or page
+        (self._folder / f"{name}.html").write_bytes(decode(saved.html, saved.content_type).encode())
         earlier = self._rows.get(name, {})
         row = {
             "id": name,

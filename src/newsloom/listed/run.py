@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +17,7 @@ from newsloom.listed.plan import Line, Plan
 from newsloom.listed.turns import StoringTurn, discovery_for, open_host_reader, writing_limit
 from newsloom.reader.reader import SharedResources
 from newsloom.store import Store
+from newsloom.tasks import task_group
 
 Tell = Callable[[Outcome], Awaitable[None]]
 
@@ -110,9 +110,6 @@ async def _for_each_host(
 
     for outcome in plan.passed_over:
         await tell(outcome)
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            for _ in range(min(hosts_at_once(), len(plan.by_host))):
-                tasks.create_task(fetch_pending())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    async with task_group() as tasks:
+        for _ in range(min(hosts_at_once(), len(plan.by_host))):
+            tasks.create_task(fetch_pending())

@@ -17,7 +17,7 @@ from newsloom.crawl.state import CrawlState
 from newsloom.crawl.visits import Visitor
 from newsloom.listed.host import HostFetcher
 from newsloom.listed.ledgers import Entry, StoreLedger
-from newsloom.maintenance.recheck import Finding, recheck
+from newsloom.maintenance.recheck import recheck
 from newsloom.reader.reader import Reader, SharedResources, open_reader
 from newsloom.store import Store
 from newsloom.store.listed_hosts import ListedHost
@@ -65,16 +65,15 @@ class StoringTurn:
         self.reader = replace(self.reader, verifier=state.repairer.verifier, is_rendered_site=state.site.rendered)
         visitor = Visitor(self.reader, discovery, self.options)
         async for entry in self._fetcher.fetch(records, visitor, StoreLedger(state, self.writing)):
-            self.summary.waiting += entry.record.state is State.WAITING
+            if entry.record.state is State.WAITING:
+                self.summary.waiting += 1
             yield entry
 
     async def recheck(self, records: Sequence[UrlRecord]) -> None:
         if self._fetcher.blocked:
             return
         for record in records:
-            finding = await recheck(self.reader, self.store, record)
-            self.summary.corrected += finding is Finding.CORRECTED
-            self.summary.removed += finding is Finding.REMOVED
+            self.summary.count_recheck(await recheck(self.reader, self.store, record))
 
     async def finish(self) -> None:
         """Leaves to a worker what is still to be fetched, or to be tried again."""

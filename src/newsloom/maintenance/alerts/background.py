@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from newsloom.errors import StoreError
 from newsloom.store import Store
+from newsloom.tasks import cancel_and_wait
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +30,7 @@ async def delivering_alerts(store: Store) -> AsyncIterator[None]:
         ended.set()
         await task
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await cancel_and_wait(task)
     await deliver_waiting(store)
 
 

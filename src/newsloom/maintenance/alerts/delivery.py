@@ -20,6 +20,7 @@ from newsloom.maintenance.alerts.webhooks import TooFastError, Webhook
 from newsloom.records.alerts import Alert, Channel
 from newsloom.store import Store
 from newsloom.store.alerts import Delivery
+from newsloom.tasks import task_group
 
 log = logging.getLogger(__name__)
 
@@ -82,11 +83,8 @@ class Deliverer:
         async def in_turn(destination: Webhook | MailServer, sharing: list[Alert]) -> bool:
             return any([await self._send(alert, destination, _ROUND_SECONDS / len(sharing)) for alert in sharing])
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(in_turn(*each)) for each in by_destination.items()]
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as group:
+            tasks = [group.create_task(in_turn(*each)) for each in by_destination.items()]
         return any(task.result() for task in tasks)
 
     async def _leave_to_others(self, alert: Alert, error: InputError) -> None:
