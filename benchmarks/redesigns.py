@@ -14,7 +14,8 @@ from replay import Replay, rows_of
 from tables import print_table
 
 import newsloom
-from newsloom.api.collection import check_sites, collect_sites
+from newsloom.api.collection import collect_sites
+from newsloom.api.template_checks import check_sites
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.evaluation import fields_of
 from newsloom.evaluation.metrics import comparable, score

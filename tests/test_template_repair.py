@@ -7,7 +7,8 @@ import pytest
 from newsroom import list_page, redesigned_page, story, story_page, text_page
 
 from newsloom import clock, open_store
-from newsloom.api.collection import check_sites, collect_sites
+from newsloom.api.collection import collect_sites
+from newsloom.api.template_checks import check_sites
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.store import Store
 

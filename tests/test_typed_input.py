@@ -8,14 +8,14 @@ import pytest
 from newsloom import InputError
 from newsloom.records.period import as_day
 from newsloom.text.spans import as_seconds
-from newsloom.url_lists import read_pasted_list, read_url_list
+from newsloom.url_lists import read_url_list
 from newsloom.watching.site_lists import read_site_list
 
 A, B = "http://a.example/", "http://b.example/news"
 
 
 def rows_of(text):
-    return [(row.line, *(row.urls or [str(row.problem)])) for row in read_pasted_list(text)]
+    return [(row.line, *(row.urls or [str(row.problem)])) for row in read_url_list(io.BytesIO(text.encode()))]
 
 
 @pytest.mark.parametrize(

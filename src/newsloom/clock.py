@@ -13,3 +13,8 @@ def now() -> datetime:
 def is_pending(moment: datetime | None, max_wait: timedelta) -> bool:
     """Whether the moment is still to come. One beyond the longest wait was set by a wrong clock, and counts as past."""
     return moment is not None and timedelta(0) < moment - now() <= max_wait + MAX_SKEW
+
+
+def assuming_utc(moment: datetime) -> datetime:
+    """The same time, in UTC if it has no zone."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
+from newsloom import clock
 from newsloom.errors import InputError
 from newsloom.extraction.classify import classify_text
 from newsloom.extraction.links import group_links, score_links
@@ -39,8 +40,8 @@ def extract(
         )
     if fetched_at is not None and not isinstance(fetched_at, datetime):
         raise InputError("fetched_at must be a datetime, not {type}", type=type(fetched_at).__name__)
-    if fetched_at and not fetched_at.tzinfo:
-        fetched_at = fetched_at.replace(tzinfo=UTC)
+    if fetched_at:
+        fetched_at = clock.assuming_utc(fetched_at)
     page = Page.parse(html, parse_user_url(url) if url else None, content_type)
     return read_page(page, Models.found_in(models), template, fetched_at)
 

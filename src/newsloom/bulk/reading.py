@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Read:
+class ExtractedPage:
     article: Article
     html: bytes
     content_type: str | None = None
@@ -32,7 +32,7 @@ def read_saved(
     url: str | None = None,
     template: Template | None = None,
     models: str | Path | None = None,
-) -> Read | Damage:
+) -> ExtractedPage | Damage:
     """Reads an archive's page or a file, and gives any error as a `Damage`. `url` is that of a file's page."""
     if isinstance(item, Damage):
         return item
@@ -48,18 +48,18 @@ def read_saved(
     return Damage(f"{name}: {cause}")
 
 
-def _read_file(path: Path, url: str | None, template: Template | None, models: Models) -> Read:
+def _read_file(path: Path, url: str | None, template: Template | None, models: Models) -> ExtractedPage:
     with path.open("rb") as file:
         html = file.read(MAX_PAGE_BYTES + 1)
     refuse_url_list(html)
     page = Page.parse(html, parse_user_url(url) if url else None)
-    return Read(read_page(page, models, template, None), html)
+    return ExtractedPage(read_page(page, models, template, None), html)
 
 
-def _read_capture(capture: Capture, template: Template | None, models: Models) -> Read:
+def _read_capture(capture: Capture, template: Template | None, models: Models) -> ExtractedPage:
     html = capture.html()
     page = Page.parse(html, capture.url, capture.content_type)
     article = read_page(page, models, template, capture.fetched_at)
     if capture.is_truncated:
         article = replace(article, incomplete=True)
-    return Read(article, html, capture.content_type)
+    return ExtractedPage(article, html, capture.content_type)

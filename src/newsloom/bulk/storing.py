@@ -13,9 +13,10 @@ from itertools import islice
 from pathlib import Path
 
 from newsloom import clock
+from newsloom.bulk.captures import Damage
 from newsloom.bulk.pool import Pool
-from newsloom.bulk.reading import Read, read_saved
-from newsloom.bulk.warc import Damage, captures_in, fingerprint_of
+from newsloom.bulk.reading import ExtractedPage, read_saved
+from newsloom.bulk.warc import captures_in, fingerprint_of
 from newsloom.errors import NewsloomError, RejectedDataError, StoreError
 from newsloom.extraction.classify import Rejection
 from newsloom.messages import Message
@@ -95,7 +96,7 @@ def store_queued(store: Store, fingerprint: str, stop: threading.Event, models: 
         store.archives.save(replace(latest, due_at=clock.now() + _TRY_AGAIN, problem=str(error)))
 
 
-def _store_or_refuse(store: Store, read: Read) -> str | Damage:
+def _store_or_refuse(store: Store, read: ExtractedPage) -> str | Damage:
     """A page that the database refuses would stop every later run at the same place."""
     try:
         return _store(store, read)
@@ -103,7 +104,7 @@ def _store_or_refuse(store: Store, read: Read) -> str | Damage:
         return Damage(f"{read.article.url}: {error}")
 
 
-def _store(store: Store, read: Read) -> str:
+def _store(store: Store, read: ExtractedPage) -> str:
     url = read.article.url or ""
     fetched_at = read.article.fetched_at or clock.now()
     article = replace(read.article, fetched_at=fetched_at)

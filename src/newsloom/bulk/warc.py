@@ -6,17 +6,16 @@ import hashlib
 import mmap
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
+from newsloom import clock
 from newsloom.bulk.arc import arc_captures
 from newsloom.bulk.captures import Capture, CutRecordError, Damage, read_capture
 from newsloom.bulk.folders import ARC_MAGIC, GZIP_MAGIC, SNIFF_BYTES, WARC_RECORD, unzip_opening
-
-__all__ = ["Damage", "captures_in", "fingerprint_of"]
 
 # Stores and resume files hold fingerprints, so this must not change.
 _FINGERPRINT_BYTES = 1 << 20
@@ -91,10 +90,9 @@ def _capture_of(record: WarcRecord, is_plain: bool) -> Capture | Damage | None:
 
 def _time_of(text: str | None) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(text or "")
+        return clock.assuming_utc(datetime.fromisoformat(text or ""))
     except ValueError:
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _next_record(file: BinaryIO, start: int, is_plain: bool) -> int | None:

@@ -49,10 +49,10 @@ def read_and_format(
     models: Path | None = None,
 ) -> bytes | str:
     """A record, or a message."""
-    from newsloom.bulk.reading import Read, read_saved
+    from newsloom.bulk.reading import ExtractedPage, read_saved
 
     result = read_saved(item, url, template, models)
-    return written(result.article, format) if isinstance(result, Read) else result.message
+    return written(result.article, format) if isinstance(result, ExtractedPage) else result.message
 
 
 def emit(result: bytes | str) -> bool:

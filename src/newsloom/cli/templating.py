@@ -121,8 +121,8 @@ def check(
 
     It fetches stored stories again and compares them. It exits with 1 if a site is down.
     """
-    from newsloom.api.collection import check_sites
-    from newsloom.maintenance.template_check import Outcome
+    from newsloom.api.template_checks import check_sites
+    from newsloom.maintenance.template_check import CheckOutcome
 
     outcomes = []
     for done in check_sites(site and site_named(site), db, delay, models):
@@ -133,7 +133,7 @@ def check(
             tell(f"{done.site}: {event}")
     if not outcomes:
         tell("no site has a template yet")
-    raise typer.Exit(int(Outcome.DOWN in outcomes))
+    raise typer.Exit(int(CheckOutcome.DOWN in outcomes))
 
 
 @app.command()

@@ -15,11 +15,10 @@ from newsloom.crawl.schedule import MAX_EARLINESS, MAX_WAIT
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.store.pages import Pages
-from newsloom.store.url_records import HOLDS_ARTICLE, NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import HOLDS_ARTICLE, LISTING_KINDS, NamedBy, State, UrlKind, UrlRecord
 
 # A sitemap may name a million articles. They wait in the store, and come into memory this many at a time.
 _BACKLOG_BATCH = 2000
-_LISTINGS = (UrlKind.LIST, UrlKind.FEED, UrlKind.SITEMAP)
 _RETRIED = (State.FAILED, State.INCOMPLETE, State.GONE)
 _NOT_RESUMED = (State.GONE, State.GIVEN_UP, State.FORBIDDEN)
 
@@ -122,14 +121,14 @@ class Frontier:
         """Queues what earlier runs from this start left undone or made due, and the lists that they knew."""
         pages = self._pages
         pages.reopen_period(self._site, self._start, self._options.period)
-        found = pages.in_states(self._start, [State.WAITING], _LISTINGS)
+        found = pages.in_states(self._start, [State.WAITING], LISTING_KINDS)
         found += pages.due_by(self._start, self._now, self._now + MAX_WAIT * MAX_EARLINESS)
         if not self._options.only_due:
             read = pages.in_states(self._start, [State.READ], [UrlKind.LIST, UrlKind.FEED])
             found += (record for record in read if record.page_number == 1)
         if not self._options.is_watched:
             found += (record for record in pages.in_states(self._start, _RETRIED) if record.due_at)
-            found += pages.in_states(self._start, [State.OUT_OF_RANGE], _LISTINGS)
+            found += pages.in_states(self._start, [State.OUT_OF_RANGE], LISTING_KINDS)
         self._take_up(record for record in found if record.state is not State.STORED)
         self.load_backlog()
 
@@ -196,22 +195,29 @@ class Frontier:
     def _as_left_out(self, record: UrlRecord) -> UrlRecord | None:
         """The record in its new state, if the user's patterns or period leave it out."""
         if self._options.url_filter.leaves_out(record.url, is_article=record.is_article):
-            self._summary.excluded += record.is_article
-            return replace(record, state=State.EXCLUDED, reason=self._why_excluded, checked_at=None, due_at=None)
-        if is_outside_period(record, self._options.period):
-            self._summary.out_of_range += record.is_article
-            return replace(record, state=State.OUT_OF_RANGE, reason=None, checked_at=None, due_at=None)
-        return None
+            left_out = replace(record, state=State.EXCLUDED, reason=self._why_excluded, checked_at=None, due_at=None)
+        elif is_outside_period(record, self._options.period):
+            left_out = replace(record, state=State.OUT_OF_RANGE, reason=None, checked_at=None, due_at=None)
+        else:
+            return None
+        self._count_unfetched(left_out)
+        return left_out
 
     def _admit_again(self, earlier: UrlRecord, linked: UrlRecord) -> list[UrlRecord]:
         """Gives the record if the store must learn of a change."""
         if should_fetch(earlier, linked, self._options, self._now):
             return self._admit_known(earlier, _merged(earlier, linked))
         self._met[earlier.key] = earlier
-        self._summary.known += earlier.state in HOLDS_ARTICLE
-        self._summary.out_of_range += earlier.state is State.OUT_OF_RANGE and earlier.is_article
-        self._summary.excluded += earlier.state is State.EXCLUDED and earlier.is_article
+        self._count_unfetched(earlier)
         return []
+
+    def _count_unfetched(self, record: UrlRecord) -> None:
+        if record.state in HOLDS_ARTICLE:
+            self._summary.known += 1
+        elif record.is_article and record.state is State.OUT_OF_RANGE:
+            self._summary.out_of_range += 1
+        elif record.is_article and record.state is State.EXCLUDED:
+            self._summary.excluded += 1
 
     def _admit_known(self, earlier: UrlRecord, record: UrlRecord) -> list[UrlRecord]:
         # A later page that is due again must be due to the next run too, should this one be stopped.

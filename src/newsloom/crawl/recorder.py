@@ -6,6 +6,7 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import islice
 
 from newsloom.crawl.discovery import FoundLinks
@@ -113,7 +114,9 @@ class Recorder:
         elif record.state is not State.READ:
             self.record_without_article(record, visit.before, visit.kept)
         elif not visit.links:
-            self._record_read(replace(record, reason=visit.before.reason if visit.before.state is State.READ else None))
+            # It is unchanged, so what was said of its links still holds.
+            reason = visit.before.reason if visit.before.state is State.READ else None
+            self._record_read(replace(record, reason=reason))
         return None
 
     def _record_if_wall(self, visit: Visit) -> bool:
@@ -127,8 +130,8 @@ class Recorder:
                 self._store.dropped.withdraw_wall(other)
             if other.state is State.FAILED:
                 continue
-            if self._frontier.get(other.key) == other:
-                self._summary.dropped -= other.state is State.DROPPED
+            if other.state is State.DROPPED and self._frontier.get(other.key) == other:
+                self._summary.dropped -= 1
             waiting = replace(other, state=State.WAITING, article_id=None)
             self.record_without_article(replace(waiting, state=State.FAILED, reason=reason), waiting)
         self.record_without_article(replace(visit.record, state=State.FAILED, reason=reason), visit.before, visit.kept)
@@ -241,9 +244,8 @@ class Recorder:
     ) -> None:
         if not named:
             had_links = visit.before.state is State.READ and not visit.before.has_reason(Reason.NO_ARTICLE_LINKS)
-            record = replace(
-                record, reason=Message(Reason.NO_MORE_ARTICLE_LINKS if had_links else Reason.NO_ARTICLE_LINKS)
-            )
+            reason = Reason.NO_MORE_ARTICLE_LINKS if had_links else Reason.NO_ARTICLE_LINKS
+            record = replace(record, reason=Message(reason))
         self._state.scheduler.note(record.key, named, new)
         self._record_read(record)
 
@@ -295,5 +297,5 @@ class Recorder:
 def _newest(records: Sequence[UrlRecord]) -> list[UrlRecord]:
     dated = [record for record in records if record.day]
     if dated:
-        return [max(dated, key=lambda record: record.day.toordinal() if record.day else 0)]
+        return [max(dated, key=lambda record: record.day or date.min)]
     return list(records[:1])

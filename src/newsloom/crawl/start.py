@@ -136,4 +136,5 @@ def _kind_and_scope(given: str, response: Response) -> tuple[UrlKind, Scope]:
     named_sites = Counter(site_of(item.url) for item in islice(listing.articles, _SAMPLED_LISTING_URLS))
     if named_sites and site not in named_sites:
         site = named_sites.most_common(1)[0][0]
-    return UrlKind.FEED if listing.is_feed else UrlKind.SITEMAP, Scope.of_listing(site)
+    kind = UrlKind.FEED if listing.is_feed else UrlKind.SITEMAP
+    return kind, Scope.of_listing(site)

@@ -56,8 +56,10 @@ class _Pattern:
             self.noise.discard(record.key)
         if record.named_by is NamedBy.GUESS:
             self.trials += 1
-            self.right_guesses += record.state in _NEWS
-            self.wrong_guesses += record.state in (State.GONE, State.DROPPED, State.DUPLICATE)
+            if record.state in _NEWS:
+                self.right_guesses += 1
+            elif record.state in (State.GONE, State.DROPPED, State.DUPLICATE):
+                self.wrong_guesses += 1
 
     @property
     def has_run_out_of_guesses(self) -> bool:

@@ -28,7 +28,7 @@ from newsloom.page.document import MAX_PAGE_BYTES
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.reader import AreKnown, Reader, WholeArticle
 from newsloom.reader.second_opinion import judge_if_doubtful
-from newsloom.reader.validators import conditional_headers, with_validators
+from newsloom.reader.validators import conditions_of, with_validators
 from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article
@@ -114,13 +114,12 @@ class Visitor:
         is_listing = record.kind in (UrlKind.FEED, UrlKind.SITEMAP)
         # What a sitemap named is in the store. A list must be read to page on from it, unless a worker keeps up.
         may_be_unchanged = record.kind is UrlKind.SITEMAP or (self.options.is_watched and not record.is_article)
-        conditions = conditional_headers(before) if may_be_unchanged else {}
         response = await self.reader.client.get(
             record.url,
             # A user's list may hold short links, and addresses from before a site moved.
             site=None if is_listing or record.listed_host else record.site,
             max_bytes=MAX_SITEMAP_BYTES if record.kind is UrlKind.SITEMAP else MAX_PAGE_BYTES,
-            conditions=(lambda _: conditions) if conditions else None,
+            conditions=conditions_of(before) if may_be_unchanged else None,
         )
         if response.is_unchanged:
             return Visit(before, replace(record, state=State.READ))

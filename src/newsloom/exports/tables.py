@@ -92,7 +92,9 @@ def _parquet_pieces(articles: Iterator[Article]) -> Iterator[bytes]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    texts, number, flag = pa.string(), pa.int32(), pa.bool_()
+    texts = pa.string()
+    number = pa.int32()
+    flag = pa.bool_()
     image: dict[str, Any] = {"url": texts, "caption": texts, "alt": texts, "width": number, "height": number}
     image |= {"lead": flag, "file": texts}
     typed: dict[str, Any] = {

@@ -20,9 +20,12 @@ class SiteHeaders:
 
     def for_url(self, url: str) -> Mapping[str, str]:
         """They go to the named host and port, with or without www, and never from https down to http."""
-        (scheme, _, host), (own_scheme, _, own) = (origin_of(each).partition("://") for each in (url, self.url))
-        is_own = host.removeprefix("www.") == own.removeprefix("www.") and scheme in {own_scheme, "https"}
-        return self.headers if is_own else {}
+        scheme, _, host = origin_of(url).partition("://")
+        own_scheme, _, own_host = origin_of(self.url).partition("://")
+        is_own_host = host.removeprefix("www.") == own_host.removeprefix("www.")
+        if is_own_host and scheme in {own_scheme, "https"}:
+            return self.headers
+        return {}
 
 
 def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -31,7 +34,8 @@ def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not isinstance(name, str) or not _NAME.fullmatch(name.strip()):
             raise InputError("a header's name must be one word, as in 'Accept-Language: de'")
-        if (name := name.strip().title()) in _OWN:
+        name = name.strip().title()
+        if name in _OWN:
             raise InputError("the header {name} cannot be set", name=name)
         if not isinstance(value, str) or not value.strip().isprintable():
             raise InputError("the value of the header {name} must be one line of text", name=name)
@@ -41,9 +45,12 @@ def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
 
 def typed_headers(headers: Iterable[str], cookies: Iterable[str]) -> dict[str, str]:
     """From `Name: value` and `name=value`."""
-    pairs, cookies = [header.partition(":") for header in headers], [cookie.strip() for cookie in cookies]
+    pairs = [header.partition(":") for header in headers]
+    cookies = [cookie.strip() for cookie in cookies]
     if not all(colon for _, colon, _ in pairs) or not all("=" in cookie for cookie in cookies):
         raise InputError("write a header as 'Name: value', and a cookie as 'name=value'")
     typed = checked_headers({name: value for name, _, value in pairs})
     cookie = "; ".join(filter(None, [typed.get("Cookie"), *cookies]))
-    return checked_headers(typed | ({"Cookie": cookie} if cookie else {}))
+    if cookie:
+        typed["Cookie"] = cookie
+    return checked_headers(typed)

@@ -1,4 +1,4 @@
-"""Measures a story's pictures from their files, and saves the ones that are kept."""
+"""Measures an article's images from their files, and saves the ones that are kept."""
 
 from __future__ import annotations
 
@@ -30,9 +30,10 @@ async def with_measured_images(article: Article, load: Load, folder: Path) -> Ar
     blocks: list[Block] = []
     tried = 0
     for block in article.blocks:
-        if block.picture is None or (tried := tried + 1) > MAX_IMAGES:
+        if block.picture is None or tried >= MAX_IMAGES:
             blocks.append(block)
             continue
+        tried += 1
         try:
             picture = _measured(block.picture, await load(block.picture.url), folder)
         except FetchError:
@@ -52,8 +53,10 @@ def _measured(picture: Picture, data: bytes, folder: Path) -> Picture | None:
                 return picture
             extension = (image.format or "").lower().replace("jpeg", "jpg").replace("mpo", "jpg")
             image.draft("L", (256, 256))
+            planes = [image.convert("L")]
             # A drawing on a clear ground is all in the alpha channel.
-            planes = [image.convert("L"), *([image.getchannel("A")] if "A" in image.getbands() else [])]
+            if "A" in image.getbands():
+                planes.append(image.getchannel("A"))
             if max(plane.entropy() for plane in planes) < MIN_ENTROPY_BITS:
                 return None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

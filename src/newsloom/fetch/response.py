@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
@@ -54,7 +54,7 @@ class Response:
             moment = parsedate_to_datetime(value)
         except (ValueError, OverflowError):
             return 0
-        return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds())
+        return max(0, (clock.assuming_utc(moment) - clock.now()).total_seconds())
 
     @property
     def is_unchanged(self) -> bool:

@@ -87,12 +87,8 @@ class Transport:
                 ssl=self._tls if url.startswith("https:") else True,
                 allow_redirects=False,
             ) as answer:
-                body = bytearray()
-                while (answer.content_length or 0) <= max_bytes >= len(body):
-                    if not (chunk := await answer.content.readany()):
-                        return Response(url, answer.status, answer.headers, bytes(body), clock.now())
-                    body += chunk
-                raise FetchError(Reason.RESPONSE_TOO_LARGE, megabytes=max_bytes // 10**6, lasting=True)
+                body = await _read_body(answer, max_bytes)
+                return Response(url, answer.status, answer.headers, body, clock.now())
         except aiohttp.ConnectionTimeoutError:
             raise UnreachableError(Reason.CONNECT_TIMEOUT, host=host) from None
         except TimeoutError as error:
@@ -117,6 +113,17 @@ class Transport:
         except ValueError:
             raise FetchError(Reason.PROXY_INVALID, lasting=True) from None
         return proxy
+
+
+async def _read_body(answer: aiohttp.ClientResponse, max_bytes: int) -> bytes:
+    body = bytearray()
+    declared_bytes = answer.content_length or 0
+    while max(declared_bytes, len(body)) <= max_bytes:
+        chunk = await answer.content.readany()
+        if not chunk:
+            return bytes(body)
+        body += chunk
+    raise FetchError(Reason.RESPONSE_TOO_LARGE, megabytes=max_bytes // 10**6, lasting=True)
 
 
 def _explain(error: Exception, host: str) -> Message:

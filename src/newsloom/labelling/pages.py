@@ -23,7 +23,10 @@ def stored_pages(
     store: Store, site: str | None, *, with_dropped: bool = False, reviewed: bool = False
 ) -> Iterator[tuple[Document, bool]]:
     """The first page of each, with whether it is stored as news."""
-    for state in [State.STORED, State.DROPPED][: 1 + (with_dropped or reviewed)]:
+    states = [State.STORED]
+    if with_dropped or reviewed:
+        states.append(State.DROPPED)
+    for state in states:
         for record in store.pages.all(site=site, state=state):
             if not reviewed or record.named_by is NamedBy.REVIEW:
                 yield from ((page, state is State.STORED) for page in store.pages.documents(record.key)[:1])

@@ -70,7 +70,8 @@ class ByTemplate(Teacher):
     way = "template"
 
     def __init__(self, store: Store, site: str | None) -> None:
-        self._store, self._site = store, site
+        self._store = store
+        self._site = site
 
     def labels(self, page: Page, name: str, is_news: bool) -> Labels:
         site = self._site

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from newsloom.crawl.blocking import BlockDetector, is_refusal
 from newsloom.crawl.visits import Visit, Visitor
-from newsloom.listed.ledgers import Entry, Ledger, as_wall
+from newsloom.listed.ledgers import Ledger, RecordedVisit, as_wall
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.store.url_records import State, UrlRecord
@@ -24,26 +24,29 @@ class HostFetcher:
         """Why the host gets no further request in this run."""
         self._blocking = BlockDetector()
 
-    async def fetch(self, records: Sequence[UrlRecord], visitor: Visitor, ledger: Ledger) -> AsyncIterator[Entry]:
-        """Gives an entry for each URL, also for those that are left because the host refuses us."""
+    async def fetch(
+        self, records: Sequence[UrlRecord], visitor: Visitor, ledger: Ledger
+    ) -> AsyncIterator[RecordedVisit]:
+        """Gives one for each URL, also for those that are left because the host refuses us."""
         # Those that have failed come last, so that they cannot keep the others waiting run after run.
         pending = deque(sorted(records, key=lambda record: record.attempts))
-        held: deque[Entry] = deque()
+        held: deque[RecordedVisit] = deque()
         while pending and not self.blocked:
-            entry = await ledger.record(_at_own_site(await visitor.visit(self._take_next(pending))))
-            self._note_answer(entry.record)
-            if entry.record.has_reason(Reason.SAME_PAGE_AT_MANY_URLS):
-                held = deque(_unless_wall(each, entry.record) for each in held)
-            if entry.record.digest is None:
-                yield entry
+            visit = await visitor.visit(self._take_next(pending))
+            recorded = await ledger.record(_at_own_site(visit))
+            self._note_answer(recorded.record)
+            if recorded.record.has_reason(Reason.SAME_PAGE_AT_MANY_URLS):
+                held = deque(_unless_wall(each, recorded.record) for each in held)
+            if recorded.record.digest is None:
+                yield recorded
                 continue
-            held.append(entry)
+            held.append(recorded)
             if len(held) > _MAX_HELD_PAGES:
                 yield held.popleft()
-        for entry in held:
-            yield entry
+        for recorded in held:
+            yield recorded
         for record in pending:
-            yield Entry(replace(record, state=State.WAITING, reason=self.blocked))
+            yield RecordedVisit(replace(record, state=State.WAITING, reason=self.blocked))
 
     def _take_next(self, pending: deque[UrlRecord]) -> UrlRecord:
         if not self._blocking.is_probing:
@@ -71,7 +74,7 @@ def _at_own_site(visit: Visit) -> Visit:
     return replace(visit, record=replace(visit.record, site=site_of(visit.whole.documents[0].url)))
 
 
-def _unless_wall(entry: Entry, wall: UrlRecord) -> Entry:
-    if entry.record.digest != wall.digest:
-        return entry
-    return Entry(replace(as_wall(entry.record), due_at=wall.due_at))
+def _unless_wall(recorded: RecordedVisit, wall: UrlRecord) -> RecordedVisit:
+    if recorded.record.digest != wall.digest:
+        return recorded
+    return RecordedVisit(replace(as_wall(recorded.record), due_at=wall.due_at))

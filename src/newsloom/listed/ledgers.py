@@ -17,7 +17,7 @@ from newsloom.records import Article
 from newsloom.store.url_records import State, UrlRecord
 
 
-class Entry(NamedTuple):
+class RecordedVisit(NamedTuple):
     """The last word on a visit."""
 
     record: UrlRecord
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 
 class Ledger(Protocol):
-    async def record(self, visit: Visit) -> Entry: ...
+    async def record(self, visit: Visit) -> RecordedVisit: ...
 
 
 def as_wall(record: UrlRecord) -> UrlRecord:
@@ -39,7 +39,7 @@ class MemoryLedger:
     def __init__(self) -> None:
         self._by_digest: dict[str, list[UrlRecord]] = defaultdict(list)
 
-    async def record(self, visit: Visit) -> Entry:
+    async def record(self, visit: Visit) -> RecordedVisit:
         record = visit.record
         if record.digest:
             others = self._by_digest[record.digest]
@@ -47,8 +47,8 @@ class MemoryLedger:
             if len(others) < MAX_WITNESSES:
                 others.append(record)
             if has_witnesses:
-                return Entry(as_wall(record))
-        return Entry(record, visit.whole.article if visit.whole else visit.rejected)
+                return RecordedVisit(as_wall(record))
+        return RecordedVisit(record, visit.whole.article if visit.whole else visit.rejected)
 
 
 class StoreLedger:
@@ -58,12 +58,12 @@ class StoreLedger:
         self._recorder = Recorder(state)
         self._writing = writing
 
-    async def record(self, visit: Visit) -> Entry:
+    async def record(self, visit: Visit) -> RecordedVisit:
         async with self._writing:
             return await self._store.call(self._record, visit)
 
-    def _record(self, visit: Visit) -> Entry:
+    def _record(self, visit: Visit) -> RecordedVisit:
         article = self._recorder.record(visit)
         record = self._store.pages.get(visit.record.key)
         assert record is not None  # it was enlisted, and no URL is ever deleted
-        return Entry(record, article)
+        return RecordedVisit(record, article)

@@ -16,7 +16,7 @@ from newsloom.crawl.start import note_pause, why_closed
 from newsloom.crawl.state import CrawlState
 from newsloom.crawl.visits import Visitor
 from newsloom.listed.host import HostFetcher
-from newsloom.listed.ledgers import Entry, StoreLedger
+from newsloom.listed.ledgers import RecordedVisit, StoreLedger
 from newsloom.maintenance.recheck import recheck
 from newsloom.reader.reader import Reader, SharedResources, open_reader
 from newsloom.store import Store
@@ -54,7 +54,7 @@ class StoringTurn:
     summary: CrawlSummary
     _fetcher: HostFetcher = field(default_factory=HostFetcher)
 
-    async def fetch(self, records: Sequence[UrlRecord]) -> AsyncIterator[Entry]:
+    async def fetch(self, records: Sequence[UrlRecord]) -> AsyncIterator[RecordedVisit]:
         """Reads with the site's template if it has one. Learning one would take longer than the list."""
         discovery = discovery_for(self.host)
         async with self.writing:
@@ -64,10 +64,10 @@ class StoringTurn:
         self._fetcher.blocked = self._fetcher.blocked or why_closed(state.site)
         self.reader = replace(self.reader, verifier=state.repairer.verifier, is_rendered_site=state.site.rendered)
         visitor = Visitor(self.reader, discovery, self.options)
-        async for entry in self._fetcher.fetch(records, visitor, StoreLedger(state, self.writing)):
-            if entry.record.state is State.WAITING:
+        async for recorded in self._fetcher.fetch(records, visitor, StoreLedger(state, self.writing)):
+            if recorded.record.state is State.WAITING:
                 self.summary.waiting += 1
-            yield entry
+            yield recorded
 
     async def recheck(self, records: Sequence[UrlRecord]) -> None:
         if self._fetcher.blocked:

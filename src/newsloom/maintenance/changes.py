@@ -28,7 +28,7 @@ def has_same_content(one: Article, other: Article) -> bool:
     return all(getattr(one, name) == getattr(other, name) for name in _CONTENT_FIELDS)
 
 
-class Comparison:
+class TextComparison:
     def __init__(self, stored: Article, fresh: Article) -> None:
         self._stored = stored
         self._fresh = fresh
@@ -62,9 +62,9 @@ class Comparison:
         if self.shows_article or self._fresh.paywalled or len(self._new_words) > _MAX_RETRACTION_WORDS:
             return False
         text = _headline_and_body(self._fresh)
-        if _phrases("removed").search(text) and not _phrases("removed").search(_headline_and_body(self._stored)):
+        if _removal_phrases().search(text) and not _removal_phrases().search(_headline_and_body(self._stored)):
             return True
-        is_teaser = self._kept_words > 2 * _MIN_RUN_WORDS or _phrases("offers").search(text)
+        is_teaser = self._kept_words > 2 * _MIN_RUN_WORDS or _offer_phrases().search(text)
         is_other_article = self._fresh.published and self._fresh.title != self._stored.title
         return len(self._new_words) <= _MAX_NOTICE_WORDS and not is_teaser and not is_other_article
 
@@ -85,7 +85,7 @@ class Comparison:
         if len(new_ending) < lost / 2:
             return True
         old_lines = {block.text for block in self._stored.blocks}
-        return any(_phrases("offers").search(block.text) for block in self._fresh.blocks if block.text not in old_lines)
+        return any(_offer_phrases().search(block.text) for block in self._fresh.blocks if block.text not in old_lines)
 
 
 def _headline_and_body(article: Article) -> str:
@@ -93,7 +93,11 @@ def _headline_and_body(article: Article) -> str:
 
 
 @cache
-def _phrases(kind: str) -> re.Pattern[str]:
+def _removal_phrases() -> re.Pattern[str]:
+    return re.compile(any_of(every_language().removed), re.IGNORECASE)
+
+
+@cache
+def _offer_phrases() -> re.Pattern[str]:
     known = every_language()
-    terms = known.removed if kind == "removed" else (*known.paywall, *known.offers)
-    return re.compile(any_of(terms), re.IGNORECASE)
+    return re.compile(any_of((*known.paywall, *known.offers)), re.IGNORECASE)

@@ -11,12 +11,12 @@ from newsloom import clock
 from newsloom.errors import FetchError, InputError, MissingExtraError, RejectedDataError, StoreError
 from newsloom.extraction.classify import is_likely_article
 from newsloom.extraction.merge import merge
-from newsloom.maintenance.changes import Comparison, has_same_content
+from newsloom.maintenance.changes import TextComparison, has_same_content
 from newsloom.maintenance.feed_times import feed_time_of, with_feed_time
 from newsloom.messages import Message
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.reader import Reader
-from newsloom.reader.validators import conditional_headers, with_validators
+from newsloom.reader.validators import conditions_of, with_validators
 from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article
@@ -90,12 +90,9 @@ class _Recheck:
         return Finding.UNREADABLE
 
     async def _fetch(self) -> Finding:
-        conditions = conditional_headers(self.record)
         is_short_link = site_of(self.record.url) != self.record.site
         site = None if is_short_link else self.record.site
-        response = await self._reader.client.get(
-            self.record.url, site=site, conditions=(lambda _: conditions) if conditions else None
-        )
+        response = await self._reader.client.get(self.record.url, site=site, conditions=conditions_of(self.record))
         if response.is_unchanged:
             return Finding.UNCHANGED
         fetched = await self._reader.open(response)
@@ -115,7 +112,7 @@ class _Recheck:
         if whole.article.incomplete:
             raise FetchError(Reason.PAGE_MISSING)
         fresh = _with_steady_time(with_feed_time(whole.article, feed_time), stored, fetched)
-        comparison = await self._store.call(Comparison, stored, fresh)
+        comparison = await self._store.call(TextComparison, stored, fresh)
 
         # An undated page that was stored on a list's word, and now has a dated article in its place, was a wall.
         was_wall = self.record.digest is not None and not stored.published and fresh.published is not None
@@ -125,8 +122,9 @@ class _Recheck:
             # The site may really have struck the ending or rewritten the text, so what it shows now is kept too.
             if fresh.body and fresh.body != stored.body and not fresh.paywalled and is_likely_article(fetched.article):
                 await self._store.call(self._store.revisions.add_notice, self.record, fresh)
-            is_shown = comparison.shows_article
-            return await self._mark_present(Finding.UNCHANGED) if is_shown else self._as_before()
+            if comparison.shows_article:
+                return await self._mark_present(Finding.UNCHANGED)
+            return self._as_before()
         if redirect := why_redirected(stored.url or self.record.url, fetched):
             raise FetchError(redirect)
         await self._store.call(self._store.revisions.add_notice, self.record, fresh)
@@ -176,7 +174,8 @@ def _with_next_recheck(record: UrlRecord, finding: Finding, stored: Article) -> 
         is_removed = finding is not Finding.UNREADABLE or stored.removed_at is not None
         return replace(record, failing_since=failing_since, due_at=_next_attempt(now - failing_since, is_removed, now))
     age = now - (record.quiet_since or now)
-    return replace(record, failing_since=None, due_at=now + _SECOND_RECHECK if age < _SECOND_RECHECK else None)
+    due_at = now + _SECOND_RECHECK if age < _SECOND_RECHECK else None
+    return replace(record, failing_since=None, due_at=due_at)
 
 
 def _next_attempt(failing_for: timedelta, is_removed: bool, now: datetime) -> datetime | None:

@@ -53,7 +53,7 @@ _MIN_REDESIGNED_PAGES = 3
 _REMOVED_FOR_EACH_READ_WHEN_DOWN = 9
 
 
-class Finding(Enum):
+class PageFinding(Enum):
     SAME = Reason.FOUND_SAME
     EDITED = Reason.FOUND_EDITED
     REMOVED = Reason.FOUND_REMOVED
@@ -62,7 +62,7 @@ class Finding(Enum):
     """The template no longer reads it."""
 
 
-class Outcome(StrEnum):
+class CheckOutcome(StrEnum):
     UNCHANGED = "unchanged"
     REDESIGNED = "redesigned"
     DOWN = "down"
@@ -71,7 +71,7 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Check:
     site: str
-    outcome: Outcome
+    outcome: CheckOutcome
     findings: dict[str, int]
     events: list[Event]
 
@@ -103,45 +103,48 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
     reader = replace(reader, site=site, verifier=repairer.verifier)
     trusted = (live.created_at, live.created_at + _TRUSTED_SPAN)
 
-    findings: Counter[Finding] = Counter()
+    findings: Counter[PageFinding] = Counter()
     changed: list[Document] = []
     for stored in await store.call(store.recent_articles, site, CHECKED_ARTICLES, trusted):
         stored = await store.call(_with_template_evidence, store, stored, live.template, reader.models)
         finding, document = await _fetch_again(reader, stored)
         findings[finding] += 1
-        if finding is Finding.CHANGED and document and len(changed) < MAX_PAGES:
+        if finding is PageFinding.CHANGED and document and len(changed) < MAX_PAGES:
             changed.append(document)
-        if findings[Finding.UNREACHABLE] == findings.total() >= _MAX_UNREACHABLE_AT_START:
+        if findings[PageFinding.UNREACHABLE] == findings.total() >= _MAX_UNREACHABLE_AT_START:
             break
-        if is_dormant and findings.total() >= _CHECKED_ON_DORMANT_SITE and not findings[Finding.CHANGED]:
+        if is_dormant and findings.total() >= _CHECKED_ON_DORMANT_SITE and not findings[PageFinding.CHANGED]:
             break
 
     outcome = _outcome(findings)
-    change = Change.NOT_CHECKED if outcome is Outcome.DOWN else Change.CHECKED
+    change = Change.NOT_CHECKED if outcome is CheckOutcome.DOWN else Change.CHECKED
     event = Event(site, clock.now(), change, live.version, _reason(outcome, findings, live))
     events.append(await store.call(store.templates.note, event))
-    if outcome is Outcome.REDESIGNED and not live.pinned:
+    if outcome is CheckOutcome.REDESIGNED and not live.pinned:
         learn = partial(repairer.learn, changed, Message(Reason.REDESIGN_FOUND), keep_layouts=True)
         await reader.run_long_work(learn)
-    return Check(site, outcome, {each.name.lower(): findings[each] for each in Finding}, events)
+    return Check(site, outcome, {each.name.lower(): findings[each] for each in PageFinding}, events)
 
 
-def _outcome(findings: Counter[Finding]) -> Outcome:
-    read = findings[Finding.SAME] + findings[Finding.EDITED] + findings[Finding.CHANGED]
-    if findings[Finding.CHANGED] >= min(MIN_PAGES, max(_MIN_REDESIGNED_PAGES, _MIN_REDESIGNED_SHARE * read)):
-        return Outcome.REDESIGNED
+def _outcome(findings: Counter[PageFinding]) -> CheckOutcome:
+    read = findings[PageFinding.SAME] + findings[PageFinding.EDITED] + findings[PageFinding.CHANGED]
+    if findings[PageFinding.CHANGED] >= min(MIN_PAGES, max(_MIN_REDESIGNED_PAGES, _MIN_REDESIGNED_SHARE * read)):
+        return CheckOutcome.REDESIGNED
     # A site under maintenance may answer every URL with 404, or with one notice.
-    if findings[Finding.UNREACHABLE] > read or findings[Finding.REMOVED] > _REMOVED_FOR_EACH_READ_WHEN_DOWN * read:
-        return Outcome.DOWN
-    return Outcome.UNCHANGED
+    if (
+        findings[PageFinding.UNREACHABLE] > read
+        or findings[PageFinding.REMOVED] > _REMOVED_FOR_EACH_READ_WHEN_DOWN * read
+    ):
+        return CheckOutcome.DOWN
+    return CheckOutcome.UNCHANGED
 
 
-def _reason(outcome: Outcome, findings: Counter[Finding], live: Version) -> Message:
-    counts = [Message(each.value, count=findings[each]) for each in Finding if findings[each]]
+def _reason(outcome: CheckOutcome, findings: Counter[PageFinding], live: Version) -> Message:
+    counts = [Message(each.value, count=findings[each]) for each in PageFinding if findings[each]]
     reason = Reason.CHECK_PASSED
-    if outcome is Outcome.DOWN:
+    if outcome is CheckOutcome.DOWN:
         reason = Reason.CHECK_FOUND_SITE_DOWN
-    elif outcome is Outcome.REDESIGNED:
+    elif outcome is CheckOutcome.REDESIGNED:
         reason = Reason.CHECK_FOUND_REDESIGN_PINNED if live.pinned else Reason.CHECK_FOUND_REDESIGN
     return Message(reason, findings=counts or [Message(Reason.FOUND_NOTHING)])
 
@@ -159,25 +162,26 @@ def _with_template_evidence(store: Store, stored: StoredArticle, template: Templ
     return StoredArticle(stored.record, again)
 
 
-async def _fetch_again(reader: Reader, stored: StoredArticle) -> tuple[Finding, Document | None]:
+async def _fetch_again(reader: Reader, stored: StoredArticle) -> tuple[PageFinding, Document | None]:
     url = stored.article.url or stored.record.url
     try:
         fetched = await reader.open(await reader.client.get(url, site=stored.record.site))
         if wall := why_walled(url, fetched):
-            return (Finding.REMOVED if wall.reason is Reason.REDIRECTED_HOME else Finding.UNREACHABLE), None
+            return (PageFinding.REMOVED if wall.reason is Reason.REDIRECTED_HOME else PageFinding.UNREACHABLE), None
         return _compare(fetched, stored.article), fetched.document
     except FetchError as error:
-        return (Finding.REMOVED if error.is_gone else Finding.UNREACHABLE), None
+        return (PageFinding.REMOVED if error.is_gone else PageFinding.UNREACHABLE), None
     except (InputError, MissingExtraError):
-        return Finding.UNREACHABLE, None
+        return PageFinding.UNREACHABLE, None
 
 
-def _compare(fetched: FetchedPage, stored: Article) -> Finding:
+def _compare(fetched: FetchedPage, stored: Article) -> PageFinding:
     """An edit changes what both the template and the network read. A redesign changes only the template's reading."""
 
     def likeness(article: Article) -> float:
-        is_first_of_several = article.next_page is not None
-        return (containment if is_first_of_several else similarity)(article.body, stored.body)
+        if article.next_page is not None:  # only the first of several pages was fetched
+            return containment(article.body, stored.body)
+        return similarity(article.body, stored.body)
 
     def has_stored_value(article: Article, name: str) -> bool:
         return agrees(name, getattr(article, name), getattr(stored, name))
@@ -187,15 +191,19 @@ def _compare(fetched: FetchedPage, stored: Article) -> Finding:
     from_template = [name for name, evidence in stored.evidence.items() if evidence.supplier is Supplier.TEMPLATE]
     lost = [name for name in FIELDS if name in from_template and not has_stored_value(fresh, name)]
     if fits and likeness(fresh) >= _MIN_SAME_SIMILARITY and not lost:
-        return Finding.SAME
+        return PageFinding.SAME
 
     by_network = read_article(fetched.page, fetched.models, fetched.document.fetched_at) if fits else fresh
     has_other_title = plain(by_network.title or "") != plain(stored.title or "")
     if has_other_title and containment(by_network.body, stored.body) < 0.5:
-        return Finding.REMOVED
+        return PageFinding.REMOVED
     if not from_template:
-        return Finding.SAME if max(likeness(by_network), likeness(fresh)) >= _MIN_SAME_SIMILARITY else Finding.EDITED
+        return (
+            PageFinding.SAME
+            if max(likeness(by_network), likeness(fresh)) >= _MIN_SAME_SIMILARITY
+            else PageFinding.EDITED
+        )
     network_reads_better = likeness(by_network) > likeness(fresh) + _MIN_NETWORK_LEAD
     if not fits or network_reads_better or any(has_stored_value(by_network, name) for name in lost):
-        return Finding.CHANGED
-    return Finding.EDITED
+        return PageFinding.CHANGED
+    return PageFinding.EDITED

@@ -26,8 +26,11 @@ class Session:
     def __init__(
         self, delay_seconds: float, pictures: Path | None, headers: Mapping[str, str], models: Path | None = None
     ) -> None:
-        self._runner, self._open = asyncio.Runner(), AsyncExitStack()
-        self._delay_seconds, self._pictures, self._headers = delay_seconds, pictures, headers
+        self._runner = asyncio.Runner()
+        self._open = AsyncExitStack()
+        self._delay_seconds = delay_seconds
+        self._pictures = pictures
+        self._headers = headers
         self._shared = self._runner.run(self._open.enter_async_context(open_shared(models)))
         self._site: str | None = None
 
@@ -39,16 +42,16 @@ class Session:
             self._runner.run(self._open.aclose())
 
     def article_at(self, url: str, template: Template | None) -> Article:
-        address = parse_start_url(url)
-        self._site = self._site or site_of(address)
-        if self._headers and site_of(address) != self._site:
+        url = parse_start_url(url)
+        self._site = self._site or site_of(url)
+        if self._headers and site_of(url) != self._site:
             raise InputError("headers and cookies are for one site; read this address by itself")
 
         async def read() -> Article:
-            async with self._reader(SiteHeaders(address, self._headers)) as reader:
-                reader = replace(reader, site=site_of(address), verifier=TemplateVerifier(template))
-                reader.client.transport.guard.trust(host_of(address))
-                return await reader.article_at(address)
+            async with self._reader(SiteHeaders(url, self._headers)) as reader:
+                reader = replace(reader, site=site_of(url), verifier=TemplateVerifier(template))
+                reader.client.transport.guard.trust(host_of(url))
+                return await reader.article_at(url)
 
         return self._runner.run(read())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from newsloom.fetch.client import Conditions
 from newsloom.fetch.response import Response
 from newsloom.store.url_records import UrlRecord
 
@@ -22,3 +23,11 @@ def conditional_headers(record: UrlRecord | None) -> dict[str, str]:
     if record and record.last_modified:
         headers["If-Modified-Since"] = record.last_modified
     return headers
+
+
+def conditions_of(record: UrlRecord) -> Conditions | None:
+    """For `Client.get`: the same headers on each hop. None if the record has no validator."""
+    headers = conditional_headers(record)
+    if not headers:
+        return None
+    return lambda _: headers

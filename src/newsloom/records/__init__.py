@@ -186,10 +186,12 @@ class Article:
 
     def with_blocks(self, blocks: Iterable[Block]) -> Article:
         """A copy with this content, whose first picture is the lead."""
-        marked, lead = [], True
+        marked = []
+        is_first_picture = True
         for block in blocks:
             if block.picture:
-                block, lead = replace(block, picture=replace(block.picture, lead=lead)), False
+                block = replace(block, picture=replace(block.picture, lead=is_first_picture))
+                is_first_picture = False
             marked.append(block)
         return replace(self, blocks=tuple(marked))
 

@@ -77,8 +77,8 @@ class Span:
     emphasis: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        told = {"url": self.url, "strong": self.strong, "emphasis": self.emphasis}
-        return {"start": self.start, "end": self.end} | {key: value for key, value in told.items() if value}
+        data = {"url": self.url, "strong": self.strong, "emphasis": self.emphasis}
+        return {"start": self.start, "end": self.end} | {key: value for key, value in data.items() if value}
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ class Block:
     spans: tuple[Span, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        told = {
+        data = {
             "kind": self.kind,
             "text": self.text,
             "level": self.level,
@@ -101,8 +101,8 @@ class Block:
             "spans": [span.to_dict() for span in self.spans],
         }
         if self.role is not LineRole.TEXT:
-            told["role"] = self.role
-        return {key: value for key, value in told.items() if value}
+            data["role"] = self.role
+        return {key: value for key, value in data.items() if value}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Block:
@@ -175,7 +175,8 @@ def _list_html(items: Sequence[Block]) -> str:
     parts: list[str] = []
     open_tags: list[str] = []
     for item in items:
-        tag, level = _LIST_TAGS[item.kind], min(max(item.level, 1), len(open_tags) + 1)
+        tag = _LIST_TAGS[item.kind]
+        level = min(max(item.level, 1), len(open_tags) + 1)
         while len(open_tags) > level or (len(open_tags) == level and open_tags[-1] != tag):
             parts.append(f"</li></{open_tags.pop()}>")
         if len(open_tags) == level:

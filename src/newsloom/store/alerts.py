@@ -15,12 +15,11 @@ from newsloom.messages import Message
 from newsloom.records import Article
 from newsloom.records.alerts import Alert
 from newsloom.store.article_rows import article_of
-from newsloom.store.database import Database
+from newsloom.store.database import MAX_ID, Database
 from newsloom.store.reprints.groups import GROUP_IDS
 from newsloom.store.schema import alerts, articles, deliveries, pages
 
 _TOPIC = "alerts"
-_MAX_ID = 2**31 - 1
 _DELIVERY = deliveries.c
 _IS_WAITING = _DELIVERY.due_at.is_not(None)
 _WAITING = select(func.count()).where(_DELIVERY.alert_id == alerts.c.id, _IS_WAITING).scalar_subquery()
@@ -48,10 +47,11 @@ class Alerts:
             return connection.scalar(_ANY) is not None
 
     def get(self, alert_id: int) -> Alert:
-        with self._database.reading() as connection:
-            is_possible = 0 < alert_id <= _MAX_ID
-            row = is_possible and connection.execute(_ALL.where(alerts.c.id == alert_id)).mappings().first()
-        if not row:
+        row = None
+        if 0 < alert_id <= MAX_ID:
+            with self._database.reading() as connection:
+                row = connection.execute(_ALL.where(alerts.c.id == alert_id)).mappings().first()
+        if row is None:
             raise NotFoundError("there is no alert {number}", number=alert_id)
         return _alert_of(row)
 
@@ -112,9 +112,9 @@ class Alerts:
         with self._database.writing(_TOPIC) as connection:
             connection.execute(_delivery_update(alert_id, article_id).values(due_at=None))
             if was_sent:
-                well = {"sent": alerts.c.sent + 1, "last_sent_at": clock.now(), "failures": 0}
+                counts = {"sent": alerts.c.sent + 1, "last_sent_at": clock.now(), "failures": 0}
                 connection.execute(
-                    update(alerts).where(alerts.c.id == alert_id).values(**well, problem=None, paused_until=None)
+                    update(alerts).where(alerts.c.id == alert_id).values(**counts, problem=None, paused_until=None)
                 )
 
     def fail(self, alert_id: int, article_id: int, problem: Message, due_at: datetime, paused_until: datetime) -> None:

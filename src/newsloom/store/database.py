@@ -24,6 +24,11 @@ from newsloom.store.read_only import ReadOnlyFile, is_in_read_only_folder
 MAX_CONNECTIONS = 64
 """Two for each site that a worker collects at once, by default."""
 
+MAX_ID = 2**31 - 1
+"""Of PostgreSQL's integers. It refuses even to look for a larger one."""
+
+# Old builds of SQLite take no more than 999 parameters.
+_KEYS_AT_ONCE = 900
 _LOCK_WAIT_SECONDS = 5
 # Every writer shares this advisory lock, so whoever holds it alone knows that no write is under way.
 _WRITERS_LOCK = -zlib.crc32(b"newsloom") >> 1
@@ -203,6 +208,11 @@ class Database:
             return RejectedDataError("{database} {cause}", database=self, cause=cause)
         kind = _ReadOnlyError if sqlite_code == "SQLITE_READONLY" else StoreError
         return kind("{database} {cause}", database=self, cause=cause)
+
+
+def key_batches(keys: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Each is small enough for one statement."""
+    return (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))
 
 
 def lock_topic(connection: Connection, topic: str) -> None:

@@ -9,15 +9,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, case, func, select, update
 
 from newsloom.records.changes import Cause
-from newsloom.store.database import Database
+from newsloom.store.database import Database, key_batches
 from newsloom.store.pages import COLUMNS, record_of
 from newsloom.store.schema import changes, dropped_articles, pages
-from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import LISTING_KINDS, MISSING_STATES, NamedBy, State, UrlKind, UrlRecord
 
-MISSING_STATES = (State.FAILED, State.GIVEN_UP, State.INCOMPLETE, State.GONE, State.FORBIDDEN, State.SKIPPED)
-
-# Old builds of SQLite take no more than 999 parameters.
-_KEYS_AT_ONCE = 900
 _IS_NAMED_ARTICLE = (pages.c.kind == UrlKind.ARTICLE) & (pages.c.named_by != NamedBy.GUESS)
 _TAKEN_OUT_AT = (
     select(func.max(changes.c.at))
@@ -98,9 +94,8 @@ class Gaps:
     def hand_over(self, site: str, keys: Sequence[str], start: str) -> None:
         """Leaves these URLs to the crawls of another start URL."""
         with self._database.writing(site) as connection:
-            for first in range(0, len(keys), _KEYS_AT_ONCE):
-                is_chosen = pages.c.key.in_(keys[first : first + _KEYS_AT_ONCE])
-                connection.execute(update(pages).where(is_chosen).values(start=start))
+            for batch in key_batches(keys):
+                connection.execute(update(pages).where(pages.c.key.in_(batch)).values(start=start))
 
 
 def _is_missing(site: str, states: Sequence[State]) -> ColumnElement[bool]:
@@ -108,7 +103,7 @@ def _is_missing(site: str, states: Sequence[State]) -> ColumnElement[bool]:
 
 
 def _is_list_of(starts: Sequence[str]) -> ColumnElement[bool]:
-    return pages.c.start.in_(starts) & pages.c.kind.in_([UrlKind.LIST, UrlKind.FEED, UrlKind.SITEMAP])
+    return pages.c.start.in_(starts) & pages.c.kind.in_(LISTING_KINDS)
 
 
 def _is_dropped(site: str | None, by_user: bool) -> ColumnElement[bool]:

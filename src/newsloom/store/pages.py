@@ -15,9 +15,17 @@ from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.records.period import Period
 from newsloom.store import documents
-from newsloom.store.database import Database
+from newsloom.store.database import Database, key_batches
 from newsloom.store.schema import pages
-from newsloom.store.url_records import HOLDS_ARTICLE, Document, NamedBy, State, UrlKind, UrlRecord
+from newsloom.store.url_records import (
+    HOLDS_ARTICLE,
+    MISSING_STATES,
+    Document,
+    NamedBy,
+    State,
+    UrlKind,
+    UrlRecord,
+)
 
 FIELDS = [field.name for field in fields(UrlRecord)]
 COLUMNS = [pages.c[name] for name in FIELDS]
@@ -41,8 +49,6 @@ _DISCOVERY_FIELDS = (
     "attempts",
     "feed_time",
 )
-# Old builds of SQLite take no more than 999 parameters.
-_KEYS_AT_ONCE = 900
 
 
 class Pages:
@@ -59,11 +65,7 @@ class Pages:
         return self.find([key]).get(key)
 
     def find(self, keys: Sequence[str]) -> dict[str, UrlRecord]:
-        found = {}
-        for start in range(0, len(keys), _KEYS_AT_ONCE):
-            for record in self._select(_BY_KEYS, keys=keys[start : start + _KEYS_AT_ONCE]):
-                found[record.key] = record
-        return found
+        return {record.key: record for batch in key_batches(keys) for record in self._select(_BY_KEYS, keys=batch)}
 
     def recent(self, site: str | None, limit: int, state: State | None = None, before: str = "") -> list[UrlRecord]:
         """The last that were met first. `before` is the key of one to go on from."""
@@ -203,11 +205,7 @@ class Pages:
 
         `all_lists` adds the lists that seemed only to repeat others, of which a site may have thousands.
         """
-        lacking = [State.FAILED, State.GIVEN_UP, State.GONE, State.FORBIDDEN, State.SKIPPED, State.INCOMPLETE]
-        is_guessed_listing = (pages.c.named_by == NamedBy.GUESS) & (pages.c.kind != UrlKind.ARTICLE)
-        chosen = pages.c.state.in_(lacking) & ~is_guessed_listing if keys is None else pages.c.key.in_(keys)
-        if keys is None and not all_lists:
-            chosen &= (pages.c.state != State.SKIPPED) | (pages.c.kind == UrlKind.ARTICLE)
+        chosen = _is_lacking(all_lists=all_lists) if keys is None else pages.c.key.in_(keys)
         statement = update(pages).where(pages.c.site == site, pages.c.dropped_id.is_(None), chosen)
         fresh = {"due_at": now, "attempts": 0, "failing_since": None, "etag": None, "last_modified": None}
         with self._database.writing(site) as connection:
@@ -256,6 +254,14 @@ def find_row(connection: Connection, key: str) -> Row[Any] | None:
 def record_of(row: Sequence[Any]) -> UrlRecord:
     """From the values of `COLUMNS`."""
     return UrlRecord(*row)
+
+
+def _is_lacking(*, all_lists: bool) -> ColumnElement[bool]:
+    is_article = pages.c.kind == UrlKind.ARTICLE
+    is_lacking = pages.c.state.in_(MISSING_STATES) & (is_article | (pages.c.named_by != NamedBy.GUESS))
+    if all_lists:
+        return is_lacking
+    return is_lacking & (is_article | (pages.c.state != State.SKIPPED))
 
 
 def _filters(site: str | None, state: State | None) -> list[ColumnElement[bool]]:

@@ -86,8 +86,8 @@ class Version:
     pinned: bool
 
     def to_dict(self) -> dict[str, Any]:
-        told = {name: getattr(self, name) for name in ("site", "version", "live", "pinned", "created_at")}
-        return told | {"layouts": len(self.template.layouts)}
+        data = {name: getattr(self, name) for name in ("site", "version", "live", "pinned", "created_at")}
+        return data | {"layouts": len(self.template.layouts)}
 
 
 class Templates:
@@ -95,9 +95,12 @@ class Templates:
         self._database = database
 
     def versions(self, site: str | None = None, *, live: bool = False) -> list[Version]:
-        wanted = [*([templates.c.site == site] if site else []), *([templates.c.live] if live else [])]
+        query = select(templates).order_by(templates.c.site, templates.c.version)
+        if site:
+            query = query.where(templates.c.site == site)
+        if live:
+            query = query.where(templates.c.live)
         with self._database.reading() as connection:
-            query = select(templates).where(*wanted).order_by(templates.c.site, templates.c.version)
             return list(map(_version_of, connection.execute(query)))
 
     def live(self, site: str) -> Version | None:
@@ -121,9 +124,8 @@ class Templates:
     ) -> Event:
         """Makes the template the site's live one, as a new version. If the site's template was pinned, it stays so."""
         with self._database.writing(site) as connection:
-            version = 1 + (
-                connection.scalar(select(func.max(templates.c.version)).where(templates.c.site == site)) or 0
-            )
+            last_version = connection.scalar(select(func.max(templates.c.version)).where(templates.c.site == site))
+            version = (last_version or 0) + 1
             row = {"site": site, "version": version, "created_at": at, "template": template.to_json()}
             connection.execute(insert(templates), row | {"live": False, "pinned": False})
             return _make_live(connection, Event(site, at, change, version, reason), pin or None)

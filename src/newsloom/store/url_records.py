@@ -60,6 +60,8 @@ class State(StrEnum):
 
 
 HOLDS_ARTICLE = (State.STORED, State.INCOMPLETE)
+MISSING_STATES = (State.FAILED, State.GIVEN_UP, State.INCOMPLETE, State.GONE, State.FORBIDDEN, State.SKIPPED)
+LISTING_KINDS = (UrlKind.LIST, UrlKind.FEED, UrlKind.SITEMAP)
 
 # No URL's key begins so, since a colon there is followed by a port.
 _LISTED_PREFIX = "listed::"

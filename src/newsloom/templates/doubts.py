@@ -28,12 +28,8 @@ _OFFER_OPENING_CHARS = 500
 def may_have_field(field: str, values: ValueReader, layout: Layout) -> bool:
     """Whether it is worth asking the network for a field that the layout leaves to it."""
     source = values.page.source
-    if (
-        field not in CREDIT_CUES
-        or not layout.is_learned
-        or layout.context == WHOLE_PAGE
-        or any(facts_of(source, field))
-    ):
+    sees_whole_page = not layout.is_learned or layout.context == WHOLE_PAGE
+    if field not in CREDIT_CUES or sees_whole_page or any(facts_of(source, field)):
         return True
     # A name in a box of its own needs no label.
     if any(0 < len(box.text.strip()) < _MAX_BARE_NAME_CHARS for box in select_all(source.root, layout.context)):

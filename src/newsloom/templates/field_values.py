@@ -9,6 +9,7 @@ from newsloom.extraction.fields.bylines import plain
 from newsloom.extraction.fields.stamp import Exactness, Stamp
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.page.document import Source
+from newsloom.page.graph import Graph
 from newsloom.page.metadata import Topic
 from newsloom.templates.credits import CREDIT_CUES
 from newsloom.templates.matching import TOPICS
@@ -59,9 +60,15 @@ def is_plausible(field: str, node: int, values: ValueReader) -> bool:
 
 def has_cue(field: str, node: int, values: ValueReader) -> bool:
     """Whether the node's line has a word that announces this credit."""
-    graph, cues = values.page.graph, values.page.features.cues
-    line_node = graph.line_nodes.item(graph.outline.atom_line.item(graph.start.item(node)))
+    cues = values.page.features.cues
+    line_node = line_node_of(values.page.graph, node)
     return any(cues[cue].item(line_node) > 0 for cue in CREDIT_CUES.get(field, ()))
+
+
+def line_node_of(graph: Graph, node: int) -> int:
+    """The node of the line in which this node begins."""
+    line = graph.outline.atom_line.item(graph.start.item(node))
+    return int(graph.line_nodes.item(line))
 
 
 def is_declared(field: str, value: object, values: ValueReader) -> bool:

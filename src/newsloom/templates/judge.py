@@ -11,7 +11,7 @@ from newsloom.page.document import Source
 from newsloom.records import Article, BlockKind, LineRole
 from newsloom.templates.density import densest_text
 from newsloom.templates.doubts import may_lack_field
-from newsloom.templates.field_values import agrees, exactness_of, has_cue, is_declared, is_plausible
+from newsloom.templates.field_values import agrees, exactness_of, has_cue, is_declared, is_plausible, line_node_of
 from newsloom.templates.matching import is_left_out, select_all
 from newsloom.templates.schema import Layout
 from newsloom.templates.tally import Outcome
@@ -94,7 +94,7 @@ def _has_stray_line(article: Article, by_network: Draft) -> bool:
     for name in ("title", "published"):
         field = by_network.selection.fields.get(name)
         if field is not None:
-            strays.add(graph.text(graph.line_nodes.item(graph.outline.atom_line.item(graph.start.item(field.node)))))
+            strays.add(graph.text(line_node_of(graph, field.node)))
     strays -= {"", *(block.text for block in other.blocks)}
     return any(block.text in strays for block in article.blocks)
 

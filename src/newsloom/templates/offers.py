@@ -44,16 +44,18 @@ class _Reader:
         source = self.page.source
         if part not in FIELDS:
             boxes = source.root.select(selector)
-            return " ".join(" ".join(box.text for box in boxes).split())[:_MAX_SHOWN_CHARS] or " ".join(
-                map(tag_of, boxes)
-            )
+            words = [word for box in boxes for word in box.text.split()]
+            if not words:
+                return " ".join(map(tag_of, boxes))
+            return " ".join(words)[:_MAX_SHOWN_CHARS]
         nodes = field_nodes(self._values, part, [selector])
         return ", ".join(_shown(self._values.value(part, node)) for node in nodes)[:_MAX_SHOWN_CHARS]
 
 
 def offer_selectors(part: str, element: Element, page: Page, others: Sequence[Page]) -> list[Offer]:
     """Selectors that give the element as a field, "body" or "leave_out"; the best first. None holds an article's id."""
-    own, readers = _Reader(page), list(map(_Reader, others))
+    own = _Reader(page)
+    readers = list(map(_Reader, others))
     chain = _chain(element, page, others)
     ranked = []
     for selector in dict.fromkeys(selectors_for(chain) if chain else ()):

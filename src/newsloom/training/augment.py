@@ -230,9 +230,8 @@ class Alteration(Editor):
 
     def _shorten(self) -> None:
         graph, body = self.page.graph, self._body
-        kept = body[
-            : int(np.argmax(self.page.features.length[body] > _SENTENCE_WORDS)) + self._random.choice([1, 1, 2, 3, 4])
-        ]
+        first_sentence = int(np.argmax(self.page.features.length[body] > _SENTENCE_WORDS))
+        kept = body[: first_sentence + self._random.choice([1, 1, 2, 3, 4])]
         self._labels["body"] = "\n".join(map(graph.text, kept))
         self._labels.pop("images", None)
         self.erase(graph.line_nodes[(graph.line_nodes > kept[-1]) & (graph.line_nodes <= body[-1])])

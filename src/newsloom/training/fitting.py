@@ -52,6 +52,10 @@ class Schedule:
     token_dropout: float
     number_dropout: float
 
+    def learning_rate_at(self, progress: float) -> float:
+        """It warms up over the first 3% of training, and then falls to 0. `progress` runs from 0 to 1."""
+        return self.learning_rate * min(progress / 0.03 + 0.01, 1 - progress)
+
 
 _TUNING = Schedule(
     epochs=30,
@@ -291,7 +295,7 @@ def _epochs(weights: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedul
         for start in range(0, len(order), schedule.pages_a_batch):
             progress = (epoch + start / len(order)) / schedule.epochs
             for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * min(progress / 0.03 + 0.01, 1 - progress)
+                group["lr"] = schedule.learning_rate_at(progress)
             batch = [drawn[place] for place in order[start : start + schedule.pages_a_batch]]
             inputs = side_by_side([_blurred(each.inputs, schedule.token_dropout, random) for each in batch])
             keep = (random.random(inputs.numbers.shape[1]) > schedule.number_dropout) / (1 - schedule.number_dropout)

@@ -211,7 +211,9 @@ class RoleAlteration:
             html = f"<p>{self._line(text, role)}</p>"
             if are_comments:
                 top = self._line(f"{self._donor.name} {self._clock()}", role)
-                html += f'<a href="#reply">{self._line(comment_words[1], role)}</a>' * self._happens(0.7)
+                reply = self._line(comment_words[1], role)
+                if self._happens(0.7):
+                    html += f'<a href="#reply">{reply}</a>'
             else:
                 top = f'<h3><a href="/news/{number}">{self._line(_heading_from(text), role)}</a></h3>'
             cards.append((top, html))

@@ -106,7 +106,7 @@ def fit(pages: Sequence[PageExamples], seed: int, schedule: Schedule = SCHEDULE)
         for start in range(0, len(drawn), schedule.pages_a_batch):
             progress = (epoch + start / len(drawn)) / schedule.epochs
             for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * min(progress / 0.03 + 0.01, 1 - progress)
+                group["lr"] = schedule.learning_rate_at(progress)
             batch = drawn[start : start + schedule.pages_a_batch]
             loss = _loss({**vocabularies, **tokens, **layers}, batch, schedule, random)
             optimiser.zero_grad()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -48,10 +47,6 @@ def read_url_list(file: BinaryIO) -> Iterator[ListedRow]:
         yield from (_from_json(line) for line in chain([first], lines) if line.has_content)
     else:
         yield from _from_table(read_records(chain([first], lines)))
-
-
-def read_pasted_list(text: str) -> Iterator[ListedRow]:
-    return read_url_list(io.BytesIO(text.encode(errors="replace")))
 
 
 def _from_json(line: Line) -> ListedRow:

@@ -28,9 +28,9 @@ def find_urls(text: str, *, is_prose: bool = True) -> list[str]:
     text = _NO_URL.sub(" ", text)
     matches = list(_URL.finditer(text))
     with_scheme = [match for match in matches if match["scheme"]]
-    # Among other words, one without a scheme is more likely the site's name, as "Ledger.com" is.
-    is_only_urls = not any(map(str.isalpha, _URL.sub("", text))) if len(with_scheme) < len(matches) else False
-    if with_scheme:
+    if 0 < len(with_scheme) < len(matches):
+        # Among other words, one without a scheme is more likely the site's name, as "Ledger.com" is.
+        is_only_urls = not any(map(str.isalpha, _URL.sub("", text)))
         matches = [match for match in matches if match["scheme"] or (is_only_urls and match[0].islower())]
     urls = [_trimmed(match[0], is_prose=is_prose) for match in matches]
     return [url for url in urls if not _IMAGE.search(url)] or urls

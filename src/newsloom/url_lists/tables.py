@@ -34,7 +34,7 @@ def read_records(lines: Iterator[Line]) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     ahead = deque(islice(lines, _SNIFFED_LINES))
     delimiter = _delimiter_of([line.text for line in ahead if line.has_content])
-    while line := (ahead.popleft() if ahead else next(lines, None)):
+    while line := _next_line(ahead, lines):
         if not line.has_content:
             continue
         cells = _quoted_cells(line, ahead, lines, delimiter) if '"' in line.text else line.text.split(delimiter)
@@ -43,12 +43,17 @@ def read_records(lines: Iterator[Line]) -> Iterator[Record]:
             yield Record(line.number, cells)
 
 
+def _next_line(ahead: deque[Line], lines: Iterator[Line]) -> Line | None:
+    """Those that were read ahead come first."""
+    return ahead.popleft() if ahead else next(lines, None)
+
+
 def _quoted_cells(first: Line, ahead: deque[Line], lines: Iterator[Line], delimiter: str) -> list[str]:
     """Takes the record's further lines. If its quotes do not pair up, it takes none, so that no row is swallowed."""
     taken: list[Line] = []
 
     def further_texts() -> Iterator[str]:
-        while len(taken) < _MAX_RECORD_LINES and (line := ahead.popleft() if ahead else next(lines, None)):
+        while len(taken) < _MAX_RECORD_LINES and (line := _next_line(ahead, lines)):
             taken.append(line)
             yield f"{line.text}\n"
 

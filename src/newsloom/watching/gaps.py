@@ -12,8 +12,7 @@ from newsloom.messages import Message
 from newsloom.page.metadata import Topic
 from newsloom.reasons import Reason
 from newsloom.store import Store
-from newsloom.store.gaps import MISSING_STATES
-from newsloom.store.url_records import Document, State, UrlRecord
+from newsloom.store.url_records import MISSING_STATES, Document, State, UrlRecord
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ stored article, and it takes its locks in one order: its site, its passages, the
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sqlalchemy import BigInteger, Connection, Integer, bindparam, cast, delete, func, insert, or_, select, update
 from sqlalchemy.types import ARRAY
 
+from newsloom import clock
 from newsloom.errors import NotFoundError
 from newsloom.records import Article
 from newsloom.records.changes import Cause
@@ -65,7 +66,7 @@ class Reprints:
 
 def _place_in_group(article: Article) -> tuple[bool, datetime]:
     time = datetime.fromisoformat(article.published) if article.published else datetime.max
-    return article.near_duplicate_of is not None, time if time.tzinfo else time.replace(tzinfo=UTC)
+    return article.near_duplicate_of is not None, clock.assuming_utc(time)
 
 
 def lock_passages(connection: Connection, prints: Fingerprints) -> None:

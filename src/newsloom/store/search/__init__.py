@@ -1,4 +1,4 @@
-"""What a search is: its words and filters, the terms that index a story, and the passages that show a match.
+"""What a search is: its words and filters, the terms that index an article, and the passages that show a match.
 
-Both databases hold the same numbers for each story and are asked the same question, so they find the same stories.
+Both databases hold the same numbers for each article and are asked the same question, so they find the same articles.
 """

@@ -1,4 +1,4 @@
-"""Finds stored stories: a page of them by rank or by time, or all in the order in which they were stored."""
+"""Finds stored articles: a page of them by rank or by time, or all in the order in which they were stored."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, bindparam, func, select
 from newsloom.errors import InputError
 from newsloom.store.article_rows import article_of
 from newsloom.store.articles import last_id
-from newsloom.store.database import Database
+from newsloom.store.database import MAX_ID, Database
 from newsloom.store.schema import articles
 from newsloom.store.search import index
 from newsloom.store.search.hits import Hit
@@ -21,7 +21,6 @@ from newsloom.store.search.terms import ID_MASK, Place
 
 _RANKS = (Place.HEADLINE, Place.PROMINENT, Place.TEXT)
 _MARK = re.compile(r"([0-2n])-(\d{1,18})")
-_MAX_ID = 2**31 - 1
 _MAX_AT_ONCE = 500
 # Reading so many articles takes about as long as listing a common word's matches in a large store.
 _MAX_READ_WITHOUT_INDEX = 1000
@@ -53,7 +52,7 @@ class Finder:
         self._database = database
 
     def page(self, query: Query, limit: int, after: str | None = None, *, ranked: bool = True) -> Found:
-        """First the stories with the words in their headline, then those with them in the opening or often, then
+        """First the articles with the words in their headline, then those with them in the opening or often, then
         the rest. Within each, and without words, the newest are first."""
         if limit < 1:
             raise InputError("the limit must be 1 or more, not {limit}", limit=limit)
@@ -102,11 +101,11 @@ class Finder:
             return Count(matches, is_exact=True)
         return Count(round(candidates * matches / len(sample)), is_exact=False)
 
-    def stream(self, query: Query, after_id: int = 0, up_to_id: int = _MAX_ID) -> Iterator[Hit]:
+    def stream(self, query: Query, after_id: int = 0, up_to_id: int = MAX_ID) -> Iterator[Hit]:
         """The matches with ids above `after_id` and up to `up_to_id`, by id."""
         return self.stream_each([query], after_id, up_to_id)
 
-    def stream_each(self, queries: Sequence[Query], after_id: int = 0, up_to_id: int = _MAX_ID) -> Iterator[Hit]:
+    def stream_each(self, queries: Sequence[Query], after_id: int = 0, up_to_id: int = MAX_ID) -> Iterator[Hit]:
         """As `stream`, with a hit for each query that an article matches. Each article is read only once.
 
         A short range is read without the index, so the cost of asking what is new does not grow with the store.
@@ -122,13 +121,13 @@ class Finder:
                     yield Hit(row["id"], article, query)
 
     def one(self, article_id: int) -> Hit | None:
-        if not 0 < article_id <= _MAX_ID:
+        if not 0 < article_id <= MAX_ID:
             return None
         hits = list(self.stream(Query(), article_id - 1, article_id))
         return hits[0] if hits else None
 
     def last_id(self) -> int:
-        """No story with this id or a lower one is still to come, though several workers may be storing some."""
+        """No article with this id or a lower one is still to come, though several workers may be storing some."""
         with self._database.between_writes() as connection:
             return last_id(connection)
 
@@ -143,18 +142,23 @@ def _candidate_ids(connection: Connection, query: Query) -> Select[Any]:
 
 
 def _hits(
-    connection: Connection, query: Query, rank: Place | None, before: int | None, most: int
+    connection: Connection, query: Query, rank: Place | None, before: int | None, batch_size: int
 ) -> Iterator[tuple[int, Hit]]:
-    most = min(most, _MAX_AT_ONCE)
+    batch_size = min(batch_size, _MAX_AT_ONCE)
     while True:
-        keys = index.newest_keys(connection, query, rank, before, most)
+        keys = index.newest_keys(connection, query, rank, before, batch_size)
         if not keys:
             return
         rows = connection.execute(_WITH_IDS, {"ids": [key & ID_MASK for key in keys]}).mappings()
         by_id = {row["id"]: row for row in rows}
         for key in keys:
-            if (row := by_id.get(key & ID_MASK)) and query.matches(article := article_of(row)):
-                yield key, Hit(key & ID_MASK, article, query)
-        if len(keys) < most:
+            article_id = key & ID_MASK
+            if article_id not in by_id:
+                continue
+            article = article_of(by_id[article_id])
+            if query.matches(article):
+                yield key, Hit(article_id, article, query)
+        if len(keys) < batch_size:
             return
-        before, most = keys[-1], min(4 * most, _MAX_AT_ONCE)
+        before = keys[-1]
+        batch_size = min(4 * batch_size, _MAX_AT_ONCE)

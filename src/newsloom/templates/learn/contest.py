@@ -30,12 +30,12 @@ def with_new_layouts(
     old: Layouts, new: Layouts, old_pages: DatedPages, new_pages: DatedPages, models: Models
 ) -> Layouts:
     """A new layout goes first only if that reads its pages better than in reserve, and no old page suffers by it."""
-    old_drafts, new_drafts = (
-        [draft_by_network(page, models, at).draft for page, at in pages] for pages in (old_pages, new_pages)
-    )
+    old_drafts = [draft_by_network(page, models, at).draft for page, at in old_pages]
+    new_drafts = [draft_by_network(page, models, at).draft for page, at in new_pages]
     best = old
     for layout in new:
-        old_cost, best_cost = _cost(best, old_drafts, models), _cost(best, new_drafts, models)
+        old_cost = _cost(best, old_drafts, models)
+        best_cost = _cost(best, new_drafts, models)
         kept = best[: MAX_KEPT_LAYOUTS - 1]
         for layouts in [(replace(layout, reserve=True), *kept), (layout, *kept)]:
             cost = _cost(layouts, new_drafts, models)
