@@ -24,6 +24,7 @@ _BRIEF_RATE = 0.15
 _BOXES_RATE = 0.15
 _CLOSING_APART_RATE = 0.15
 _SIGNATURE_RATE = 0.08
+_PASSAGE_RATE = 0.3
 _POST_RATE = 0.08
 _GALLERY_RATE = 0.06
 _FOREIGN_BOXES_RATE = 0.12
@@ -106,6 +107,8 @@ class RoleAlteration:
             self._add_gallery()
         if self._happens(_CONSENT_RATE):
             self._add_consent_notice()
+        if self._happens(_PASSAGE_RATE):
+            self._add_passage()
         self._add_strays()
         if self._happens(_SIGNATURE_RATE):
             self._add_signature()
@@ -283,6 +286,22 @@ class RoleAlteration:
             )
             html += f"<p>{linked}</p>" if "[" in line else f'<p style="text-align:{align}">{linked}</p>'
         self._paragraphs[-1].insert_adjacent_html("afterend", html)
+
+    def _add_passage(self) -> None:
+        """Text that looks stray: a list of links that a sentence introduces, or the time and place of an event."""
+        passage = self._written("passage")
+        if passage is None:
+            return
+        paragraphs = items = ""
+        for line in passage.splitlines():
+            written = line.removeprefix("- ")
+            self._line(_LINK.sub(r"\1", written), LineRole.TEXT)
+            html = _LINK.sub(rf'<a href="/pages/{self._random.randrange(1000)}">\1</a>', escape(written))
+            if written == line:
+                paragraphs += self._paragraph(html)
+            else:
+                items += f"<li>{html}</li>"
+        self._add_between(f"{paragraphs}<ul>{items}</ul>" if items else paragraphs)
 
     def _stray(self, written: str, role: LineRole) -> str:
         """A written line as HTML, with or without its links, and plain, bold or in italics."""
