@@ -192,3 +192,28 @@ def test_a_list_of_related_articles_still_goes():
 
 def test_an_article_inside_a_list_item_still_loses_its_stray_lines():
     assert boxed(f"<ul><li>{''.join(P)}<p>{PROMO}</p></li></ul>") == list(STORY.paragraphs)
+
+
+def test_the_short_last_answer_of_an_accordion_stays():
+    answers = {
+        "Who may use the bridge?": "Walkers and cyclists may, but motorcycles must take the road bridge.",
+        "Is there a toll?": "No, crossing is free at all hours.",
+        "Will it close again?": "Not before 2040.",
+    }
+    folds = (f"<details><summary>{question}</summary><p>{text}</p></details>" for question, text in answers.items())
+    assert read(*P, *folds).body.endswith("Will it close again?\n\nNot before 2040.")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Date: Sunday 9 March", "Time: 1pm to 4pm", "Place: the east bank"],
+        ["时间：3月9日下午1:00", "地点：东岸广场"],
+        [
+            "Ida Thorne is an engineer who has looked after the county's bridges for thirty years and has written two "
+            "books about them, and she said on Monday that she had never seen rust as deep as that under the east span."
+        ],
+    ],
+)
+def test_closing_lines_that_read_like_a_byline_or_a_biography_stay(lines):
+    assert boxed("".join(P) + "".join(f"<p>{line}</p>" for line in lines)) == [*STORY.paragraphs, *lines]
