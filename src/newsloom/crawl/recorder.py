@@ -6,12 +6,10 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from itertools import islice
 
 from newsloom.crawl.discovery import FoundLinks
-from newsloom.crawl.feeds import Listing, read_listing
-from newsloom.crawl.new_dates import NewDates
+from newsloom.crawl.feeds import read_listing
+from newsloom.crawl.listings import take_articles
 from newsloom.crawl.retries import with_next_attempt
 from newsloom.crawl.schedule import with_next_reading
 from newsloom.crawl.state import CrawlState
@@ -28,9 +26,6 @@ from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRec
 from newsloom.urls import url_key
 
 log = logging.getLogger(__name__)
-
-# Each batch of a sitemap is one transaction, which keeps other sites waiting for a moment only.
-_SITEMAP_BATCH = 5000
 
 
 class Recorder:
@@ -205,39 +200,21 @@ class Recorder:
     def _record_listing(self, visit: Visit, response: Response) -> None:
         record = replace(visit.record, digest=hashlib.blake2b(response.body, digest_size=12).hexdigest())
         if record.kind is UrlKind.SITEMAP and record.digest == visit.before.digest:
-            return self._record_read(record)
+            self._record_read(record)
+            return
         listing = read_listing(response.body, response.url, response.content_type)
         if listing is None:
             raise InputError(Reason.NOT_A_LISTING)
+
         sitemaps = self._state.discovery.sitemaps_in(record, listing)
         self._frontier.offer(sitemaps)
-        new_dates = NewDates(self._store, visit.before.checked_at)
-        named, new = self._offer_articles_in(replace(listing, articles=new_dates.watch(listing.articles)))
-        self._state.changed_articles |= {each.key: each for each in new_dates.changed_articles()}
-        if listing.is_feed:
-            new_dates.fill_in_missing()
+        named, new = take_articles(self._state, listing, visit.before.checked_at)
         if sitemaps or listing.is_feed:
             # An index must be read each time, to go on to the sitemaps that it names.
             record = replace(record, digest=None)
         if sitemaps and not self._state.options.is_watched:
             record = replace(record, etag=None, last_modified=None)
-        return self._record_read_links(visit, record, [*sitemaps, *named], [*sitemaps, *new])
-
-    def _offer_articles_in(self, listing: Listing) -> tuple[list[UrlRecord], list[UrlRecord]]:
-        """Gives the articles that are named, and those that are new. Of a sitemap, only the newest of each batch."""
-        records = map(self._state.parameters.with_site_key, self._state.discovery.articles_in(listing))
-        if listing.is_feed:
-            named = list(records)
-            new = self._frontier.unknown(named)
-            self._frontier.offer(named)
-            return named, new
-        named = []
-        new = []
-        while batch := list(islice(records, _SITEMAP_BATCH)):
-            named += _newest(batch)
-            new += _newest(self._frontier.offer_backlog(batch))
-        self._frontier.load_backlog()
-        return named, new
+        self._record_read_links(visit, record, [*sitemaps, *named], [*sitemaps, *new])
 
     def _record_read_links(
         self, visit: Visit, record: UrlRecord, named: Sequence[UrlRecord], new: Sequence[UrlRecord]
@@ -292,10 +269,3 @@ class Recorder:
                 waiting = replace(record, state=State.WAITING, reason=None, due_at=None)
                 self._store.pages.record([waiting])
                 self._frontier.requeue(waiting)
-
-
-def _newest(records: Sequence[UrlRecord]) -> list[UrlRecord]:
-    dated = [record for record in records if record.day]
-    if dated:
-        return [max(dated, key=lambda record: record.day or date.min)]
-    return list(records[:1])
