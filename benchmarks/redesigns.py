@@ -20,7 +20,7 @@ from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.evaluation import fields_of
 from newsloom.evaluation.metrics import comparable, score
 from newsloom.store import Store
-from newsloom.store.templates import Change
+from newsloom.store.templates import EventKind
 from newsloom.templates.apply import is_read_by_template
 from newsloom.urls import site_of, url_key
 
@@ -37,7 +37,7 @@ def collect(server, home, db):
 
 
 def is_learned(event):
-    return event.change is Change.LEARNED
+    return event.change is EventKind.LEARNED
 
 
 def with_a_tenth_edited_or_gone(server, rows):

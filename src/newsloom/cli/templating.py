@@ -233,7 +233,7 @@ def import_(
     db: Db = DB,
 ) -> None:
     """Make a file the live template of its site, as a new version."""
-    from newsloom.store.templates import Change
+    from newsloom.store.templates import EventKind
     from newsloom.templates.schema import Template
 
     template = Template.load(file)
@@ -242,7 +242,7 @@ def import_(
     name = site_named(named)
     reason = Message(Reason.IMPORTED_AND_PINNED if pin else Reason.IMPORTED, source=file.name)
     with _templates(db, create=True) as templates:
-        event = templates.add(name, replace(template, site=name), clock.now(), Change.IMPORTED, reason, pin=pin)
+        event = templates.add(name, replace(template, site=name), clock.now(), EventKind.IMPORTED, reason, pin=pin)
     tell(f"{name}: {event}")
 
 

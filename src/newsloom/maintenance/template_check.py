@@ -25,7 +25,7 @@ from newsloom.reader.walls import why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article, Supplier
 from newsloom.store import Store, StoredArticle
-from newsloom.store.templates import Change, Event, Version
+from newsloom.store.templates import Event, EventKind, Version
 from newsloom.store.url_records import Document
 from newsloom.templates.apply import is_read_by_template
 from newsloom.templates.field_values import agrees
@@ -86,7 +86,9 @@ async def check_if_due(reader: Reader, store: Store, every: timedelta) -> list[E
     if not every or site is None or template is None or not template.layouts:
         return []
     events = await store.call(store.templates.events, site)
-    settled_at = [each.at for each in events if each.change in (Change.LEARNED, Change.IMPORTED, Change.CHECKED)][-1]
+    settled_at = [
+        each.at for each in events if each.change in (EventKind.LEARNED, EventKind.IMPORTED, EventKind.CHECKED)
+    ][-1]
     retry_wait = min(every, _WAIT_AFTER_FAILURE)
     if clock.is_pending(settled_at + every, every) or clock.is_pending(events[-1].at + retry_wait, retry_wait):
         return []
@@ -117,7 +119,7 @@ async def check_site(reader: Reader, store: Store, site: str, *, is_dormant: boo
             break
 
     outcome = _outcome(findings)
-    change = Change.NOT_CHECKED if outcome is CheckOutcome.DOWN else Change.CHECKED
+    change = EventKind.NOT_CHECKED if outcome is CheckOutcome.DOWN else EventKind.CHECKED
     event = Event(site, clock.now(), change, live.version, _reason(outcome, findings, live))
     events.append(await store.call(store.templates.note, event))
     if outcome is CheckOutcome.REDESIGNED and not live.pinned:

@@ -17,7 +17,7 @@ from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.records import Article, Supplier
 from newsloom.store import Store
-from newsloom.store.templates import Change, Event
+from newsloom.store.templates import Event, EventKind
 from newsloom.store.url_records import Document
 from newsloom.templates.matching import select_all
 from newsloom.templates.offers import Offer, offer_selectors
@@ -105,7 +105,7 @@ class TemplateEditor:
             raise InputError(preview.refusal)
         template = self._template().with_corrections(preview.corrections)
         reason = Message(Reason.CORRECTED, parts=", ".join(preview.corrections.to_dict()))
-        return self._store.templates.add(self._site, template, clock.now(), Change.CORRECTED, reason, pin=pin)
+        return self._store.templates.add(self._site, template, clock.now(), EventKind.CORRECTED, reason, pin=pin)
 
     def reread(self) -> Iterator[Reread]:
         """Reads the site's stored articles again with the live template, one for each step of the iterator."""
@@ -125,12 +125,12 @@ class TemplateEditor:
         else:
             templates.find(self._site, to)
         reason = Message(Reason.ROLLED_BACK, version=live.version)
-        return templates.make_live(Event(self._site, clock.now(), Change.ROLLED_BACK, to, reason))
+        return templates.make_live(Event(self._site, clock.now(), EventKind.ROLLED_BACK, to, reason))
 
     def set_pin(self, *, pinned: bool) -> Event:
         """A pinned template is never replaced by a learned one."""
         live = self._store.templates.find(self._site)
-        change = Change.PINNED if pinned else Change.UNPINNED
+        change = EventKind.PINNED if pinned else EventKind.UNPINNED
         event = Event(self._site, clock.now(), change, live.version, Message(Reason.ASKED_BY_USER))
         return self._store.templates.make_live(event, pin=pinned)
 
@@ -202,7 +202,7 @@ def _last_good_version(events: Sequence[Event]) -> int | None:
     """Each new version stands on the one before it, and a rollback takes away those above its own."""
     standing: list[int] = []
     for event in events:
-        if event.change is Change.ROLLED_BACK and event.version is None:
+        if event.change is EventKind.ROLLED_BACK and event.version is None:
             standing.clear()
         elif event.version in standing:
             del standing[standing.index(event.version) + 1 :]

@@ -6,7 +6,7 @@ from newsloom.maintenance.template_trial import losing_parts
 from newsloom.messages import Message
 from newsloom.reasons import Reason
 from newsloom.store import Store
-from newsloom.store.templates import Change
+from newsloom.store.templates import EventKind
 from newsloom.templates.apply import is_read_by_template
 
 # A site may move only some of its articles to a new design. Its usual odd pages, such as videos, are fewer than half.
@@ -21,7 +21,7 @@ def why_in_doubt(store: Store, site: str) -> Message | None:
         return None
     articles = [each.article for each in store.last_stored(site, _RECALLED_ARTICLES)]
     learned_at = max(
-        (each.at for each in store.templates.events(site) if each.change is Change.LEARNED), default=live.created_at
+        (each.at for each in store.templates.events(site) if each.change is EventKind.LEARNED), default=live.created_at
     )
     tried = [each for each in articles if each.fetched_at and each.fetched_at >= learned_at]
     misfits = sum(not is_read_by_template(article) for article in tried)

@@ -22,7 +22,7 @@ from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.templates import Change, Event, Version
+from newsloom.store.templates import Event, EventKind, Version
 from newsloom.store.url_records import Document
 from newsloom.templates.apply import apply_template, is_read_by_template
 from newsloom.templates.learn import MAX_PAGES, learn_from
@@ -47,7 +47,7 @@ _MAX_DOUBLINGS = 3
 _OLD_PAGES_TRIED = 20
 # Notices are looked for when a site has this many articles, at each doubling, and from then on at regular steps.
 _FIRST_SCAN_ARTICLES = 100
-_AWAITING_REREAD = (Change.WITHDRAWN, Change.EXTENDED)
+_AWAITING_REREAD = (EventKind.WITHDRAWN, EventKind.EXTENDED)
 
 
 class TemplateRepairer:
@@ -65,7 +65,7 @@ class TemplateRepairer:
         history = store.templates.events(site)
         self._failures = _failures_in_a_row(history)
         # A template may hold only a user's corrections, or have lost its layouts.
-        self._has_had_layouts = any(event.change in (Change.LEARNED, Change.IMPORTED) for event in history)
+        self._has_had_layouts = any(event.change in (EventKind.LEARNED, EventKind.IMPORTED) for event in history)
         self._is_reread_due = _awaits_reread(history)
         self._is_scan_due = False
         self._article_count = store.count_articles(site)
@@ -103,7 +103,7 @@ class TemplateRepairer:
             self._learn_notices()
         if self._is_reread_due and self.live:
             reason = Message(Reason.ARTICLES_REREAD, count=reread_touched(self._store, self.live, self._models))
-            event = Event(self._site, clock.now(), Change.REREAD, self.live.version, reason)
+            event = Event(self._site, clock.now(), EventKind.REREAD, self.live.version, reason)
             self._events.append(self._store.templates.note(event))
         self._is_reread_due = False
 
@@ -133,7 +133,7 @@ class TemplateRepairer:
         if self.live is None or not self._has_losers:
             return
         template, reasons = without_losers(self.live.template)
-        self._add_version(template, Change.WITHDRAWN, Message(Reason.PARTS_WITHDRAWN, causes=reasons))
+        self._add_version(template, EventKind.WITHDRAWN, Message(Reason.PARTS_WITHDRAWN, causes=reasons))
 
     def _learn_layouts(self) -> None:
         if self.articles_until_due > 0:
@@ -149,10 +149,10 @@ class TemplateRepairer:
         if self._is_scan_due and self.live:
             template, notices = with_new_notices(self._store, self._site, self.live.template)
             if notices:
-                self._add_version(template, Change.EXTENDED, Message(Reason.NOTICES_FOUND, count=len(notices)))
+                self._add_version(template, EventKind.EXTENDED, Message(Reason.NOTICES_FOUND, count=len(notices)))
         self._is_scan_due = False
 
-    def _add_version(self, template: Template, change: Change, reason: Message) -> None:
+    def _add_version(self, template: Template, change: EventKind, reason: Message) -> None:
         self._events.append(self._store.templates.add(self._site, template, clock.now(), change, reason))
         self._is_reread_due = True
         self._load_live()
@@ -207,19 +207,19 @@ class TemplateRepairer:
     def _note_failure(self, occasion: Message, cause: Message) -> Event:
         self._failures += 1
         reason = Message(Reason.TEMPLATE_NOT_LEARNED, occasion=occasion, cause=cause)
-        return self._store.templates.note(Event(self._site, clock.now(), Change.NOT_LEARNED, None, reason))
+        return self._store.templates.note(Event(self._site, clock.now(), EventKind.NOT_LEARNED, None, reason))
 
     def _make_live(self, layouts: Layouts, documents: Sequence[Document], occasion: Message) -> Event:
         self._load_live()
         if self.live and self.live.pinned:  # a user pinned one while this was learned
             reason = Message(Reason.TEMPLATE_IS_PINNED, version=self.live.version)
-            return Event(self._site, clock.now(), Change.NOT_LEARNED, None, reason)
+            return Event(self._site, clock.now(), EventKind.NOT_LEARNED, None, reason)
 
         template = Template(layouts, self._site)
         if self.live:
             template = template.with_corrections(self.live.template.corrections)
         reason = Message(Reason.TEMPLATE_HELD, occasion=occasion)
-        event = self._store.templates.add(self._site, template, clock.now(), Change.LEARNED, reason)
+        event = self._store.templates.add(self._site, template, clock.now(), EventKind.LEARNED, reason)
         self._failures = 0
         self._has_had_layouts = True
         self._load_live()
@@ -249,15 +249,15 @@ def _is_time_to_scan(article_count: int) -> bool:
 
 def _awaits_reread(events: Sequence[Event]) -> bool:
     """A crawl may have been stopped before it had read the articles again."""
-    changes = [event.change for event in events if event.change in (*_AWAITING_REREAD, Change.REREAD)]
-    return bool(changes) and changes[-1] is not Change.REREAD
+    changes = [event.change for event in events if event.change in (*_AWAITING_REREAD, EventKind.REREAD)]
+    return bool(changes) and changes[-1] is not EventKind.REREAD
 
 
 def _failures_in_a_row(events: Sequence[Event]) -> int:
     failures = 0
     for event in events:
-        if event.change is Change.NOT_LEARNED:
+        if event.change is EventKind.NOT_LEARNED:
             failures += 1
-        elif event.change not in (Change.CHECKED, Change.NOT_CHECKED, Change.REREAD, *_AWAITING_REREAD):
+        elif event.change not in (EventKind.CHECKED, EventKind.NOT_CHECKED, EventKind.REREAD, *_AWAITING_REREAD):
             failures = 0
     return failures

@@ -12,7 +12,7 @@ from newsloom.models import Models
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.templates import Change, Version
+from newsloom.store.templates import EventKind, Version
 from newsloom.templates.apply import name_of
 from newsloom.templates.learn.notices import closing_notices
 from newsloom.templates.matching import is_left_out
@@ -87,8 +87,8 @@ def reread_touched(store: Store, live: Version, models: Models) -> int:
 def _rolled_back_notices(store: Store, site: str) -> list[str]:
     """A user who has rolled an extension back does not want it made again."""
     events = store.templates.events(site)
-    extended = {event.version for event in events if event.change is Change.EXTENDED}
-    rolled_back = {event.reason.parameters.get("version") for event in events if event.change is Change.ROLLED_BACK}
+    extended = {event.version for event in events if event.change is EventKind.EXTENDED}
+    rolled_back = {event.reason.parameters.get("version") for event in events if event.change is EventKind.ROLLED_BACK}
     versions = [each for each in store.templates.versions(site) if each.version in extended & rolled_back]
     return [pattern for each in versions for layout in each.template.layouts for pattern in layout.leave_out_text]
 

@@ -18,7 +18,7 @@ from newsloom.store.url_records import Document
 from newsloom.templates.schema import Template
 
 
-class Change(StrEnum):
+class EventKind(StrEnum):
     LEARNED = "learned"
     NOT_LEARNED = "not learned"
     CHECKED = "checked"
@@ -36,20 +36,20 @@ class Change(StrEnum):
     UNPINNED = "unpinned"
 
 
-_KEEPING_MISFITS = {Change.CHECKED, Change.NOT_CHECKED, Change.WITHDRAWN, Change.EXTENDED, Change.REREAD}
+_KEEPING_MISFITS = {EventKind.CHECKED, EventKind.NOT_CHECKED, EventKind.WITHDRAWN, EventKind.EXTENDED, EventKind.REREAD}
 _CHANGE_NAMES = {
-    Change.LEARNED: Message("learned"),
-    Change.NOT_LEARNED: Message("not learned"),
-    Change.CHECKED: Message("checked"),
-    Change.NOT_CHECKED: Message("not checked"),
-    Change.IMPORTED: Message("imported"),
-    Change.CORRECTED: Message("corrected"),
-    Change.WITHDRAWN: Message("cut back"),
-    Change.EXTENDED: Message("extended"),
-    Change.REREAD: Message("applied"),
-    Change.ROLLED_BACK: Message("rolled back"),
-    Change.PINNED: Message("pinned"),
-    Change.UNPINNED: Message("unpinned"),
+    EventKind.LEARNED: Message("learned"),
+    EventKind.NOT_LEARNED: Message("not learned"),
+    EventKind.CHECKED: Message("checked"),
+    EventKind.NOT_CHECKED: Message("not checked"),
+    EventKind.IMPORTED: Message("imported"),
+    EventKind.CORRECTED: Message("corrected"),
+    EventKind.WITHDRAWN: Message("cut back"),
+    EventKind.EXTENDED: Message("extended"),
+    EventKind.REREAD: Message("applied"),
+    EventKind.ROLLED_BACK: Message("rolled back"),
+    EventKind.PINNED: Message("pinned"),
+    EventKind.UNPINNED: Message("unpinned"),
 }
 
 
@@ -57,7 +57,7 @@ _CHANGE_NAMES = {
 class Event:
     site: str
     at: datetime
-    change: Change
+    change: EventKind
     version: int | None
     reason: Message
 
@@ -120,7 +120,7 @@ class Templates:
         raise TemplateError("{site} has no template {version}; 'templates list' shows all", site=site, version=version)
 
     def add(
-        self, site: str, template: Template, at: datetime, change: Change, reason: Message, *, pin: bool = False
+        self, site: str, template: Template, at: datetime, change: EventKind, reason: Message, *, pin: bool = False
     ) -> Event:
         """Makes the template the site's live one, as a new version. If the site's template was pinned, it stays so."""
         with self._database.writing(site) as connection:
@@ -148,7 +148,7 @@ class Templates:
     def events(self, site: str) -> list[Event]:
         with self._database.reading() as connection:
             rows = connection.execute(select(events).where(events.c.site == site).order_by(events.c.id))
-            return [Event(site, row.at, Change(row.change), row.version, row.reason) for row in rows]
+            return [Event(site, row.at, EventKind(row.change), row.version, row.reason) for row in rows]
 
     def add_misfit(self, site: str, document: Document) -> int:
         """Gives the number of the site's misfits."""

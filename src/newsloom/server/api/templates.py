@@ -13,7 +13,7 @@ from newsloom.server.api.common import json_response
 from newsloom.server.json_bodies import BoundedJsonRoute
 from newsloom.server.service import Served, SiteName
 from newsloom.server.site_templates import Edited
-from newsloom.store.templates import Change
+from newsloom.store.templates import EventKind
 from newsloom.templates.schema import Corrections
 from newsloom.urls import MAX_URL_CHARS, parse_user_url
 
@@ -73,7 +73,7 @@ class WholeVersionJson(VersionJson):
 class TemplateEventJson(BaseModel):
     site: str
     at: datetime
-    change: Change
+    change: EventKind
     version: int | None
     reason: str
 
