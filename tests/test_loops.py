@@ -2,22 +2,16 @@ import numpy as np
 import pytest
 
 from newsloom.models import network
-from newsloom.models.loops.vocabularies import known_rows
 from newsloom.page import Page
+from newsloom.page.arrays import run_sums
 from newsloom.page.tags import TagRole
 
 
-@pytest.mark.parametrize("size", [0, 1, 5, 3000])
-@pytest.mark.parametrize("highest", [2**32, 5000], ids=["even", "lopsided"])
-def test_known_rows_are_those_that_a_plain_search_finds(size, highest):
-    random = np.random.default_rng(size)
-    vocabulary = np.unique(random.integers(highest, size=size, dtype=np.uint32))
-    ends = np.array([0, 2**32 - 1], np.uint32)
-    features = np.unique(
-        [*vocabulary[::7], *vocabulary[-1:], *random.integers(highest, size=50, dtype=np.uint32), *ends]
-    )
+def test_run_sums_give_zeros_for_empty_runs():
+    rows = np.array([[1], [2], [4]], np.float32)
 
-    assert known_rows(vocabulary, features).tolist() == np.flatnonzero(np.isin(vocabulary, features)).tolist()
+    assert run_sums(rows, np.array([0, 0, 2, 2, 3, 3])).ravel().tolist() == [0, 3, 0, 4, 0]
+    assert run_sums(rows[:0], np.array([0, 0])).tolist() == [[0]]
 
 
 def test_a_layer_reads_each_neighbour_and_the_mean_of_each_group():

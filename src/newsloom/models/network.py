@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from newsloom.models.loops.gathering import Gathering, fill_means, plan_gathering
+from newsloom.models.loops.gathering import Gathering, plan_gathering
 from newsloom.page.arrays import Floats, Ints
 from newsloom.page.cues import CueWords
 
@@ -93,9 +93,12 @@ class NumpyBackend:
     def messages(self, state: Tensor, matrix: Tensor, gathering: Gathering) -> Tensor:
         """The table that `Gathering` describes."""
         size, edge_types = gathering.rows.shape
-        table = np.empty((gathering.means + size * edge_types, matrix.shape[1] // edge_types), np.float32)
-        _multiply(state, matrix, table[gathering.means :].reshape(size, -1))
-        fill_means(table, gathering)
+        means = len(gathering.starts)
+        table = np.empty((means + size * edge_types, matrix.shape[1] // edge_types), np.float32)
+        sent = table[means:]
+        _multiply(state, matrix, sent.reshape(size, -1))
+        sums = np.add.reduceat(sent.take(gathering.members, axis=0), gathering.starts)
+        np.multiply(sums, gathering.shares, out=table[:means])
         return table
 
     def activate(self, values: Tensor) -> Tensor:

@@ -6,9 +6,8 @@ import re
 
 import numpy as np
 
-from newsloom.models.loops.vocabularies import known_rows, markup_rows
 from newsloom.models.network import Weights, softmax
-from newsloom.page.arrays import Floats, Ints, sorted_set
+from newsloom.page.arrays import Floats, Ints, sorted_set, where
 from newsloom.page.words import Hashes, split_words
 from newsloom.records import Kind
 
@@ -33,6 +32,12 @@ def text_features(text: str, title: str | None) -> Hashes:
     return sorted_set(np.concatenate([words.hashes, words.pairs, title_words]))
 
 
+def known_rows(vocabulary: Hashes, features: Hashes) -> Ints:
+    """The places in the sorted vocabulary of those features that it has."""
+    places = vocabulary.searchsorted(features)
+    return np.asarray(places[vocabulary.take(places, mode="clip") == features])
+
+
 def scale(features: int) -> float:
     """Evidence grows with length, but slowly."""
     return float((features + 20) ** -0.5)
@@ -53,6 +58,12 @@ def own_logit(weights: Weights, text: str, title: str | None) -> float:
     features = text_features(text, title)
     rows = known_rows(weights["own_vocabulary"], features)
     return float(weights["own_features"].take(rows).sum()) * scale(len(features))
+
+
+def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
+    """The distinct rows of the tokens that were learned."""
+    is_present = np.bincount(vocabulary.take(tokens.ravel())) > 0
+    return where(is_present[1:]) + 1
 
 
 def article_logit(weights: Weights, tokens: Ints) -> float:

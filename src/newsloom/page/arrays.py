@@ -17,7 +17,6 @@ Key = TypeVar("Key", bound=Hashable)
 IntView: TypeAlias = "memoryview[Any]"  # intp
 ByteView: TypeAlias = "memoryview[Any]"  # uint8
 HashView: TypeAlias = "memoryview[Any]"  # uint32
-RowView: TypeAlias = "memoryview[Any]"  # uint16
 FloatView: TypeAlias = "memoryview[Any]"  # float32
 DoubleView: TypeAlias = "memoryview[Any]"  # float64
 IntTable: TypeAlias = "memoryview[Any]"  # intp, in two dimensions
@@ -41,6 +40,15 @@ def prefix_sums(values: NDArray[Any]) -> NDArray[Any]:
     total = np.zeros((*values.shape[:-1], values.shape[-1] + 1), kind)
     total[..., 1:] = values
     return np.add.accumulate(total, -1, out=total)
+
+
+def run_sums(rows: Floats, bounds: Ints) -> Floats:
+    """The sum of the rows from each bound up to the next. The last bound is the number of rows."""
+    sums = np.zeros((len(bounds) - 1, rows.shape[1]), np.float32)
+    filled = where(bounds[:-1] < bounds[1:])
+    if len(filled):
+        sums[filled] = np.add.reduceat(rows, bounds.take(filled))
+    return sums
 
 
 def distinct(values: Sequence[Key]) -> tuple[list[Key], Ints]:

@@ -104,9 +104,11 @@ class TorchBackend:
 
     def messages(self, state: torch.Tensor, matrix: torch.Tensor, gathering: Gathering) -> torch.Tensor:
         sent = (state @ matrix).reshape(gathering.rows.size, -1)
-        shares = self.rows(sent, gathering.members) * self.tensor(gathering.shares[:, None])
-        means = sent.new_zeros(gathering.means, sent.shape[1]).index_add(0, _places(gathering.groups), shares)
-        return torch.cat([means, sent])
+        group_sizes = np.diff(gathering.starts, append=len(gathering.members))
+        groups = np.repeat(np.arange(len(group_sizes)), group_sizes)
+        sums = sent.new_zeros(len(group_sizes), sent.shape[1])
+        sums = sums.index_add(0, _places(groups), self.rows(sent, gathering.members))
+        return torch.cat([sums * self.tensor(gathering.shares), sent])
 
     def activate(self, values: torch.Tensor) -> torch.Tensor:
         # Whole channels drop out: a draw for every node would take as long as the rest of the step.

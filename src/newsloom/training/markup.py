@@ -10,9 +10,8 @@ from torch.nn import functional
 
 from newsloom.errors import InputError
 from newsloom.evaluation.corpus import read_sets
-from newsloom.models.loops.vocabularies import markup_rows
 from newsloom.models.network import Weights
-from newsloom.models.noise import scale
+from newsloom.models.noise import markup_rows, scale
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
 from newsloom.training.fitting import vocabulary_of

@@ -18,9 +18,8 @@ from newsloom.errors import InputError
 from newsloom.evaluation.corpus import Row, read_index, read_sets
 from newsloom.extraction.by_network import read_article
 from newsloom.models import Models
-from newsloom.models.loops.vocabularies import known_rows
 from newsloom.models.network import Weights
-from newsloom.models.noise import KINDS, READ_CHARS, scale, text_features
+from newsloom.models.noise import KINDS, READ_CHARS, known_rows, scale, text_features
 from newsloom.page import Page
 from newsloom.page.words import Hashes
 from newsloom.records import Kind

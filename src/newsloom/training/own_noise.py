@@ -14,9 +14,8 @@ from newsloom.evaluation.corpus import Row
 from newsloom.extraction.by_network import read_article
 from newsloom.extraction.classify import classify_text
 from newsloom.models import Models
-from newsloom.models.loops.vocabularies import known_rows
 from newsloom.models.network import Weights, sigmoid
-from newsloom.models.noise import scale, text_features
+from newsloom.models.noise import known_rows, scale, text_features
 from newsloom.page import Page
 from newsloom.page.arrays import Floats
 from newsloom.page.words import Hashes

@@ -17,12 +17,11 @@ if cython.compiled:
 
     IntView = cython.typedef(cython.Py_ssize_t[::1])
     FloatView = cython.typedef(cython.float[::1])
-    FloatTable = cython.typedef(cython.float[:, ::1])
     IntTable = cython.typedef(cython.Py_ssize_t[:, ::1])
 else:
     from math import copysign, exp, fabs, log
 
-    from newsloom.page.arrays import FloatTable, FloatView, IntTable, IntView
+    from newsloom.page.arrays import FloatView, IntTable, IntView
 
 # A menu spans many lines of links, with hardly a word between them. The content network was trained with these.
 _MIN_MENU_BREAKS = cython.declare(cython.int, 5)
@@ -56,14 +55,12 @@ class Gathering:
     A node sums rows of one table, which has the means of the groups' messages, and then the messages, node by node.
     """
 
-    means: int
-    """How many means there are. The first has no members: it is the zeros that a node without children reads."""
     members: Ints
-    """The messages that are averaged."""
-    groups: Ints
-    """The mean that each of those goes into."""
+    """The messages that are averaged, group by group."""
+    starts: Ints
+    """Where each group begins among the members."""
     shares: Floats
-    """What each is multiplied by."""
+    """A row for each group, with what its sum is multiplied by. The first is 0, for the nodes without children."""
     rows: Ints
     """For each node: the rows of itself, of its neighbours and of its groups."""
 
@@ -78,23 +75,24 @@ def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
     edge_types = first_group_type + group_types
 
     group_size: IntTable = int_zeros(group_types, size).data
-    group_row: IntTable = int_zeros(group_types, size).data
     means: cython.Py_ssize_t = 1
     for group_type in range(group_types):
         for node in range(size):
             group = groups[node, group_type]
             group_size[group_type, group] += 1
             if group_size[group_type, group] == 2:
-                group_row[group_type, group] = means
                 means += 1
 
-    member_array = int_zeros(group_types * size)
-    mean_array = int_zeros(group_types * size)
-    share_array = np.zeros(group_types * size, np.float32)
+    member_array = int_zeros(group_types * size + 1)
+    start_array = int_zeros(means)
+    share_array = np.zeros(means, np.float32)
     members: IntView = member_array.data
-    mean_of_member: IntView = mean_array.data
+    starts: IntView = start_array.data
     shares: FloatView = share_array.data
-    count: cython.Py_ssize_t = 0
+    group_row: IntTable = int_zeros(group_types, size).data
+    next_member: IntView = int_zeros(means).data
+    member_count: cython.Py_ssize_t = 1
+    mean_count: cython.Py_ssize_t = 1
     for group_type in range(group_types):
         for node in range(size):
             group = groups[node, group_type]
@@ -102,10 +100,16 @@ def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
             if group_size[group_type, group] == 1:
                 group_row[group_type, group] = means + message
                 continue
-            members[count] = message
-            mean_of_member[count] = group_row[group_type, group]
-            shares[count] = 1.0 / group_size[group_type, group]
-            count += 1
+            if not group_row[group_type, group]:
+                group_row[group_type, group] = mean_count
+                starts[mean_count] = member_count
+                next_member[mean_count] = member_count
+                shares[mean_count] = 1.0 / group_size[group_type, group]
+                member_count += group_size[group_type, group]
+                mean_count += 1
+            mean = group_row[group_type, group]
+            members[next_member[mean]] = message
+            next_member[mean] += 1
 
     row_array = int_zeros(size, edge_types)
     rows: IntTable = row_array.data
@@ -117,24 +121,7 @@ def plan_gathering(neighbour_array: Ints, group_array: Ints) -> Gathering:
         rows[node, first_group_type] = group_row[0, node]
         for group_type in range(1, group_types):
             rows[node, first_group_type + group_type] = group_row[group_type, groups[node, group_type]]
-    return Gathering(means, member_array[:count], mean_array[:count], share_array[:count], row_array)
-
-
-def fill_means(table_array: Floats, gathering: Gathering) -> None:
-    """Fills the first rows of the table from the messages that follow them."""
-    means: cython.Py_ssize_t = gathering.means
-    width: cython.Py_ssize_t = table_array.shape[1]
-    table_array[:means] = 0
-    table: FloatTable = table_array.data
-    members: IntView = gathering.members.data
-    groups: IntView = gathering.groups.data
-    shares: FloatView = gathering.shares.data
-    for place in range(len(members)):
-        message = means + members[place]
-        group = groups[place]
-        share = shares[place]
-        for column in range(width):
-            table[group, column] += share * table[message, column]
+    return Gathering(member_array[:member_count], start_array, share_array[:, None], row_array)
 
 
 def neighbours_of(graph: Graph) -> Ints:

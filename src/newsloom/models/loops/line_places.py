@@ -56,7 +56,8 @@ def find_landmarks(page: Page, is_selected: Mask, title_probabilities: Floats) -
     for line in range(len(line_nodes)):
         node = line_nodes[line]
         if selected[line]:
-            words_in[parent[node]] += 1 + cython.cast(cython.int, length[node])
+            words: cython.Py_ssize_t = int(length[node])
+            words_in[parent[node]] += 1 + words
             if words_in[parent[node]] > words_in[container]:
                 container = parent[node]
         if roles[node] & _FACT or not length[node]:

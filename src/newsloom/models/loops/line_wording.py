@@ -7,7 +7,7 @@ import numpy as np
 
 from newsloom.models.line_cues import CUE_KINDS, MAX_CUE_WORDS, PHRASE_MULTIPLIER
 from newsloom.models.line_inputs import Bags, TextInputs
-from newsloom.page.arrays import Floats, Hashes, Ints, int_zeros
+from newsloom.page.arrays import Floats, Hashes, Ints, int_zeros, run_sums, where
 from newsloom.page.graph import Graph
 from newsloom.page.loops.columns import Columns
 from newsloom.page.words import Char, Words
@@ -217,23 +217,13 @@ def token_rows(token_array: Hashes, vocabulary: Hashes) -> Ints:
     return row_array
 
 
-def embed_bags(bags: Bags, vocabulary: Hashes, embedding_array: Floats) -> Floats:
+def embed_bags(bags: Bags, vocabulary: Hashes, embeddings: Floats) -> Floats:
     """For each line, the weighted sum of the embeddings of its known tokens."""
-    rows: IntView = token_rows(bags.tokens, vocabulary).data
-    weights: FloatView = bags.weights.data
-    offsets: IntView = bags.offsets.data
-    embeddings: FloatTable = embedding_array.data
-    width: cython.Py_ssize_t = embedding_array.shape[1]
-    sum_array = np.zeros((len(offsets) - 1, width), np.float32)
-    sums: FloatTable = sum_array.data
-    for line in range(len(offsets) - 1):
-        for token in range(offsets[line], offsets[line + 1]):
-            row = rows[token]
-            weight = weights[token]
-            if row:
-                for column in range(width):
-                    sums[line, column] += weight * embeddings[row, column]
-    return sum_array
+    rows = token_rows(bags.tokens, vocabulary)
+    known = where(rows != 0)
+    weighted = embeddings.take(rows.take(known), axis=0)
+    weighted *= bags.weights.take(known)[:, None]
+    return run_sums(weighted, known.searchsorted(bags.offsets))
 
 
 @cython.cfunc

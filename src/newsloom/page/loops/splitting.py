@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import cython
 import numpy as np
@@ -27,9 +29,9 @@ _KINDS = cython.declare(cython.int, len(Char))
 
 _LOW_32_BITS = cython.declare(cython.uint, 0xFFFFFFFF)
 # Odd multipliers from the golden ratio, MurmurHash3 and FNV. The shipped weights depend on them.
-_GOLDEN = cython.declare(cython.uint, 0x9E3779B1)
-_MURMUR = cython.declare(cython.uint, 0x85EBCA6B)
-_FNV = cython.declare(cython.uint, 0x01000193)
+_GOLDEN = 0x9E3779B1
+_MURMUR = 0x85EBCA6B
+_FNV = 0x01000193
 
 # Each character is looked up when it is first met: doing all of Unicode would delay every start.
 # An entry never changes once it is written, and a hash of 0 marks one that is not written yet.
@@ -42,8 +44,6 @@ class Words:
     """The words of several strings. A word is a run of letters, a run of digits, or one unspaced character."""
 
     hashes: Hashes
-    pairs: Hashes
-    """A hash of each word together with the one after it."""
     initials: Hashes
     """The code point that each word begins with."""
     initial_kinds: Ints
@@ -55,6 +55,14 @@ class Words:
     """A row for each string, a column for each `Char`."""
     last_kinds: Ints
     """The kind of each string's last character."""
+
+    @cached_property
+    def pairs(self) -> Hashes:
+        """A hash of each word together with the one after it."""
+        sums = self.hashes * _FNV
+        sums[:-1] += self.hashes[1:]
+        pairs: Hashes = _mix(sums)
+        return pairs
 
 
 def split(strings: list[str], camel_case: cython.bint) -> Words:
@@ -121,10 +129,8 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
         offsets[string + 1] = word + 1
 
     size = word + 1
-    hashes, pairs = _word_hashes(sum_array[:size])
     return Words(
-        hashes=hashes,
-        pairs=pairs,
+        hashes=_mix(sum_array[:size]),
         initials=initial_array[:size],
         initial_kinds=initial_kind_array[:size],
         kinds_before=kind_before_array[:size],
@@ -134,36 +140,16 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
     )
 
 
-def _word_hashes(sum_array: Hashes) -> tuple[Hashes, Hashes]:
-    """The hash of each word, and of each word together with the one after it."""
-    hash_array = np.empty_like(sum_array)
-    pair_array = np.empty_like(sum_array)
-    sums: HashView = sum_array.data
-    hashes: HashView = hash_array.data
-    pairs: HashView = pair_array.data
-    following: cython.uint = 0
-    for word in range(len(sums) - 1, -1, -1):
-        own = _mix(sums[word])
-        hashes[word] = own
-        pairs[word] = _mix((own * _FNV + following) & _LOW_32_BITS)
-        following = own
-    return hash_array, pair_array
-
-
 def mix_hash(values: Ints) -> Hashes:
     """Each value's hash."""
-    mixed = values.astype(np.uint32, order="C")
-    view: HashView = mixed.ravel().data
-    for place in range(len(view)):
-        view[place] = _mix(view[place])
-    return mixed
+    hashes: Hashes = _mix(values.astype(np.uint32))
+    return hashes
 
 
-@cython.cfunc
-@cython.inline
-def _mix(value: cython.uint) -> cython.uint:
-    """Spreads integers evenly over 32 bits, the same on every machine."""
+def _mix(value: Any) -> Any:
+    """Spreads an integer, or an array of 32-bit ones, evenly over 32 bits, the same on every machine."""
     value = value * _GOLDEN & _LOW_32_BITS
     value ^= value >> 15
     value = value * _MURMUR & _LOW_32_BITS
-    return value ^ value >> 13
+    value ^= value >> 13
+    return value

@@ -89,13 +89,7 @@ class TextReader:
 
 @cython.cfunc
 def _collapsed(stripped: str) -> str:
-    """Most text has no white space to collapse, and is given back as it is."""
-    follows_space: cython.bint = False
-    for char in stripped:
-        is_plain_space = char == " "
-        if is_plain_space and follows_space:
-            return " ".join(stripped.split())
-        if not "\x20" <= char <= "\x7e" and char.isspace():
-            return " ".join(stripped.split())
-        follows_space = is_plain_space
-    return stripped
+    # Every kind of white space but the plain one is unprintable, and most text has none to collapse.
+    if stripped.isprintable() and "  " not in stripped:
+        return stripped
+    return " ".join(stripped.split())

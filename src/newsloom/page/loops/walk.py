@@ -66,16 +66,11 @@ def _outermost(root: Element, parts: Sequence[Element]) -> list[Element]:
 
 @cython.cfunc
 def _is_profile_url(href: str) -> cython.bint:
-    # One pass over the URL, since six searches in each of a page's links took a seventh of the walk.
-    before: cython.Py_UCS4 = " "
-    place: cython.Py_ssize_t = -1
-    for char in href:
-        may_open_word = (before == "a" and char == "u") or (before == "/" and char in "ps")
-        if may_open_word and href.startswith(("author", "autor", "/profil", "/people/", "/staff/"), place):
-            return True
-        before = char
-        place += 1
-    return href.startswith("mailto:")
+    if "aut" in href and ("author" in href or "autor" in href):
+        return True
+    if "/p" in href and ("/profil" in href or "/people/" in href):
+        return True
+    return "/staff/" in href or href.startswith("mailto:")
 
 
 @cython.final
