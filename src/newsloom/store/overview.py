@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select
@@ -16,6 +16,8 @@ from newsloom.store.schema import articles, runs, sites
 
 _RUNS_KEPT = 100
 """For each site."""
+
+_DAY = func.substr(articles.c.published, 1, len("2024-05-14")).label("day")
 
 
 @dataclass(frozen=True)
@@ -42,21 +44,21 @@ class Overview:
 
     def articles_a_day(self, site: str, days: int, today: date) -> dict[date, int]:
         """The days up to today or, if those have no article, up to the newest that has."""
-        own, day = articles.c.site == site, func.substr(articles.c.published, 1, 10).label("day")
+        own = articles.c.site == site
         with self._database.reading() as connection:
             newest = connection.scalar(select(func.max(articles.c.published)).where(own))
             last = date.fromisoformat(newest[:10]) if newest else today
-            last = today if abs((today - last).days) < days else last
+            if abs((today - last).days) < days:
+                last = today
             span = [last - timedelta(back) for back in reversed(range(days))]
-            query = select(day, func.count()).where(own, articles.c.published >= str(span[0])).group_by("day")
+            query = select(_DAY, func.count()).where(own, articles.c.published >= str(span[0])).group_by("day")
             counts = {row[0]: row[1] for row in connection.execute(query)}
         return {each: counts.get(str(each), 0) for each in span}
 
     def recent_days(self, names: Sequence[str], days: int, today: date) -> dict[str, list[int]]:
         """For each of these sites, its articles on each of the days up to today."""
         span = [str(today - timedelta(back)) for back in reversed(range(days))]
-        day = func.substr(articles.c.published, 1, 10).label("day")
-        query = select(articles.c.site, day, func.count()).where(articles.c.site.in_(names))
+        query = select(articles.c.site, _DAY, func.count()).where(articles.c.site.in_(names))
         query = query.where(articles.c.published >= span[0]).group_by(articles.c.site, "day")
         with self._database.reading() as connection:
             counts = {(site, day): count for site, day, count in connection.execute(query)}
@@ -101,13 +103,12 @@ class Overview:
 
     def runs(self, site: str | None, limit: int) -> list[Run]:
         """The latest first."""
-        query = (
-            select(*runs.c[1:]).where(*([runs.c.site == site] if site else [])).order_by(runs.c.id.desc()).limit(limit)
-        )
+        query = select(*runs.c[1:]).order_by(runs.c.id.desc()).limit(limit)
+        if site:
+            query = query.where(runs.c.site == site)
         with self._database.reading() as connection:
             return [Run(**row) for row in connection.execute(query).mappings()]
 
 
 def _as_moment(published: str) -> datetime:
-    moment = datetime.fromisoformat(published)
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return clock.assuming_utc(datetime.fromisoformat(published))

@@ -73,10 +73,12 @@ async def _work(store: Store, options: CrawlOptions, sites_at_once: int, metrics
 
 def _as_only_worker(store: Store) -> AbstractContextManager[object]:
     """The lock ends with its process, so a killed worker is followed at once."""
-    if (path := store.database.path) is None:
+    path = store.database.path
+    if path is None:
         return nullcontext()
     try:
         return FileLock(f"{path.resolve()}-worker").acquire(blocking=False)
     except Timeout:
-        advice = "stop it, serve with --no-worker, or use PostgreSQL for several"
-        raise StoreError("another worker has {path}; {advice}", path=path, advice=advice) from None
+        raise StoreError(
+            "another worker has {path}; stop it, serve with --no-worker, or use PostgreSQL for several", path=path
+        ) from None

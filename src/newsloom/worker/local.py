@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from newsloom.errors import StoreError
+from newsloom.tasks import cancel_and_wait
 from newsloom.worker.work import POLL_SECONDS, Job, JobKind, Work
 
 
@@ -30,6 +31,4 @@ async def work_alone(work: Work) -> None:
             else:
                 await asyncio.sleep(POLL_SECONDS)
     finally:
-        for task in running.values():
-            task.cancel()
-        await asyncio.gather(*running.values(), return_exceptions=True)
+        await cancel_and_wait(*running.values())

@@ -16,6 +16,7 @@ from procrastinate.jobs import Status
 from psycopg_pool import PoolTimeout
 
 from newsloom.errors import StoreError
+from newsloom.tasks import cancel_and_wait
 from newsloom.worker.work import POLL_SECONDS, Job, JobKind, Work
 
 _HEARTBEAT_SECONDS = 2
@@ -53,9 +54,7 @@ class _Session:
                 try:
                     await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 finally:
-                    for task in tasks:
-                        task.cancel()
-                    await asyncio.gather(*tasks, return_exceptions=True)
+                    await cancel_and_wait(*tasks)
                 if not tasks[0].cancelled():
                     return tasks[0].result()
         except (ConnectorException, PoolTimeout) as error:
@@ -100,7 +99,8 @@ class _Session:
             for job_id in filter(None, stale):
                 with suppress(ConnectorException):  # another worker was quicker
                     await manager.finish_job_by_id_async(job_id, Status.FAILED, delete_job=True)
-            due, locks = await self._work.due(), {job.lock for job in queued if job.id not in stale}
+            due = await self._work.due()
+            locks = {job.lock for job in queued if job.id not in stale}
             if not due and self._work.stops_when_done:
                 return
             for job in due:

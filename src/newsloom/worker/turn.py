@@ -17,7 +17,6 @@ from newsloom.fetch.hosts import MAX_PAUSE
 from newsloom.maintenance.template_health import why_in_doubt
 from newsloom.messages import Message
 from newsloom.reader.reader import SharedResources, open_reader
-from newsloom.records import Article
 from newsloom.records.period import Period
 from newsloom.store import Store
 from newsloom.store.url_records import UrlRecord
@@ -50,7 +49,7 @@ async def take_turn(
     started_at = clock.now()
     headers = SiteHeaders(watched.url, watched.headers)
     async with open_reader(shared, options.delay_seconds, options.pictures, headers) as reader:
-        await crawl_site(reader, store, options, summary, _ignore)
+        await crawl_site(reader, store, options, summary)
         free_at = reader.client.free_at(watched.site)
     return await store.call(_finish, store, watched, summary, started_at, free_at)
 
@@ -115,7 +114,3 @@ def _next_time(store: Store, watched: WatchedUrl, summary: CrawlSummary, started
 def _wait_when_blocked(store: Store, site: str, now: datetime) -> timedelta:
     blocked_since = min((record.failing_since or now for record in recent_refusals(store, site)), default=now)
     return min(max((now - blocked_since) / 2, _MIN_WAIT_WHEN_BLOCKED), _MAX_WAIT_WHEN_BLOCKED)
-
-
-async def _ignore(article: Article) -> None:
-    pass

@@ -23,6 +23,7 @@ from newsloom.reader.reader import SharedResources
 from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
+from newsloom.tasks import cancel_and_wait
 from newsloom.worker.metrics import Metrics
 from newsloom.worker.reports import report_progress
 from newsloom.worker.turn import take_turn, whereabouts
@@ -151,9 +152,7 @@ class Work:
         try:
             move = await self._follow_turn(turn, watched, summary)
         finally:
-            turn.cancel()
-            reporting.cancel()
-            await asyncio.gather(turn, reporting, return_exceptions=True)
+            await cancel_and_wait(turn, reporting)
         if move:
             await store.call(store.watched.change, [watched.key], **move)
 
@@ -163,13 +162,15 @@ class Work:
         """Waits until the turn has ended or must end. Gives the URL's new whereabouts, if they are the cause."""
         store = self.store
         found: dict[str, Any] = {}
-        while not (await asyncio.wait([turn], timeout=_PAUSE_POLL_SECONDS))[0]:
+        while True:
+            await asyncio.wait([turn], timeout=_PAUSE_POLL_SECONDS)
+            if turn.done():
+                break
             if not await store.call(store.watched.is_unchanged, watched):
                 return {}
             if summary.new and not found:
-                found = await store.call(
-                    whereabouts, store, watched, await store.call(store.pages.start_url, watched.key)
-                )
+                start = await store.call(store.pages.start_url, watched.key)
+                found = await store.call(whereabouts, store, watched, start)
             if found and found["site"] != watched.site:
                 return found
         turn.result()
