@@ -276,7 +276,8 @@ def test_workers_share_a_queued_list(proxy, command, postgres):
 def test_the_api_queues_urls_and_keeps_to_public_hosts(server, serve):
     [url] = publish(server, 1, 1)
     client = serve()
-    body = {"urls": [url, "not an address", f"{server.url}/inside", "\ud800"]}
+    body = {"urls": [url, "not an address", f"{server.url}/inside"]}
+    assert client.ask("POST", "/api/fetch", {"urls": ["\ud800"]}).status == 422
 
     def post():
         answer = client.ask("POST", "/api/fetch", body)
@@ -288,7 +289,7 @@ def test_the_api_queues_urls_and_keeps_to_public_hosts(server, serve):
         time.sleep(0.1)
 
     outcomes = post()
-    assert [each["status"] for each in outcomes] == ["known", "invalid", "failed", "invalid"]
+    assert [each["status"] for each in outcomes] == ["known", "invalid", "failed"]
     assert client.get(f"/api/articles/{outcomes[0]['article_id']}").json["title"] == story(0).title
     assert "/inside" not in server.paths
 
