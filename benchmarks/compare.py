@@ -31,8 +31,12 @@ def compare(title, tools, rows, metrics):
     results, tables = {name: peers.run(tool, rows) for name, tool in tools.items()}, []
     for subset, places in (
         ("all", range(len(rows))),
+        ("English", [n for n, r in enumerate(rows) if r.language == "en"]),
         ("Chinese", [n for n, r in enumerate(rows) if r.language == "zh"]),
+        ("other languages", [n for n, r in enumerate(rows) if r.language not in ("en", "zh")]),
     ):
+        if not places:
+            continue
         lines = []
         for name, (found, milliseconds) in results.items():
             scores, times = score([(rows[n].labels, found[n]) for n in places]), milliseconds[list(places)]
