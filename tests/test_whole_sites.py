@@ -235,3 +235,14 @@ def test_what_the_spelling_of_a_url_says():
     assert PageUrls.following("/2010/?from=20", "/2010/?from=30").at(5) == "/2010/?from=70"
     assert PageUrls.following("/index_9.html", "/index_8.html").at(10) is None
     assert PageUrls.following("/?after=5&id=7", "/?after=6&id=9") is None
+
+
+def test_retry_takes_a_cookie_past_a_consent_wall(proxy, command):
+    stories = [story(number) for number in range(3)]
+    publish(proxy, stories)
+    publish_list(proxy, "/", stories)
+    walled = stories[0]
+    proxy.pages[walled.path] = lambda: story_page(walled) if proxy.requests[-1].headers["Cookie"] else (403, {}, "")
+    list(newsloom.collect(HOME, DB, delay=0))
+
+    assert "1 new" in command("retry", HOME, "--db", DB, "--delay", "0", "--cookie", "consent=yes").stderr

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from newsloom import clock
@@ -11,6 +11,7 @@ from newsloom.api.blocking import results_of
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_again
 from newsloom.errors import InputError
+from newsloom.fetch.headers import SiteHeaders
 from newsloom.listed.turns import take_listed_turn, writing_limit
 from newsloom.maintenance.alerts.background import delivering_alerts
 from newsloom.maintenance.review import find_record
@@ -50,8 +51,12 @@ def ask_again(store: Store, url: str, *, all_lists: bool = False) -> list[UrlRec
     return records
 
 
-def retry(store: Store, urls: Sequence[str], options: CrawlOptions, *, all_lists: bool = False) -> Iterator[Retried]:
-    """Asks again for the URLs, and fetches those that no worker will."""
+def retry(
+    store: Store, urls: Sequence[str], options: CrawlOptions, headers: Mapping[str, str], *, all_lists: bool = False
+) -> Iterator[Retried]:
+    """Asks again for the URLs, and fetches those that no worker will. `headers` go to the first URL's host alone."""
+    if headers and len(set(map(site_of, urls))) > 1:
+        raise InputError("headers and cookies are for one site; collect that site by itself")
     by_start: dict[tuple[str, str], dict[str, UrlRecord]] = defaultdict(dict)
     for url in urls:
         for record in ask_again(store, url, all_lists=all_lists):
@@ -68,7 +73,8 @@ def retry(store: Store, urls: Sequence[str], options: CrawlOptions, *, all_lists
                     summary = await take_listed_turn(shared, store, listed, options, writing_limit(store), records)
                 elif start not in watched:
                     summary = CrawlSummary(site)
-                    async with open_reader(shared, options.delay_seconds, options.pictures) as reader:
+                    site_headers = SiteHeaders(urls[0], headers)
+                    async with open_reader(shared, options.delay_seconds, options.pictures, site_headers) as reader:
                         await crawl_again(reader, store, options, summary, records)
                 await emit(Retried(site, len(records), summary))
 

@@ -12,9 +12,11 @@ from newsloom import clock
 from newsloom.cli.lines import tell
 from newsloom.cli.terminal import (
     AsJson,
+    Cookies,
     Db,
     Delay,
     Exclude,
+    Headers,
     Include,
     ModelFolder,
     Since,
@@ -139,6 +141,8 @@ def retry(
     until: Until = None,
     include: Include = None,
     exclude: Exclude = None,
+    header: Headers = None,
+    cookie: Cookies = None,
     models: ModelFolder = None,
 ) -> None:
     """Ask again for URLs, or for all that a site lacks.
@@ -149,6 +153,7 @@ def retry(
     from newsloom.api.retry import retry
     from newsloom.cli.collecting import report
     from newsloom.crawl.options import CrawlOptions
+    from newsloom.fetch.headers import typed_headers
     from newsloom.records.period import Period, as_day
     from newsloom.store import Store
     from newsloom.urls import parse_user_url
@@ -156,8 +161,9 @@ def retry(
 
     period = Period(as_day(since), as_day(until))
     options = CrawlOptions(delay, period=period, models=models, url_filter=UrlFilter.typed(include, exclude))
+    headers = typed_headers(header or (), cookie or ())
     with Store(db) as store:
-        results = list(retry(store, list(map(parse_user_url, names)), options, all_lists=lists))
+        results = list(retry(store, list(map(parse_user_url, names)), options, headers, all_lists=lists))
     for result in results:
         if result.summary:
             report(result.summary)
