@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from random import Random
 
+import pytest
 from newsroom import JOB, WALLS, list_page, story, story_page, text_page
 from trials import simulated_time, watch, work_until
 
@@ -118,6 +119,7 @@ def unaccounted(store, site, now):
     return faults
 
 
+@pytest.mark.slow
 def test_a_month_of_a_misbehaving_site(server, db):
     server.has_etags = True
     with simulated_time(server) as now:

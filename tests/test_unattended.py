@@ -16,6 +16,7 @@ WHOLE = {"lost": 0, "twice": 0, "cut or wrong": 0}
 HOST = "courier.example"
 
 
+@pytest.mark.slow
 def test_killed_runs_lose_and_double_nothing(server, db):
     figures, found = trials.killed_runs(server, db, kills=4)
     assert (figures["runs killed"] > 0, found) == (True, WHOLE)
@@ -27,6 +28,7 @@ def test_faulty_answers_lose_and_cut_nothing(server, db, monkeypatch):
     assert (figures["faults"] > 5, found) == (True, WHOLE)
 
 
+@pytest.mark.slow
 def test_a_busy_site_is_current_and_a_dormant_one_is_cheap(server):
     figures = trials.simulated_days(server, "news.db", days=2)
 
@@ -36,11 +38,13 @@ def test_a_busy_site_is_current_and_a_dormant_one_is_cheap(server):
     assert 304 in {request.status for request in server.requests}
 
 
+@pytest.mark.slow
 def test_a_dead_workers_sites_are_taken_over_politely(server, postgres):
     figures, found = trials.four_workers(server, postgres.new_database(), sites=4, stories=10, delay=0.1)
     assert (figures["least seconds between requests"] >= 0.1, found) == (True, WHOLE)
 
 
+@pytest.mark.slow
 def test_a_worker_outlasts_a_restart_of_the_database(server, postgres):
     db, wanted = postgres.new_database(), publish(server, HOST, range(30))
     watch(db, [HOST], delay=0.05)
