@@ -12,7 +12,14 @@ from test_whole_sites import HOME, collect, dated, paths, publish
 
 import newsloom
 from newsloom.errors import InputError
-from newsloom.extraction.classify import Referral, Rejection, classify_page, why_not_news, with_verdict
+from newsloom.extraction.classify import (
+    Referral,
+    Rejection,
+    classify_page,
+    is_surely_article,
+    why_not_news,
+    with_verdict,
+)
 from newsloom.extraction.links import Link
 from newsloom.models import Models, save_weights
 from newsloom.page import Page
@@ -96,6 +103,31 @@ def test_a_feed_can_date_a_post_without_text():
     assert why_not_news(URL, video, by_feed, not_needed) is None
     assert why_not_news(URL, video, LISTED, not_needed) is Rejection.OTHER
     assert why_not_news(URL, empty, by_feed, not_needed) is Rejection.OTHER
+
+
+def test_a_listed_post_with_its_own_date_and_only_a_video_is_kept_whatever_the_classifier_says():
+    empty = page("The bridge from above", "", kind_confidence=1.0, published="2024-06-30")
+    video = replace(empty, embeds=(Embed(EmbedKind.VIDEO, "https://video.example/1"),))
+    assert why_not_news(URL, video, LISTED, not_needed) is None
+    assert why_not_news(URL, empty, LISTED, not_needed) is Rejection.OTHER
+
+
+@pytest.mark.parametrize(
+    "player",
+    [
+        '<object width="480"><param name="movie" value="http://films.example/video/7"></object>',
+        '<object data="http://films.example/video/7"><embed src="http://films.example/video/7"></object>',
+    ],
+)
+def test_an_old_archives_flash_player_is_an_embed(player):
+    read = newsloom.extract(post("The new footbridge from above", player), URL)
+    assert (read.kind, read.embeds) == ("news", (Embed(EmbedKind.VIDEO, "http://films.example/video/7"),))
+
+
+def test_a_doubtful_story_that_was_linked_like_a_section_is_one_if_its_url_pattern_has_given_stories():
+    doubtful = replace(page("Vicky", "A short post.", kind_confidence=0.64, published="2024-06-30"), kind=Kind.NEWS)
+    assert is_surely_article(URL, doubtful, not_needed, has_proven_pattern=True)
+    assert not is_surely_article(URL, doubtful, not_needed)
 
 
 def test_a_crawl_stores_posts_without_text_and_no_attachment_pages(proxy):

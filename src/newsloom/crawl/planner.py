@@ -32,8 +32,9 @@ class Planner:
         return batch
 
     def proven_keys(self, batch: list[UrlRecord]) -> set[str]:
-        """The keys of the batch's articles whose URL pattern has given articles."""
-        return {record.key for record in batch if record.is_article and self._state.patterns.is_proven(record.url)}
+        """The keys of the batch's pages whose URL pattern has given articles. A list read before is known to be one."""
+        unknown = [each for each in batch if each.is_article or (each.page_number == 1 and each.checked_at is None)]
+        return {record.key for record in unknown if self._state.patterns.is_proven(record.url)}
 
     def _fill_batch(self) -> list[UrlRecord]:
         paginator = self._state.paginator

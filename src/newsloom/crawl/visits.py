@@ -104,7 +104,10 @@ class Visitor:
         links = self.discovery.on_list(record, fetched.url, fetched.links)
         # The network now and then takes an article's link for a section's.
         may_be_article = record.page_number == 1 and links.next_page is None and not _is_list_by_url(fetched)
-        if may_be_article and is_surely_article(fetched.url, fetched.article, lambda: fetched.links):
+        is_proven = record.key in self.proven_keys
+        if may_be_article and is_surely_article(
+            fetched.url, fetched.article, lambda: fetched.links, has_proven_pattern=is_proven
+        ):
             visit = await self._read_article(before, replace(record, kind=UrlKind.ARTICLE), fetched)
             return replace(visit, links=links)
         record = replace(with_validators(record, fetched.response), state=State.READ)

@@ -237,8 +237,9 @@ def why_not_news(url: str, article: Article, referral: Referral, score_links: Li
     rejection = Rejection.of_kind(article.kind)
     if rejection is None or not referral.is_named_as_article:
         return rejection
-    # Without a text the classifier is certain, but only for want of the date that the feed gives.
-    if referral.is_dated_by_feed and not article.body and _is_media_post(article):
+    # Without a text the classifier has next to nothing to go by.
+    is_dated = bool(article.published) or referral.is_dated_by_feed
+    if is_dated and not article.body and _is_media_post(article):
         return None
     if not article.body or article.evidence["kind"].confidence >= _confidence_to_reject(article, referral):
         return rejection
@@ -247,10 +248,12 @@ def why_not_news(url: str, article: Article, referral: Referral, score_links: Li
     return None
 
 
-def is_surely_article(url: str, article: Article, score_links: LinkScorer) -> bool:
+def is_surely_article(url: str, article: Article, score_links: LinkScorer, *, has_proven_pattern: bool = False) -> bool:
     """Whether a page that was fetched as a list is an article after all. Its URL or its body must be an article's."""
     if article.kind is not Kind.NEWS or not article.published:
         return False
+    if has_proven_pattern and _has_number_or_slug(url):
+        return True
     if article.evidence["kind"].confidence < _SURE_ARTICLE_CONFIDENCE:
         return False
     if _has_number_or_slug(url):

@@ -33,7 +33,7 @@ _UNSHOWN = f"{FACTS},{FACT},head,script,style,template,svg,select,textarea,ifram
 _UNSHOWN_TAGS = frozenset(_UNSHOWN.split(","))
 # This bounds the work on a page of nothing but frames.
 _MAX_UNSHOWN_SIBLINGS = 20
-_EMBEDDING_TAGS = ("iframe", "video", "audio", "blockquote")
+_EMBEDDING_TAGS = ("iframe", "object", "embed", "video", "audio", "blockquote")
 _NOTED_TAGS = ("script", "base", "template", "math", "pre", "button", "summary", "style", *_EMBEDDING_TAGS)
 _SIGNATURES = {
     b"%PDF-": Reason.PDF_FILE,

@@ -17,7 +17,7 @@ from newsloom.urls import resolve
 
 _BESIDE_THE_ARTICLE = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 # Pages that load a player late, or only after consent, keep its URL in a data attribute.
-_URL_ATTRIBUTES = ("data-src", "data-lazy-src", "src")
+_URL_ATTRIBUTES = ("data-src", "data-lazy-src", "src", "data")
 _PERMALINK_ATTRIBUTES = ("cite", "data-instgrm-permalink", "data-href")
 _POST_CLASS = re.compile(r"tweet|embed|-media\b|-post\b|toot", re.IGNORECASE)
 _POST_URL = re.compile(r"/status(?:es)?/\d|/posts?/\w|/(?:p|reel|comments)/[\w-]|/@[^/]+/(?:video/)?\d")
@@ -81,7 +81,7 @@ def _embed_of(element: Element, base: str | None) -> Embed | None:
     url = next(_media_urls(element, base), None)
     if url is None:
         return None
-    if element.tag != "iframe":
+    if element.tag in ("video", "audio"):
         return Embed(EmbedKind(element.tag), url)
     without_query = url.partition("?")[0]
     for kind, words in _FRAME_KINDS.items():
@@ -99,6 +99,11 @@ def _media_urls(element: Element, base: str | None) -> Iterator[str]:
             url = resolve(written, base) if written else None
             if url:
                 yield url
+    # The Flash players of old archives.
+    for parameter in element.select("param[name=movie i]"):
+        url = resolve(parameter.attr("value") or "", base)
+        if url:
+            yield url
 
 
 def _quoted_post(quote: Element, base: str | None) -> Embed | None:
