@@ -124,7 +124,10 @@ def report(summary: CrawlSummary) -> None:
     if unfinished := summary.unfinished_lists:
         first_ones = ", ".join(unfinished[:_NAMED_LISTS])
         tell(f"{summary.url}: {len(unfinished)} lists were left unfinished, such as {first_ones}")
-        tell("'newsloom coverage' says why, and 'newsloom retry --lists SITE' reads them to their ends")
+        if summary.waiting:
+            tell("the next run goes on from there")
+        else:
+            tell("'newsloom coverage' says why, and 'newsloom retry --lists SITE' reads them to their ends")
 
 
 def _line(summary: CrawlSummary) -> str:
