@@ -6,6 +6,7 @@ python benchmarks/compare.py CORPUS [--split dev|test] [--only TOOL ...] [--char
 
 import argparse
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import peers
@@ -14,7 +15,7 @@ from tables import print_table
 import newsloom
 from newsloom.evaluation import evaluate, fields_of
 from newsloom.evaluation.corpus import read_sets
-from newsloom.evaluation.metrics import score
+from newsloom.evaluation.metrics import METRICS, score, summarise
 from newsloom.models import Models
 
 
@@ -24,6 +25,16 @@ def newsloom_article(html, row):
 
 def newsloom_links(html, row):
     return fields_of(newsloom.find_links(html, row.url))
+
+
+def margins(pairs, metrics):
+    """Half the width of each F1's 95% interval, from drawing the pages anew 1,000 times."""
+    random = Random(0)
+    for metric in map(METRICS.get, metrics):
+        tallies = [metric.compare(labels, found) for labels, found in pairs if metric.label in labels]
+        f1s = [summarise(random.choices(tallies, k=len(tallies))).f1 for _ in range(1000)] if tallies else [0]
+        low, high = np.percentile(f1s, [2.5, 97.5])
+        yield f"±{(high - low) / 2:.3f}" if tallies else None
 
 
 def compare(title, tools, rows, metrics):
@@ -42,7 +53,9 @@ def compare(title, tools, rows, metrics):
             scores, times = score([(rows[n].labels, found[n]) for n in places]), milliseconds[list(places)]
             f1s = [scores[metric].f1 if metric in scores else None for metric in metrics]
             lines.append([name, *f1s, f"{times.mean():.1f}", f"{np.percentile(times, 99):.0f}"])
-        print_table(f"{title}, {subset} ({len(places)} pages)", ["F1", *metrics, "mean ms", "99% ms"], lines)
+        own_pairs = [(rows[n].labels, results["newsloom"][0][n]) for n in places]
+        margin = ["newsloom's margin", *margins(own_pairs, metrics), None, None]
+        print_table(f"{title}, {subset} ({len(places)} pages)", ["F1", *metrics, "mean ms", "99% ms"], [*lines, margin])
         tables.append(lines)
     return tables[0]
 

@@ -75,8 +75,8 @@ def archives(rows, folder, pages):
     many = math.ceil(pages / (2 * len(rows)))
     (_, small), (_, large) = run(1, 1), run(many, 1)
     yield [f"Memory after {many * 2 * len(rows):,} pages", f"{large} MB", f"after {2 * len(rows):,}: {small} MB"]
-    path.write_bytes(path.read_bytes() * 10)
-    one, two = (10 * run(1, jobs)[0] for jobs in (1, 2))
+    path.write_bytes(path.read_bytes() * 4)
+    one, two = (4 * run(1, jobs)[0] for jobs in (1, 2))
     yield ["A WARC file, two jobs", f"{two:.0f} pages a second", f"one job: {one:.0f}"]
 
 
