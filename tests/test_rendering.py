@@ -10,6 +10,7 @@ from newsroom import frame, list_markup, list_page, shell, story, story_markup, 
 
 import newsloom
 from newsloom.fetch import browser
+from newsloom.reasons import Reason
 from newsloom.store import Store
 
 HOME = "http://courier.example"
@@ -37,6 +38,11 @@ LISTS = {
 
 def collected(delay=0):
     return {article.title for article in newsloom.collect(HOME, "news.db", delay=delay)}
+
+
+def unfinished_lists():
+    with Store("news.db") as store:
+        return [record.reason.reason for record in store.pages.unfinished_lists("courier.example")]
 
 
 def titles(stories):
@@ -94,11 +100,24 @@ def test_loading_more_ends_at_the_limit_and_at_known_stories(site, monkeypatch, 
     site.pages["/"] = frame("News", list_markup("News", STORIES[:4]) + BUTTON)
     monkeypatch.setattr(browser, "MAX_LOAD_MORE", 1)
     assert collected() == titles(STORIES[:8])
-    assert "not loaded to its end" in caplog.text
+    assert "still loading further entries" in caplog.text
 
     site.requests.clear()
     assert collected() == set()
     assert batches(site) == []
+    assert unfinished_lists() == [Reason.LIST_CUT_OFF]
+
+
+@needs_browser
+def test_a_list_that_was_read_without_a_browser_is_unfinished_until_there_is_one(site, monkeypatch):
+    site.pages["/"] = frame("News", list_markup("News", STORIES[:4]) + BUTTON)
+    with monkeypatch.context() as without_browser:
+        without_browser.setitem(sys.modules, "playwright.async_api", None)
+        collected()
+    assert unfinished_lists() == [Reason.LIST_NOT_LOADED]
+
+    assert collected() == titles(STORIES[4:])
+    assert unfinished_lists() == []
 
 
 @needs_browser

@@ -87,6 +87,8 @@ class Reason(Enum):
     RETRY_ASKED = "a user asked for another attempt"
 
     # A list was read.
+    LIST_NOT_LOADED = "its further entries could not be loaded: {cause}"
+    LIST_CUT_OFF = "it was still loading further entries when the browser had to stop"
     NO_ARTICLE_LINKS = "it links to no story"
     NO_MORE_ARTICLE_LINKS = "it no longer links to any story"
 

@@ -96,8 +96,9 @@ class Visitor:
             return Visit(before, replace(record, state=State.FAILED, reason=reason))
 
     async def open(self, before: UrlRecord, response: Response) -> FetchedPage:
-        """A list that was never read loads all that it has, whatever other lists have named."""
-        are_known = self.are_known if before.state is State.READ else None
+        """A list that was never loaded loads all that it has, whatever other lists have named."""
+        was_loaded = before.state is State.READ and not before.has_reason(Reason.LIST_NOT_LOADED)
+        are_known = self.are_known if was_loaded else None
         return await self.reader.open(response, as_list=not before.is_article, are_known=are_known)
 
     async def read_list(self, before: UrlRecord, record: UrlRecord, fetched: FetchedPage) -> Visit:
@@ -110,7 +111,9 @@ class Visitor:
         ):
             visit = await self._read_article(before, replace(record, kind=UrlKind.ARTICLE), fetched)
             return replace(visit, links=links)
-        record = replace(with_validators(record, fetched.response), state=State.READ)
+        # A later reading stops at the articles that it knows, and so never gets to what was cut off.
+        reason = before.reason if before.has_reason(Reason.LIST_CUT_OFF) else fetched.why_unfinished
+        record = replace(with_validators(record, fetched.response), state=State.READ, reason=reason)
         return Visit(before, record, links=links, was_rendered=fetched.is_rendered)
 
     async def _fetch(self, before: UrlRecord, record: UrlRecord) -> Visit:

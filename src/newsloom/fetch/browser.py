@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 import os
 import shutil
 from collections.abc import Awaitable, Callable
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
     from newsloom.fetch.tab import Tab
 
-log = logging.getLogger(__name__)
 
 MAX_LOAD_MORE = 100
 """That is a thousand entries or more. With each batch, the page takes more memory and more time to read."""
@@ -131,5 +129,4 @@ async def _extended(tab: Tab, rendered: Response, more: LoadMore, max_seconds_fo
             async with asyncio.timeout(max_seconds_for_batch):
                 await tab.ask_for_more(more.label_pattern)
                 rendered = await tab.snapshot()
-    log.warning("%s: %s", rendered.url, Message("the list was not loaded to its end"))
     return rendered

@@ -8,6 +8,7 @@ from functools import cached_property
 from newsloom.errors import InputError
 from newsloom.extraction.links import Link, score_links
 from newsloom.fetch.response import Response
+from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.reasons import Reason
@@ -26,6 +27,8 @@ class FetchedPage:
     verifier: TemplateVerifier
     response: Response | None = None
     """None for a rendered page, whose shell may stay the same while what fills it changes."""
+    why_unfinished: Message | None = None
+    """For a list that loads more, and has entries beyond those in the document."""
 
     @property
     def url(self) -> str:

@@ -187,8 +187,10 @@ class Reader:
         except (FetchError, MissingExtraError) as error:
             if need is Need.CONTENT:
                 raise
-            log.warning("%s: %s (%s)", plain.url, Message("the list was not loaded to its end"), error)
-            rendered = plain
+            why_unfinished = Message(Reason.LIST_NOT_LOADED, cause=error.message)
+            log.warning("%s: %s", plain.url, why_unfinished)
+            self.render_stats.learn(plain.url, as_list=as_list, has_paid=False)
+            return replace(plain, why_unfinished=why_unfinished)
         if isinstance(rendered, Navigation):
             return rendered if need is Need.CONTENT else plain
         page = rendered
@@ -200,21 +202,26 @@ class Reader:
         self, response: Response, as_list: bool, are_known: AreKnown | None
     ) -> FetchedPage | Navigation:
         seen: set[str] = set()
+        is_satisfied = not as_list
 
         async def wants_more(snapshot: Response) -> bool:
+            nonlocal is_satisfied
             page = self._page_of(snapshot, is_rendered=True)
             new = set(await self._compute(lambda: article_urls(page))) - seen
             seen.update(new)
             # A pager's links are followed without the browser.
-            if not new or has_next_page(page):
-                return False
-            return not (are_known and await are_known(new))
+            is_at_end = not new or has_next_page(page)
+            is_satisfied = is_at_end or bool(are_known and await are_known(new))
+            return not is_satisfied
 
         more = LoadMore(load_more_pattern(), wants_more) if as_list else None
         rendered = await self.shared.renderer.render(response, self.client, more)
         if isinstance(rendered, Navigation):
             return rendered
         page = self._page_of(rendered, is_rendered=True)
+        if not is_satisfied:
+            page = replace(page, why_unfinished=Message(Reason.LIST_CUT_OFF))
+            log.warning("%s: %s", page.url, page.why_unfinished)
         await self._compute(lambda: page.article)
         return page
 

@@ -96,9 +96,11 @@ class Pages:
     def unfinished_lists(self, site: str) -> list[UrlRecord]:
         """The pages at which lists were left, and the lists, feeds and sitemaps that could not be read."""
         states = (State.SKIPPED, State.WAITING, State.FAILED, State.GIVEN_UP)
-        query = _RECORDS.where(pages.c.site == site, pages.c.state.in_(states), pages.c.kind != UrlKind.ARTICLE)
-        query = query.where(pages.c.named_by != NamedBy.GUESS)
-        return self._select(query.order_by(pages.c.depth, pages.c.id))
+        query = _RECORDS.where(pages.c.site == site, pages.c.kind != UrlKind.ARTICLE, pages.c.named_by != NamedBy.GUESS)
+        query = query.order_by(pages.c.depth, pages.c.id)
+        read = self._select(query.where(pages.c.state == State.READ, pages.c.reason.is_not(None)))
+        in_part = [each for each in read if any(map(each.has_reason, (Reason.LIST_NOT_LOADED, Reason.LIST_CUT_OFF)))]
+        return in_part + self._select(query.where(pages.c.state.in_(states)))
 
     def waiting_articles(self, start: str, limit: int) -> tuple[list[UrlRecord], int]:
         """The newest of the articles that wait, and how many wait in all."""
