@@ -58,7 +58,7 @@ def postgres():
         yield running
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def db(request):
     return "news.db" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
 
