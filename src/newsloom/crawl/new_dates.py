@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from newsloom import clock
 from newsloom.crawl.feeds import Item
@@ -45,7 +46,7 @@ class NewDates:
         now = clock.now()
         changed = [
             replace(record, due_at=now)
-            for item, record in self._stored()
+            for item, record in self._stored
             if record.checked_at and _is_between(item.last_change, record.checked_at, now)
         ]
         if len(changed) >= _MIN_CHANGES_OF_RESTAMPING and len(changed) > self._count / 2:
@@ -55,12 +56,14 @@ class NewDates:
 
     def fill_in_missing(self) -> None:
         """For undated articles that a list named before their feed did."""
-        for item, record in self._stored():
+        for item, record in self._stored:
             found = self._store.article_at(record.key) if record.day is None else None
             if found and found.article.published is None and item.publication_time:
                 self._store.replace_reading(record, with_feed_time(found.article, item.publication_time))
 
+    @cached_property
     def _stored(self) -> list[tuple[Item, UrlRecord]]:
+        """Asked for only after all items have passed `watch`."""
         items = {url_key(item.url): item for item in self._recent}
         records = self._store.pages.find(list(items)).values()
         return [(items[record.key], record) for record in records if record.state is State.STORED]

@@ -80,12 +80,13 @@ class Planner:
             return self._plan_article(record)
         if record.kind is not UrlKind.LIST:
             return record
-        planned = self._state.paginator.plan(record)
-        is_past_period = planned is not None and planned is not record and not self._state.paginator.is_probe(planned)
-        if planned and is_past_period:
-            self._recorder.record_without_article(planned, record)
-            return None
-        return planned
+        paginator = self._state.paginator
+        planned = paginator.plan(record)
+        if planned is None or planned is record or paginator.is_probe(planned):
+            return planned
+        # The page is out of the period's range.
+        self._recorder.record_without_article(planned, record)
+        return None
 
     def _plan_article(self, record: UrlRecord) -> UrlRecord | None:
         patterns = self._state.patterns
