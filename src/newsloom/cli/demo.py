@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.lines import tell
-from newsloom.cli.terminal import stop_on_sigterm
-from newsloom.errors import InputError
+from newsloom.cli.terminal import cannot_listen, stop_on_sigterm
 
 
 def demo(
@@ -30,12 +29,7 @@ def demo(
     try:
         server = DemoServer(demo_port, is_later=later, on_alert=lambda title: tell(f"an alert arrived: {title}"))
     except OSError as error:
-        raise InputError(
-            "cannot listen on {host}, port {port}: {cause}; choose another with --port",
-            host="localhost",
-            port=demo_port,
-            cause=error.strerror,
-        ) from error
+        raise cannot_listen("localhost", demo_port, error) from error
     stop_on_sigterm()
     with server, suppress(KeyboardInterrupt):
         tell(f"the paper is at {server.origin}/ until you press Ctrl+C")

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.lines import tell
-from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, log_as_json
+from newsloom.cli.terminal import CheckDays, Db, Delay, ModelFolder, cannot_listen, log_as_json
 from newsloom.defaults import CHECK_DAYS, DB, DELAY_SECONDS, SITES_AT_ONCE, TURN_SECONDS
 from newsloom.errors import InputError, MissingExtraError
 from newsloom.messages import Message
@@ -81,12 +81,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(
-            "cannot listen on {host}, port {port}: {cause}; choose another with --port",
-            host=host,
-            port=port,
-            cause=error.strerror,
-        ) from error
+        raise cannot_listen(host, port, error) from error
     # Inherited by each connection. Without it, a response's body waits for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.lines import json_line, text_line
+from newsloom.errors import InputError
 
 Db = Annotated[
     str,
@@ -132,3 +133,12 @@ def log_as_json() -> None:
 def stop_on_sigterm() -> None:
     """As on Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def cannot_listen(host: str, port: int, error: OSError) -> InputError:
+    return InputError(
+        "cannot listen on {host}, port {port}: {cause}; choose another with --port",
+        host=host,
+        port=port,
+        cause=error.strerror,
+    )
