@@ -26,7 +26,8 @@ WORD_BUCKETS = 2**18
 def current_cue_words() -> CueWords:
     """The cue words of the language files as they are now."""
     known = every_language()
-    terms = {kind: list(getattr(known, kind)) for kind in CUES}
+    # A month's name comes with its number, as in "may=5".
+    terms = {kind: [term.partition("=")[0] for term in getattr(known, kind)] for kind in CUES}
     for kind in CUES:
         # Alone, the 文 that signs an article is also in any sentence. The 报 that ends an outlet's name is telling.
         if kind != "outlets":
