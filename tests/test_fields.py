@@ -1,9 +1,15 @@
 """The choice of headline, time, authors and source, on whole pages."""
 
+from datetime import UTC, datetime
+
 import pytest
 from newsroom import frame, story
 
 import newsloom
+from newsloom.extraction.by_network import read_article
+from newsloom.extraction.fields.headlines import read_headline
+from newsloom.models import Models
+from newsloom.page import Page
 
 URL = "https://courier.example/local/harwick-footbridge.html"
 STORY = story(0)
@@ -164,3 +170,46 @@ def test_is_less_sure_of_a_time_that_the_page_contradicts():
     declared = '<meta property="article:published_time" content="2024-03-0{}T09:15">'
     agreed, contradicted = (english("<time>4 March 2024</time>", head=declared.format(day)) for day in (4, 9))
     assert contradicted.evidence["published"].confidence < 0.9 < agreed.evidence["published"].confidence
+
+
+def headline(markup, title):
+    main = f"<article><h1>{markup}</h1><div class='text'>{BODY}</div></article>"
+    return newsloom.extract(f"<html><head><title>{title}</title></head><body>{main}</body></html>", URL).title
+
+
+def test_a_headline_loses_marks_that_are_no_part_of_it():
+    assert headline(": Foot&shy;bridge to reopen&lt;br&gt;in May ¶", "Courier") == "Footbridge to reopen in May"
+
+
+@pytest.mark.parametrize(
+    ("pieces", "declared", "expected"),
+    [
+        (["Transport", "Footbridge to reopen"], "Footbridge to reopen", "Footbridge to reopen"),
+        (["Transport", "Footbridge to reopen"], "Transport: Footbridge to reopen", "Transport: Footbridge to reopen"),
+        (["Harwick", "Footbridge to reopen"], "Harwick Footbridge to reopen", "Harwick Footbridge to reopen"),
+        (["Old", "footbridge to reopen"], "Footbridge to reopen", "Old footbridge to reopen"),
+    ],
+)
+def test_a_kicker_never_runs_into_the_headline(pieces, declared, expected):
+    assert read_headline(" ".join(pieces), pieces, [declared]) == expected
+
+
+@pytest.mark.parametrize("dateline", ["<p>5 November 2021</p>", "<time datetime='2021-11-04T23:00Z'>5 Nov 2021</time>"])
+def test_a_midnight_that_is_given_in_utc_is_the_day_shown(dateline):
+    head = '<meta property="article:published_time" content="2021-11-04T23:00:00Z">'
+    assert english(dateline, head=head).published == "2021-11-05"
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "dateline"),
+    [
+        ("fr", "La passerelle du port rouvrira au printemps, après deux années de travaux. ", "Il y a 3 heures"),
+        ("ru", "Пешеходный мост в порту откроется весной, после двух лет ремонта. ", "3 часа назад"),
+        ("ko", "항구의 보행교가 2년간의 공사를 마치고 봄에 다시 문을 연다고 시는 밝혔다. ", "3시간 전"),
+    ],
+)
+def test_reads_a_relative_time_under_the_headline(language, sentence, dateline):
+    main = f"<h1>{sentence[:30]}</h1><div>{dateline}</div><div>{f'<p>{sentence * 3}</p>' * 4}</div>"
+    page = Page.parse(f"<html lang={language}><body><article>{main}</article></body></html>", URL)
+    article = read_article(page, Models(), fetched_at=datetime(2024, 5, 14, 12, tzinfo=UTC))
+    assert article.published == "2024-05-14T09:00:00+00:00"

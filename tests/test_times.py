@@ -53,13 +53,52 @@ NOW = datetime(2024, 1, 3, 10, 20, 30, tzinfo=UTC)
         ("zh", None, "昨天 18:05", "2024-01-02T18:05:00"),
         ("zh", None, "12-30 08:15", "2023-12-30T08:15:00"),
         ("de", None, "vor 2 Stunden", "2024-01-03T08:20:00+00:00"),
+        ("fr", None, "Publié il y a une heure", "2024-01-03T09:20:00+00:00"),
+        ("ru", None, "час назад", "2024-01-03T09:20:00+00:00"),
+        ("ko", None, "3시간전", "2024-01-03T07:20:00+00:00"),
+        ("ko", None, "어제 18:05", "2024-01-02T18:05:00"),
+        ("en", None, "5 min read 3 days ago", "2023-12-31"),
+        ("en", None, "1 hour, 20 minutes ago", "2024-01-03T09:00:00+00:00"),
+        ("zh", None, "时间：10-06-08", "2010-06-08"),
+        ("de", None, "Datum:19.11.2021", "2021-11-19"),
+        ("de", None, "26 | 01 | 2022", "2022-01-26"),
+        ("de", None, "29 / Dezember / 2022", "2022-12-29"),
+        ("es", None, "26, Abril, 2022", "2022-04-26"),
+        ("en", None, "08 Abril, 2016, 00:13", "2016-04-08T00:13:00"),
+        ("en", None, "2025•01•08", "2025-01-08"),
+        ("en", None, "11:45 AM - 7 Aug 15", "2015-08-07T11:45:00"),
+        ("fr", None, "Publié le 27 Mar 20 à 9:21", "2020-03-27T09:21:00"),
+        ("en", None, "Wed Oct 11 06:40:47 CEST 2023", "2023-10-11T06:40:47+02:00"),
+        ("en", None, "20201123T05:02:35Z", "2020-11-23T05:02:35+00:00"),
+        ("en", None, "20210504T132005+0200", "2021-05-04T13:20:05+02:00"),
+        ("zh", None, "三月 29, 2020", "2020-03-29"),
+        ("zh", None, "26 十二月 2020", "2020-12-26"),
+        ("zh", None, "14 5 月, 2024", "2024-05-14"),
+        ("zh", None, "03月25日, 2020", "2020-03-25"),
+        ("zh", None, "二〇二四年十月二十三日", "2024-10-23"),
+        ("vi", None, "ngày 14 tháng 5 năm 2024", "2024-05-14"),
+        ("ar", None, "الجمعة 8 فيفري 2019", "2019-02-08"),
+        ("ar", None, "8 أكتوبر 2019", "2019-10-08"),
     ],
 )
 def test_reads_a_time_as_exactly_as_it_is_given(language, region, text, expected):
     assert [stamp.isoformat() for stamp in time_reader(language, region).read(text, NOW)] == [expected]
 
 
-@pytest.mark.parametrize("text", ["© 2024", "31 February 2024", "5 min read", "version 1.2.3", "3 hours ago", "May 5"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "© 2024",
+        "31 February 2024",
+        "5 min read",
+        "version 1.2.3",
+        "3 hours ago",
+        "May 5",
+        "14 May 16 comments",
+        "5 | 12 | 30",
+        "2 out 2024",
+    ],
+)
 def test_invents_no_time(text):
     assert time_reader("en").read(text) == []
 

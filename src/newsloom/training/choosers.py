@@ -16,9 +16,8 @@ import torch
 from newsloom.evaluation.corpus import Row
 from newsloom.evaluation.metrics import METRICS, Tally
 from newsloom.extraction.body.select import select_body
-from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.read import read_fields
-from newsloom.extraction.fields.select import MIN_PRESENCE, OPTIONS
+from newsloom.extraction.fields.select import MIN_PRESENCE, options_by_field
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import Option
 from newsloom.extraction.selection import FIELDS, SelectedField
@@ -76,9 +75,7 @@ def _scored_options(
         tokens[tokens > len(TAG_NAMES)] = 0
     output = read_content(Models().content, page)
     values = ValueReader.for_body(page, select_body(page, output).lines, fetched_at=None)
-    places = Places(page, output, values.body_lines)
-    for field in labels:
-        options = OPTIONS[field](output, values, places)
+    for field, options in options_by_field(output, values, labels).items():
         found = []
         for option in options:
             selected = SelectedField(option.node, Evidence(Supplier.NETWORK, 1), option.related_nodes)

@@ -92,7 +92,8 @@ class _FieldFinder:
 
     def titles(self, title: str) -> _Targets:
         wanted = squashed(title)
-        return {node: 1 for node, text in self._plain_texts.items() if text == wanted}
+        holders = [node for node, text in self._plain_texts.items() if wanted in text]
+        return {node: 1 for node in holders if squashed(self._values.title(node)) == wanted}
 
     def times(self, published: str) -> _Targets:
         days = calendar_days(published)

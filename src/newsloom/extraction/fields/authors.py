@@ -14,6 +14,7 @@ from newsloom.extraction.fields.bylines import (
     read_names,
 )
 from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
     Candidate,
@@ -27,15 +28,11 @@ from newsloom.extraction.fields.voting import (
     with_further_nodes,
 )
 from newsloom.extraction.selection import SelectedField
-from newsloom.models.content import Head, Reading
+from newsloom.models.content import Head
 from newsloom.page import Page
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 
-# A co-author's node must be more likely than not to name an author.
-_MIN_COAUTHOR_PROBABILITY = 0.5
-# Bounds the work on a page that is full of names.
-_MAX_COAUTHOR_NODES = 16
 # Room for a portrait, a job title and a link for each author. Names further off are other articles'.
 _COAUTHOR_REACH_LINES = 6
 # Room for several names with a date. Outside Chinese, Japanese and Korean, a longer line is no byline.
@@ -49,16 +46,16 @@ _AUTHOR_MARKUP = re.compile(r"author|byline|writer|autor|reporter")
 Names = list[str]
 
 
-def author_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+def author_options(ranking: Ranking, values: ValueReader, places: Places) -> list[Option]:
     """Each set of names that may be the byline, with all nodes that probably name an author."""
     read = partial(_names_outside_comments, values, places)
-    candidates = read_candidates(output, Head.AUTHOR, read)
+    candidates = read_candidates(ranking, Head.AUTHOR, read)
     if not is_settled(candidates):
         further = [*_labelled_lines(values, places), *values.facts(Topic.AUTHOR)]
-        candidates = with_further_nodes(candidates, output, Head.AUTHOR, read, further)
+        candidates = with_further_nodes(candidates, ranking, Head.AUTHOR, read, further)
     if not candidates:
         return []
-    named = tuple(node for node, _ in output.best(Head.COAUTHOR, _MIN_COAUTHOR_PROBABILITY, _MAX_COAUTHOR_NODES))
+    named = ranking.named_nodes()
     pools = pooled(candidates, _keys)
     if is_unrivalled(pools) and _is_as_declared(candidates[0].value, values):
         names = candidates[0].value
@@ -68,7 +65,7 @@ def author_options(output: Reading, values: ValueReader, places: Places) -> list
     all_keys = [_keys(pool[0].value) for pool in pools]
     options = []
     for pool, keys in zip(pools, all_keys, strict=True):
-        features = common_features(pool, output, Head.AUTHOR, places)
+        features = common_features(pool, ranking, Head.AUTHOR, places)
         features |= _byline_features(pool, values, places) | _name_features(pool[0].value, values)
         features["extends_other_option"] = any(other < keys for other in all_keys)
         features["has_other_named_nodes"] = any(_keys(values.names(node)) - keys for node in named[:_CHECKED_NODES])

@@ -1,11 +1,13 @@
 """The language of an article, and the region whose order of day and month it follows."""
 
 import re
+from functools import lru_cache
 
 from turbohtml.detect import detect_language
 
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
+from newsloom.text.languages import own_terms
 
 # Detection takes longer with each character, and a few sentences settle it.
 _SAMPLE_CHARS = 300
@@ -16,6 +18,10 @@ _SAMPLE_PAGE_LINES = 40
 _MIN_OVERRULING_CONFIDENCE = 0.9
 # Below this the detector is guessing, and an unknown value stays empty.
 _MIN_CONFIDENCE = 0.2
+# A quoted title or name may have two common words of another language, but seldom more.
+_MIN_COMMON_WORDS = 3
+# Room for accents and curly quotes. Other scripts take two or three bytes for each letter.
+_MAX_LATIN_BYTES_PER_CHAR = 1.1
 # These spare most runs the loading of Babel's tables, which takes as long as reading five pages.
 _COMMON_CODES = {
     "ara": "ar", "cmn": "zh", "dan": "da", "deu": "de", "ell": "el", "eng": "en", "fra": "fr", "hin": "hi",
@@ -40,14 +46,29 @@ def language_of_body(page: Page, body_lines: Ints) -> str | None:
 
 def language_of(text: str, declared: str | None) -> str | None:
     """An ISO 639 code. The text outweighs what the page declares, since themes leave "en" on any site."""
-    detected = detect_language(text[:_SAMPLE_CHARS])
-    is_unclear = detected.confidence < _MIN_OVERRULING_CONFIDENCE and (detected.script or "Latin") == "Latin"
+    sample = text[:_SAMPLE_CHARS]
     tag = _LANGUAGE_TAG.match(declared or "")
+    expected = tag["language"].lower() if tag else "en"
+    if _is_plainly_in(expected, sample):
+        return expected
+    detected = detect_language(sample)
+    is_unclear = detected.confidence < _MIN_OVERRULING_CONFIDENCE and (detected.script or "Latin") == "Latin"
     if tag and is_unclear:
-        return tag["language"].lower()
+        return expected
     if not detected.language or detected.confidence <= _MIN_CONFIDENCE:
         return None
     return _COMMON_CODES.get(detected.language) or _two_letter_code(detected.language)
+
+
+def _is_plainly_in(language: str, text: str) -> bool:
+    """Counting a few common words takes a tenth of the detector's time."""
+    is_latin = len(text.encode(errors="replace")) < _MAX_LATIN_BYTES_PER_CHAR * len(text)
+    return is_latin and len(_common_words(language).intersection(text.split())) >= _MIN_COMMON_WORDS
+
+
+@lru_cache(maxsize=256)
+def _common_words(language: str) -> frozenset[str]:
+    return frozenset(own_terms(language, "common_words"))
 
 
 def _two_letter_code(detected: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from newsloom.models.content import Head, Reading
+from newsloom.extraction.fields.ranking import Ranking
+from newsloom.models.content import Head
 from newsloom.page import Page
 from newsloom.page.arrays import Ints
 from newsloom.page.tags import TagRole
@@ -21,6 +22,10 @@ _DATELINE_LINES = 3
 _NEIGHBOUR_LINES = 2
 # A field's probability is often shared by a few nodes.
 _MIN_LIKELY_PROBABILITY = 0.2
+# A shown headline gets little where the metadata has the same.
+_MIN_HEADLINE_PROBABILITY = 0.02
+_FACT = TagRole.FACT.value
+_NO_CREDIT = (TagRole.FACT | TagRole.H1 | TagRole.CAPTION | TagRole.NAV).value
 _NO_DATELINE = (TagRole.FACT | TagRole.CAPTION | TagRole.FIGURE | TagRole.NAV).value
 _MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 
@@ -28,9 +33,9 @@ _MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 class Places:
     """The parts of one page in which its fields are usually found."""
 
-    def __init__(self, page: Page, output: Reading, body_lines: Ints) -> None:
+    def __init__(self, page: Page, ranking: Ranking, body_lines: Ints) -> None:
         self._graph = page.graph
-        self._output = output
+        self._ranking = ranking
         self._likely_by_head: dict[Head, list[int]] = {}
         self._has_body = len(body_lines) > 0
         self._body_start: int = body_lines.item(0) if self._has_body else 0
@@ -39,8 +44,8 @@ class Places:
     @cached_property
     def _headline(self) -> int:
         """The line of the likeliest headline that is shown, or else the body's first."""
-        for node, _ in self._output.best(Head.TITLE):
-            if self._is_shown(node):
+        for node, probability in self._ranking.best(Head.TITLE):
+            if probability >= _MIN_HEADLINE_PROBABILITY and self._is_shown(node):
                 return self.line_of(node)
         return self._body_start
 
@@ -58,7 +63,7 @@ class Places:
         """The name of the part of the page that has the node."""
         roles = self._graph.roles.item(node)
         line = self.line_of(node)
-        if roles & TagRole.FACT.value:
+        if roles & _FACT:
             return "in_metadata"
         if -_LINES_ABOVE_HEADLINE <= line - self._headline <= _LINES_BELOW_HEADLINE:
             return "at_headline"
@@ -88,12 +93,12 @@ class Places:
     def likely_nodes(self, head: Head) -> list[int]:
         """The shown nodes in which the network sees a field, the likeliest first."""
         if head not in self._likely_by_head:
-            best = self._output.best(head, _MIN_LIKELY_PROBABILITY)
-            self._likely_by_head[head] = [node for node, _ in best if self._is_shown(node)]
+            likely = [node for node, probability in self._ranking.best(head) if probability >= _MIN_LIKELY_PROBABILITY]
+            self._likely_by_head[head] = list(filter(self._is_shown, likely))
         return self._likely_by_head[head]
 
     def _is_shown(self, node: int) -> bool:
-        return not self._graph.roles.item(node) & TagRole.FACT.value
+        return not self._graph.roles.item(node) & _FACT
 
     def line_node_before(self, node: int) -> int:
         """The node of the line above the node's, which may hold its label."""
@@ -129,8 +134,7 @@ class Places:
         }
         graph = self._graph
         nodes = graph.line_nodes[sorted(line for line in lines if 0 <= line < len(graph.line_nodes))].tolist()
-        unfit = (TagRole.FACT | TagRole.H1 | TagRole.CAPTION | TagRole.NAV).value
-        return [node for node in nodes if node and not graph.roles.item(node) & unfit]
+        return [node for node in nodes if node and not graph.roles.item(node) & _NO_CREDIT]
 
     def is_in_comments(self, node: int) -> bool:
         """Whether the node is in a box for comments. A box that has the article too is only named after them."""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 from functools import partial
 
 from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET, Stamp
 from newsloom.extraction.fields.times import opening_dateline
 from newsloom.extraction.fields.values import ValueReader
@@ -24,7 +24,7 @@ from newsloom.extraction.fields.voting import (
     with_further_nodes,
 )
 from newsloom.extraction.selection import SelectedField
-from newsloom.models.content import Head, Reading
+from newsloom.models.content import Head
 from newsloom.page.metadata import ADDRESS, SCRIPT, Topic
 from newsloom.page.tags import TagRole
 
@@ -48,12 +48,12 @@ _UPDATE_MARKUP = re.compile(r"modif|update")
 Pool = list[Candidate[Stamp]]
 
 
-def published_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+def published_options(ranking: Ranking, values: ValueReader, places: Places) -> list[Option]:
     """Each day that may be that of publication, with all nodes that were candidates."""
-    candidates = _candidates(output, values, places)
+    candidates = _candidates(ranking, values, places)
     declared = values.declared_stamps(Topic.PUBLISHED)
-    certain_days = _certain_days([*declared, *(candidate.value for candidate in candidates)])
-    candidates = [Candidate(_settled(each.value, certain_days), each.node, each.probability) for each in candidates]
+    stamps = [*declared, *(candidate.value for candidate in candidates)]
+    candidates = [Candidate(_settled(each.value, stamps), each.node, each.probability) for each in candidates]
     nodes = tuple(candidate.node for candidate in candidates)
 
     all_pools = pooled(candidates, lambda stamp: stamp.day)
@@ -65,7 +65,7 @@ def published_options(output: Reading, values: ValueReader, places: Places) -> l
     days = sorted(pool[0].value.day for pool in pools)
     options = []
     for pool in pools:
-        features = common_features(pool, output, Head.PUBLISHED, places)
+        features = common_features(pool, ranking, Head.PUBLISHED, places)
         features |= _declared_features(pool, values) | _shown_features(pool, values, places)
         features["has_clock"] = any(candidate.value.clock for candidate in pool)
         features["is_ambiguous"] = all(candidate.value.ambiguous for candidate in pool)
@@ -79,13 +79,13 @@ def published_options(output: Reading, values: ValueReader, places: Places) -> l
     return options
 
 
-def _candidates(output: Reading, values: ValueReader, places: Places) -> list[Candidate[Stamp]]:
+def _candidates(ranking: Ranking, values: ValueReader, places: Places) -> list[Candidate[Stamp]]:
     read = partial(_own_stamp, values, places)
-    candidates = read_candidates(output, Head.PUBLISHED, read)
+    candidates = read_candidates(ranking, Head.PUBLISHED, read)
     stamps = [*values.declared_stamps(Topic.PUBLISHED), *(candidate.value for candidate in candidates)]
     if candidates and not any(stamp.clock and not stamp.is_midnight for stamp in stamps):
         # A less likely node may have the hour.
-        candidates = read_candidates(output, Head.PUBLISHED, read, exhaustive=True)
+        candidates = read_candidates(ranking, Head.PUBLISHED, read, exhaustive=True)
     further = values.facts(Topic.PUBLISHED)
     if not is_settled(candidates) or candidates[0].value.is_update:
         features = values.page.features
@@ -94,8 +94,9 @@ def _candidates(output: Reading, values: ValueReader, places: Places) -> list[Ca
             for node in places.credit_lines
             if features.digits.item(node) >= _MIN_DATE_DIGITS and features.length.item(node) <= _MAX_DATELINE_WORDS
         ]
+        further += [node for node in places.credit_lines if _is_relative_dateline(node, values, places)]
         further += [node for node in places.opening_lines if opening_dateline(values.credit_text(node))]
-    return with_further_nodes(candidates, output, Head.PUBLISHED, read, further)
+    return with_further_nodes(candidates, ranking, Head.PUBLISHED, read, further)
 
 
 def _own_stamp(values: ValueReader, places: Places, node: int) -> Stamp | None:
@@ -143,9 +144,18 @@ def _is_plain_dateline(candidate: Candidate[Stamp], values: ValueReader, places:
         return True
     if node in places.opening_lines and opening_dateline(values.credit_text(node)):
         return True
+    if _is_relative_dateline(node, values, places):
+        return True
     is_short = values.page.features.length.item(node) <= _MAX_DATELINE_WORDS
     adjoins_article = places.is_under_headline(node) or places.closes_body(node)
     return adjoins_article and is_short and values.says_published(node)
+
+
+def _is_relative_dateline(node: int, values: ValueReader, places: Places) -> bool:
+    """The network has seen few such times, since a saved page does not say when it was fetched."""
+    if values.fetched_at is None or not places.is_under_headline(node):
+        return False
+    return values.page.features.length.item(node) <= _MAX_DATELINE_WORDS and values.is_relative(node)
 
 
 def _is_update(pool: Pool, values: ValueReader) -> bool:
@@ -211,10 +221,10 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
         return None
     related = [other for node in selected.related_nodes if (other := _plausible_stamp(values, node))]
     declared = values.declared_stamps(Topic.PUBLISHED)
-    certain_days = _certain_days([*declared, *related])
-    witnesses = [_settled(other, certain_days) for other in related if not other.is_update] + declared
+    stamps = [*related, *declared]
+    witnesses = [_settled(other, stamps) for other in stamps if not other.is_update]
 
-    stamp = _settled(stamp, certain_days)
+    stamp = _settled(stamp, stamps)
     stamp = _before_update(stamp, witnesses, values)
     refinements = [other for other in witnesses if _refines(other, stamp)]
     stamp = max([stamp, *refinements], key=lambda each: each.exactness)
@@ -254,16 +264,21 @@ def _plausible_stamp(values: ValueReader, node: int) -> Stamp | None:
     return stamp
 
 
-def _certain_days(stamps: Iterable[Stamp]) -> set[date]:
-    return {stamp.day for stamp in stamps if not stamp.ambiguous}
+def _settled(stamp: Stamp, others: list[Stamp]) -> Stamp:
+    """The stamp as the page's other times explain it.
 
-
-def _settled(stamp: Stamp, certain_days: set[date]) -> Stamp:
-    """A date such as 04/03 is settled by any other in the page that can be read in only one way."""
-    if not stamp.ambiguous or stamp.day in certain_days:
-        return stamp
-    swapped = stamp.day.replace(month=stamp.day.day, day=stamp.day.month)
-    return replace(stamp, day=swapped) if swapped in certain_days else stamp
+    A date such as 04/03 is settled by any that can be read in only one way. And where the page shows the day after
+    23:00 UTC, the site has stored that day as its own midnight.
+    """
+    if stamp.ambiguous:
+        certain_days = {other.day for other in others if not other.ambiguous}
+        swapped = stamp.day.replace(month=stamp.day.day, day=stamp.day.month)
+        is_swapped = swapped in certain_days and stamp.day not in certain_days
+        return replace(stamp, day=swapped) if is_swapped else stamp
+    for other in others:
+        if other.clock is None and other.day > stamp.day and stamp.opens(other.day):
+            return replace(stamp, day=other.day, clock=None)
+    return stamp
 
 
 def _refines(finer: Stamp, stamp: Stamp) -> bool:

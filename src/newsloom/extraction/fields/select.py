@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from newsloom.extraction.fields.authors import author_options
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.published import published_options
+from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.source import source_options
 from newsloom.extraction.fields.title import title_options
 from newsloom.extraction.fields.values import ValueReader
@@ -26,9 +27,19 @@ a little below a half."""
 
 def select_fields(output: Reading, values: ValueReader, names: Iterable[str] = FIELDS) -> dict[str, SelectedField]:
     """The nodes of the named fields, less the fields that the page seems to lack."""
-    places = Places(values.page, output, values.body_lines)
-    selected = {name: _select(name, output, values, places) for name in names}
-    return {name: field for name, field in selected.items() if field is not None}
+    selected = {}
+    for name, options in options_by_field(output, values, names).items():
+        field = _select(name, options, values) if options else None
+        if field is not None:
+            selected[name] = field
+    return selected
+
+
+def options_by_field(output: Reading, values: ValueReader, names: Iterable[str]) -> dict[str, list[Option]]:
+    """What the page offers for each of the named fields."""
+    ranking = Ranking(output)
+    places = Places(values.page, ranking, values.body_lines)
+    return {name: OPTIONS[name](ranking, values, places) for name in names}
 
 
 def choose(name: str, options: Sequence[Option], chooser: Chooser) -> tuple[Option, float] | None:
@@ -40,9 +51,8 @@ def choose(name: str, options: Sequence[Option], chooser: Chooser) -> tuple[Opti
     return max(choices, key=lambda choice: choice[1], default=None)
 
 
-def _select(name: str, output: Reading, values: ValueReader, places: Places) -> SelectedField | None:
+def _select(name: str, options: Sequence[Option], values: ValueReader) -> SelectedField | None:
     chooser = choosers()[name]
-    options = OPTIONS[name](output, values, places)
     choice = choose(name, options, chooser)
     if choice is None:
         return None

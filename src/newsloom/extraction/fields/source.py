@@ -7,6 +7,7 @@ from functools import partial
 
 from newsloom.extraction.fields.bylines import UNSPACED_LANGUAGES, has_source_label, is_outlet, plain
 from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
     Candidate,
@@ -17,7 +18,7 @@ from newsloom.extraction.fields.voting import (
     read_candidates,
     with_further_nodes,
 )
-from newsloom.models.content import Head, Reading
+from newsloom.models.content import Head
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.text.languages import vocabulary
@@ -29,19 +30,19 @@ _MAX_CREDIT_WORDS = 30
 _MIN_DATELINE_DIGITS = 6
 
 
-def source_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+def source_options(ranking: Ranking, values: ValueReader, places: Places) -> list[Option]:
     """Each outlet that may be credited."""
     read = partial(_source_outside_comments, values, places)
-    candidates = read_candidates(output, Head.SOURCE, read)
+    candidates = read_candidates(ranking, Head.SOURCE, read)
     if not is_settled(candidates) and values.language in UNSPACED_LANGUAGES:
         lines = [node for node in places.credit_lines if _may_credit_source(node, values)]
-        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, [*lines, *values.facts(Topic.SOURCE)])
+        candidates = with_further_nodes(candidates, ranking, Head.SOURCE, read, [*lines, *values.facts(Topic.SOURCE)])
     elif not candidates:
-        candidates = with_further_nodes(candidates, output, Head.SOURCE, read, _agency_bylines(values, places))
+        candidates = with_further_nodes(candidates, ranking, Head.SOURCE, read, _agency_bylines(values, places))
     pools = pooled(candidates, plain)
     options = []
     for pool in pools:
-        features = _features(pool, output, values, places)
+        features = _features(pool, ranking, values, places)
         is_labelled_dateline = features["has_label"] and places.is_under_headline(pool[0].node)
         options.append(Option(pool[0].node, features, is_stated=bool(is_labelled_dateline)))
     return options
@@ -71,7 +72,7 @@ def _source_outside_comments(values: ValueReader, places: Places, node: int) -> 
     return source
 
 
-def _features(pool: list[Candidate[str]], output: Reading, values: ValueReader, places: Places) -> dict[str, float]:
+def _features(pool: list[Candidate[str]], ranking: Ranking, values: ValueReader, places: Places) -> dict[str, float]:
     name, node = pool[0].value, pool[0].node
     key = plain(name)
     lines = {places.line_node_of(candidate.node) for candidate in pool}
@@ -81,7 +82,7 @@ def _features(pool: list[Candidate[str]], output: Reading, values: ValueReader, 
     )
     is_known_outlet = is_outlet(name, values.language)
     is_beside_time = not has_label and bool(values.times_in(line_text[:200]))
-    return common_features(pool, output, Head.SOURCE, places) | {
+    return common_features(pool, ranking, Head.SOURCE, places) | {
         "has_label": has_label,
         "is_outlet": is_known_outlet,
         "is_bare_word": not has_label and not is_known_outlet,

@@ -45,6 +45,13 @@ class Stamp:
         """Publishing systems write a day as its midnight, so such a clock says nothing."""
         return self.clock is not None and self.clock.replace(tzinfo=None) == time()
 
+    def opens(self, day: date) -> bool:
+        """Whether this is the day's midnight in a zone ahead of UTC, given in UTC, where it falls on the day before."""
+        if self.clock is None or self.clock.minute or self.clock.second or self.clock.utcoffset() != timedelta():
+            return False
+        until_day = datetime.combine(day, time(), UTC) - datetime.combine(self.day, self.clock)
+        return timedelta() < until_day <= MAX_UTC_OFFSET
+
     def isoformat(self) -> str:
         if self.clock is None:
             return self.day.isoformat()

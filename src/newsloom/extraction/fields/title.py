@@ -8,6 +8,7 @@ from functools import partial
 
 from newsloom.extraction.fields.bylines import is_masthead, plain
 from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
     Candidate,
@@ -18,7 +19,7 @@ from newsloom.extraction.fields.voting import (
     read_candidates,
     unrivalled_features,
 )
-from newsloom.models.content import Head, Reading
+from newsloom.models.content import Head
 from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.text.tokens import words_of
@@ -33,10 +34,10 @@ _MAX_MASTHEAD_BYTES = 45
 _MAX_LINES_ABOVE_BODY = 15
 
 
-def title_options(output: Reading, values: ValueReader, places: Places) -> list[Option]:
+def title_options(ranking: Ranking, values: ValueReader, places: Places) -> list[Option]:
     """Each text that may be the headline."""
-    candidates = read_candidates(output, Head.TITLE, partial(_headline_in, values))
-    pools = pooled(candidates or read_candidates(output, Head.TITLE, values.title), plain)
+    candidates = read_candidates(ranking, Head.TITLE, partial(_headline_in, values))
+    pools = pooled(candidates or read_candidates(ranking, Head.TITLE, values.title), plain)
     if is_unrivalled(pools):
         best = _preferred(pools[0], values)
         is_declared = any(best.value in title for title in values.page.source.metadata.values(Topic.TITLE))
@@ -46,7 +47,7 @@ def title_options(output: Reading, values: ValueReader, places: Places) -> list[
     options = []
     for pool, key in zip(pools, keys, strict=True):
         best = _preferred(pool, values)
-        features = common_features(pool, output, Head.TITLE, places)
+        features = common_features(pool, ranking, Head.TITLE, places)
         features |= _text_features(best.value, values, opening)
         features["extends_other_option"] = any(other != key and other in key for other in keys)
         features["is_end_of_other_option"] = any(other != key and other.endswith(key) for other in keys)

@@ -15,6 +15,7 @@ from newsloom.extraction.fields.bylines import (
     read_names,
     read_source,
 )
+from newsloom.extraction.fields.headlines import read_headline
 from newsloom.extraction.fields.language import language_of_body, region_of
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times import opening_dateline, time_reader
@@ -29,6 +30,7 @@ TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp"
 # Metadata lists its most trusted places first, and the later ones are often about something else.
 _MAX_DECLARED_TIMES = 3
 _TOPICS = {topic.value: topic for topic in Topic}
+_FACT = TagRole.FACT.value
 _NO_LINES = ints([])
 # A pen name stands alone in its element, and is no longer than this.
 _MAX_PEN_NAME_CHARS = 7
@@ -58,6 +60,7 @@ class ValueReader:
         self._stamps_by_topic: dict[Topic, list[Stamp]] = {}
         self._keys_by_topic: dict[Topic, set[str]] = {}
         self._text_by_node: dict[int, str] = {}
+        self._title_by_node: dict[int, str] = {}
         self._names_by_node: dict[int, list[str]] = {}
         self._source_by_node: dict[int, str | None] = {}
 
@@ -68,7 +71,7 @@ class ValueReader:
 
     def is_metadata(self, node: int) -> bool:
         """Whether the node is a fact that the page declares, and not text that it shows."""
-        return bool(self._graph.roles.item(node) & TagRole.FACT.value)
+        return bool(self._graph.roles.item(node) & _FACT)
 
     def facts(self, topic: Topic) -> list[int]:
         """The nodes of what the page declares on the topic."""
@@ -105,7 +108,10 @@ class ValueReader:
 
     def title(self, node: int) -> str:
         """The node's text as a headline."""
-        return self._graph.text(node)
+        if node not in self._title_by_node:
+            declared = self.page.source.metadata.values(Topic.TITLE)
+            self._title_by_node[node] = read_headline(self._graph.text(node), self._graph.pieces(node), declared)
+        return self._title_by_node[node]
 
     def names(self, node: int) -> list[str]:
         """The authors that the node names."""
@@ -114,8 +120,12 @@ class ValueReader:
             text = self.credit_text(node)
             may_be_pen_name = len(text) <= _MAX_PEN_NAME_CHARS and text.isalnum()
             names = read_names(text, self.language, site_names, cued=may_be_pen_name)
-            self._names_by_node[node] = [] if names and self._is_category(node) else names
+            is_category = names and self._is_category(node) and not self._are_declared(names)
+            self._names_by_node[node] = [] if is_category else names
         return self._names_by_node[node]
+
+    def _are_declared(self, names: list[str]) -> bool:
+        return self.declared_keys(Topic.AUTHOR).issuperset(map(plain, names))
 
     def source(self, node: int) -> str | None:
         """The outlet that the node credits."""
@@ -179,7 +189,7 @@ class ValueReader:
     def says_updated(self, node: int) -> bool:
         """Whether the node is a short line with a label for the time of an update."""
         text = self.credit_text(node)
-        return len(text) <= MAX_BYLINE_CHARS and self._times.has_update_label(text)
+        return len(text) <= MAX_BYLINE_CHARS and self._times.cues.has_update_label(text)
 
     def says_today(self, node: int) -> bool:
         """Whether the node says what day it is now."""
@@ -187,7 +197,15 @@ class ValueReader:
 
     def says_published(self, node: int) -> bool:
         """Whether the node has a label for the time of publication."""
-        return self._times.says_published(self.credit_text(node)[:MAX_BYLINE_CHARS])
+        return self._times.cues.says_published(self.credit_text(node)[:MAX_BYLINE_CHARS])
+
+    def is_relative(self, node: int) -> bool:
+        """Whether the node is no sentence, and has a time such as "2 hours ago" or "yesterday at 16:30"."""
+        text = self.credit_text(node)
+        if self.fetched_at is None or text.endswith((".", "。")) or self.times_in(text):
+            return False
+        stamp = self.stamp(node)
+        return stamp is not None and (stamp.clock is not None or self._times.cues.age(text) is not None)
 
     def stamp(self, node: int) -> Stamp | None:
         """The time of publication in the node or, failing that, of an update."""
@@ -224,10 +242,12 @@ class ValueReader:
                 return shown
             return self._times.read(text, self.fetched_at)
         if not shown:
-            return [replace(exact, is_update=self._times.says_updated(text))]
+            return [replace(exact, is_update=self._times.cues.says_updated(text))]
         # An attribute is exact where the text is rounded or ambiguous. But the text says what the time is of.
         nearest = min(shown, key=lambda stamp: abs(stamp.day - exact.day))
         if not nearest.ambiguous and abs(nearest.day - exact.day) > timedelta(days=1):
+            return shown
+        if exact.opens(nearest.day) and nearest.clock is None:
             return shown
         return [replace(exact, is_update=stamp.is_update) if stamp is nearest else stamp for stamp in shown]
 

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from newsloom.extraction.fields.places import Places
-from newsloom.models.content import Head, Reading
+from newsloom.extraction.fields.ranking import Ranking
+from newsloom.models.content import Head
 
 V = TypeVar("V")
 
 # A node that is less likely than this is not read on the network's word alone.
 _MIN_NODE_PROBABILITY = 0.005
-# An exhaustive search also reads nodes that cannot win, but may complete the value.
-_MIN_COMPLETING_PROBABILITY = 0.001
 # Reading stops when the unread nodes have less than this share of the probability of those that gave a value.
 _MAX_UNREAD_SHARE = 0.1
 # Where the network is this sure of one value, the page is not searched for others.
@@ -45,23 +44,21 @@ class Option:
 
 
 def read_candidates(
-    output: Reading, head: Head, read: Callable[[int], V | None], *, exhaustive: bool = False
+    ranking: Ranking, head: Head, read: Callable[[int], V | None], *, exhaustive: bool = False
 ) -> list[Candidate[V]]:
     """The likeliest nodes that give a value. Unless `exhaustive`, it stops when the rest could not win."""
     counted = 0.0
-    unread = 1 - _absence_probability(output, head)
+    unread = 1 - ranking.absence(head)
     candidates: list[Candidate[V]] = []
-    least = _MIN_COMPLETING_PROBABILITY if exhaustive else _MIN_NODE_PROBABILITY
-    if unread < least:
-        return []
-    for node, probability in output.best(head, least):
+    for node, probability in ranking.best(head):
+        cannot_win = probability < _MIN_NODE_PROBABILITY or unread < _MAX_UNREAD_SHARE * counted
+        if cannot_win and not exhaustive:
+            break
         value = read(node)
         if value:
             candidates.append(Candidate(value, node, probability))
             counted += probability
         unread -= probability
-        if not exhaustive and unread < _MAX_UNREAD_SHARE * counted:
-            break
     return candidates
 
 
@@ -82,7 +79,7 @@ def unrivalled_features(pool: list[Candidate[V]]) -> dict[str, float]:
 
 
 def with_further_nodes(
-    candidates: list[Candidate[V]], output: Reading, head: Head, read: Callable[[int], V | None], nodes: Iterable[int]
+    candidates: list[Candidate[V]], ranking: Ranking, head: Head, read: Callable[[int], V | None], nodes: Iterable[int]
 ) -> list[Candidate[V]]:
     """The candidates, followed by those of the nodes that give a value, whatever the network thinks of them."""
     known = {candidate.node for candidate in candidates}
@@ -90,7 +87,7 @@ def with_further_nodes(
     for node in nodes:
         value = None if node in known else read(node)
         if value:
-            found.append(Candidate(value, node, output.probabilities.item(head, node)))
+            found.append(Candidate(value, node, ranking.probability(head, node)))
     return found
 
 
@@ -106,20 +103,15 @@ def total_probability(candidates: Iterable[Candidate[V]]) -> float:
     return sum([candidate.probability for candidate in candidates])
 
 
-def common_features(pool: list[Candidate[V]], output: Reading, head: Head, places: Places) -> dict[str, float]:
+def common_features(pool: list[Candidate[V]], ranking: Ranking, head: Head, places: Places) -> dict[str, float]:
     """The evidence that every field has: the network's probabilities, and the places that give the value."""
     probability = min(total_probability(pool), 1)
     features = {
         "bias": 1.0,
         "log_probability": math.log(probability + _PROBABILITY_FLOOR),
         "log_against": math.log(1 - probability + _PROBABILITY_FLOOR),
-        "log_absence": math.log(_absence_probability(output, head) + _PROBABILITY_FLOOR),
+        "log_absence": math.log(ranking.absence(head) + _PROBABILITY_FLOOR),
         "log_lines_outside": math.log1p(min(places.lines_outside_article(candidate.node) for candidate in pool)),
     }
     features.update((places.place_of(candidate.node), 1.0) for candidate in pool)
     return features
-
-
-def _absence_probability(output: Reading, head: Head) -> float:
-    """The network chooses the root for a field that the page lacks."""
-    return float(output.probabilities.item(head, 0))

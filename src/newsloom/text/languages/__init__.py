@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,12 @@ class Vocabulary:
     teams: Terms
     helpers: Terms
     conjunctions: Terms
+    articles: Terms
     name_ends: Terms
     not_names: Terms
     accounts: Terms
     places: Terms
+    weekdays: Terms
     surnames: Terms
     outlets: Terms
     mastheads: Terms
@@ -43,6 +45,7 @@ class Vocabulary:
     home_zone: Terms
     ago: Terms
     units: Terms
+    one: Terms
     days: Terms
     today_is: Terms
     credits: Terms
@@ -98,6 +101,7 @@ def _merged(*codes: str) -> Vocabulary:
     return Vocabulary(**{field.name: terms(field.name) for field in fields(Vocabulary)})
 
 
+@lru_cache(maxsize=256)
 def vocabulary(language: str | None) -> Vocabulary:
     """The language's words, with the English that themes leave in pages of every language."""
     if language != "en" and language in _codes():
@@ -110,10 +114,21 @@ def every_language() -> Vocabulary:
     return _merged(*_codes())
 
 
+def own_terms(language: str, key: str) -> Terms:
+    """A list of the language's own file, without the English one."""
+    return tuple(_read(language).get(key, [])) if language in _codes() else ()
+
+
 def line_cues(kind: str) -> Terms:
     """The words of all languages that mark a kind of line, such as "captions"."""
     tables: list[Any] = [_read(code).get("line_cues", {}) for code in _codes()]
     return tuple(term for table in tables for term in table.get(kind, []))
+
+
+def is_whole_word(term: str) -> bool:
+    """Whether the term counts only where no letter adjoins it. That is so in scripts that have spaces."""
+    is_unspaced = "\u3000" < term[0] < "\ua000" or "\u0e00" < term[0] < "\u0e80"
+    return term[0].isalpha() and not is_unspaced
 
 
 def any_of(terms: Iterable[str]) -> str:
@@ -121,8 +136,7 @@ def any_of(terms: Iterable[str]) -> str:
     whole_words = []
     options = []
     for term in sorted(terms, key=len, reverse=True):
-        is_unspaced = "\u3000" < term[0] < "\ua000" or "\u0e00" < term[0] < "\u0e80"
-        if term[0].isalpha() and not is_unspaced:
+        if is_whole_word(term):
             whole_words.append(re.escape(term))
         else:
             options.append(re.escape(term))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from newsloom.extraction.fields.bylines.korean import KoreanNameReader
 from newsloom.extraction.fields.bylines.sources import SourceReader
 from newsloom.extraction.fields.bylines.spaced import SpacedNameReader
-from newsloom.extraction.fields.bylines.text import has_han, plain, tidy, without_times_and_contacts
+from newsloom.extraction.fields.bylines.text import DATE_MARK, has_han, plain, tidy, without_times_and_contacts
 from newsloom.text.languages import any_of, vocabulary
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ _NAMES_END_CHARS = 100
 _SOURCE_END_CHARS = 60
 
 _MAX_OUTLET_CHARS = 10
+# A shorter name of a site may begin a person's by chance.
+_MIN_SITE_CHARS = 7
 # A box that opens with a byline has its label and its name first, and goes on with a biography or teasers.
 _OPENING_PIECES = 2
 
@@ -62,10 +64,15 @@ def read_names(text: str, language: str | None, site_names: Sequence[str] = (), 
     if not found:
         return []
     names = {plain(name): name for name in found}
-    for site_name in site_names:
-        if plain(site_name) in names and (len(found) > 1 or not _may_be_person(names[plain(site_name)], language)):
-            del names[plain(site_name)]
-    return [name for key, name in names.items() if key and key not in _agencies_and_places(language)]
+    for site in map(plain, site_names):
+        if site in names and (len(found) > 1 or not _may_be_person(names[site], language)):
+            del names[site]
+        # After a writer's name, the outlet's may have more or less than the site declares, such as its town.
+        for key in list(names)[1:]:
+            if len(site) >= _MIN_SITE_CHARS and (key.startswith(site) or site.startswith(key)):
+                del names[key]
+    not_authors = _not_authors(language)
+    return [name for key, name in names.items() if key and key not in not_authors]
 
 
 def ends_list_of_names(text: str, name: str, language: str | None) -> bool:
@@ -78,7 +85,7 @@ def has_byline_label(text: str, language: str | None) -> bool:
     text = _shortened(text, language)
     if language in UNSPACED_LANGUAGES and not text.isascii():
         return bool(_unspaced_label(language).search(text))
-    return _spaced_reader(vocabulary(language)).has_label(text)
+    return _spaced_reader(vocabulary(language)).labels.has_writer_label(text)
 
 
 def ends_with_helper_label(text: str, language: str | None) -> bool:
@@ -128,6 +135,12 @@ def _names_in(text: str, language: str | None, cued: bool) -> tuple[str, ...]:
     words = vocabulary(language)
     is_paragraph = len(text) > MAX_BYLINE_CHARS
     text = tidy(unicodedata.normalize("NFKC", text))
+    if _spaced_reader(words).is_bare_name(text) and not has_han(text):
+        return (text,)
+    if not text.isascii() and not is_paragraph and "by" in text.lower():
+        # A Western theme's byline may have nothing of the page's script but its date.
+        undated = without_times_and_contacts(text, language)
+        text = undated if undated.isascii() else text
     # A Chinese page with a short or mixed text may be taken for one in another language.
     if language not in {"ja", "ko"} and has_han(text):
         return tuple(_chinese_reader().read(text, cued=cued))
@@ -137,7 +150,7 @@ def _names_in(text: str, language: str | None, cued: bool) -> tuple[str, ...]:
         return tuple(KoreanNameReader(words).read(without_times_and_contacts(text, language)))
     if is_paragraph:
         return ()
-    return tuple(_spaced_reader(words).read(without_times_and_contacts(text, language)))
+    return tuple(_spaced_reader(words).read(without_times_and_contacts(text, language, DATE_MARK)))
 
 
 def _may_be_person(site_name: str, language: str | None) -> bool:
@@ -146,9 +159,9 @@ def _may_be_person(site_name: str, language: str | None) -> bool:
 
 
 @cache
-def _agencies_and_places(language: str | None) -> frozenset[str]:
+def _not_authors(language: str | None) -> frozenset[str]:
     words = vocabulary(language)
-    return frozenset(map(plain, [*words.agencies, *words.places]))
+    return frozenset(map(plain, [*words.agencies, *words.places, *words.weekdays]))
 
 
 @cache

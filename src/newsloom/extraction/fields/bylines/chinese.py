@@ -6,15 +6,17 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from newsloom.extraction.fields.bylines.text import HAN, has_han, without_times_and_contacts
+from newsloom.extraction.fields.bylines.text import has_han, without_times_and_contacts
 from newsloom.text.languages import Vocabulary, any_of
 
 # After a name, these credit a photograph. 图 can also end a name, so it counts only where it stands apart.
 _PHOTO_MARKS = ("摄", "攝")
 _IMAGE_MARKS = (*_PHOTO_MARKS, "图", "圖")
 _BRACKETED = re.compile(r"[(\[【〔]([^()\[\]【】〔〕]{2,50})[)\]】〕]")
+# Any letter past the European scripts. The range of Chinese characters itself is slow to compile.
+_HAN = r"[^\W\x00-\u02ff]"
 # A name of two characters is often padded to the width of three: 张 帆.
-_PADDED_NAME = re.compile(rf"(?<![{HAN}])([{HAN}]) +([{HAN}])(?![{HAN}])")
+_PADDED_NAME = re.compile(rf"(?<!{_HAN})({_HAN}) +({_HAN})(?!{_HAN})")
 _LATIN_NAME = r"[A-Z][A-Za-z.'-]+(?: [A-Z][A-Za-z.'-]+){1,2}"
 # A foreign name in Chinese characters, such as 迈克尔·布朗斯基.
 _FOREIGN_NAME = r"[^\W\d]{1,5}(?:[·・‧][^\W\d]{1,7}){1,2}"
@@ -22,9 +24,13 @@ _PIECE_AND_SEPARATOR = re.compile(
     rf"({_LATIN_NAME}|{_FOREIGN_NAME}|[^ |、,;/╱(·&]+)([ |、,;/╱(·&]*(?:[{''.join(_IMAGE_MARKS)}](?!\w))?)"
 )
 # The names that stand before a closing word, as in 體育中心/李明融報導.
-_BEFORE_REPORT = re.compile(r"([^\W\d]{2,3}(?:[ 、][^\W\d]{2,3})*?) ?(?:綜合|综合|採訪)?(?:報導|报导|报道|发自|發自)")
+_BEFORE_REPORT = re.compile(
+    r"(?!綜合|综合)([^\W\d]{2,3}(?:[ 、][^\W\d]{2,3})*?) ?(?:綜合|综合|採訪)?(?:報導|报导|报道|发自|發自)"
+)
 # Between a cue and such a word stands a name, whatever it looks like, as in 记者秋生综合报导.
 _NAME_BEFORE_REPORT = re.compile(r" ?[^\W\d]{2,3} ?(?:綜合|综合|採訪|采访)(?:報導|报导|报道)")
+# So it does between a space and the next space, bracket or end, as in (记者 央金).
+_NAME_APART = re.compile(rf"\|? \|?{_HAN}{{2,4}}(?:[ 、)/]|$)")
 _SPACED_NAMES = re.compile(r"(?:[^\W\d]{2,3}[ |]+)+[^\W\d]*$")
 # A bracket with a day in it is the dateline itself, as in (武汉14日讯).
 _DAY = re.compile(r"\d日")
@@ -53,6 +59,8 @@ class ChineseNameReader:
         # Another kind of credit, a sentence, a closing bracket or a date.
         other_credit = any_of([*words.helpers, *words.source])
         self._credit_end = re.compile(rf"{other_credit}|[。,;]\D{{8}}|[)】〕\]]|\d\d|\d[月日]")
+        # The writer's name may follow the time and the source with no label of its own.
+        self._other_field = re.compile(rf"{any_of(words.source)}[ :|]*[^ |/:]+|(?<!\w){any_of(words.published)}+\b")
         name_ends = any_of(words.name_ends)
         self._after_name = re.compile(rf"(?<=\w\w){name_ends}.*|(?<=\w\w)[系为為].{{4}}.*|^{name_ends}.*")
         self._not_name = re.compile(rf"{any_of(word for word in words.not_names if not word.isascii())}|[了呢吗]$")
@@ -79,7 +87,8 @@ class ChineseNameReader:
                 continue
             is_labelled = cue[0] == "By" or credit.lstrip(" |").startswith((":", "/", "丨", "╱"))
             if is_labelled or cue[0] not in self._weak_cues or credit.startswith((" ", "|")):
-                is_enclosed = bool(_NAME_BEFORE_REPORT.match(credit))
+                is_apart = cue[0] not in self._weak_cues and _NAME_APART.match(credit)
+                is_enclosed = bool(is_apart or _NAME_BEFORE_REPORT.match(credit))
                 yield from self._listed_names(credit, allow_pen_name=is_labelled or is_enclosed)
 
     def _names_before_cue(self, before: str, after: str) -> Iterator[str]:
@@ -101,9 +110,9 @@ class ChineseNameReader:
         if re.match(rf"{_FOREIGN_NAME} ?\(", text):
             credits = []
         for credit in filterfalse(_DAY.search, credits):
-            yield from self._listed_names(credit, allow_pen_name=cued or len(credit) == 2)
+            yield from self._listed_names(self._other_field.sub("|", credit), allow_pen_name=cued or len(credit) == 2)
         if not credits and len(text) < _MAX_BARE_BYLINE_CHARS:
-            text = without_times_and_contacts(text, "zh")
+            text = self._other_field.sub("|", without_times_and_contacts(text, "zh"))
             reporters = _BEFORE_REPORT.search(text.rpartition("/")[2]) or _BEFORE_REPORT.search(text)
             yield from self._listed_names(reporters[1] if reporters else text, allow_pen_name=cued)
 
@@ -117,6 +126,9 @@ class ChineseNameReader:
             name = self._after_name.sub("", piece).strip("。.:")
             if separator.endswith(_IMAGE_MARKS) or name.endswith(_PHOTO_MARKS):
                 return
+            # An outlet's name may begin with its town, which would end a person's.
+            if not name and credit.startswith(piece) and self._role_or_outlet.search(piece):
+                continue
             name = self._without_outlet(name)
             joined = self._joined_names(name)
             if joined and not (allow_pen_name and _may_be_pen_name(name)):

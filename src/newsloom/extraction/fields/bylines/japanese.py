@@ -13,6 +13,7 @@ _SEPARATOR = re.compile(r"[|、,;/=:●()\[\]【】]")
 # A middle dot parts two names, unless it is within a foreign one.
 _DOT_AFTER_KANJI = re.compile(r"(?<![ァ-ー])・")
 _PARTICLE = re.compile(r"[。!?「」\d]|[はをがにへで]$|を")
+_LATIN_NAME = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 _MAX_NAME_CHARS = 14
 _MAX_KANJI_NAME_CHARS = 7
 
@@ -24,7 +25,9 @@ class JapaneseNameReader:
         self._words = words
         label = any_of(words.by)
         self._helper_credit = re.compile(rf"(?<!文・){any_of(words.helpers)}[ |]*[:=/●・ ][ |]*[^|/、,)]+")
-        self._label = re.compile(rf"(?:^|(?<=[ |/(【・]))(?:{label}・?)+(?:写真)?(?![^ |:=/●・])", re.IGNORECASE)
+        # A book's translators follow its author, each with the label after the name.
+        self._closing_helper = re.compile(rf"[^|/、,]+ {any_of(words.helpers)}(?=[|、,]|$)")
+        self._label = re.compile(rf"(?:^|(?<=[ |/(【・]))(?:{label}・?)+(?:写真)?(?![^ |:=/●・、,])", re.IGNORECASE)
         self._title = re.compile(rf"\S*{any_of([*words.roles, *words.outlets])}(?=[ ・]|$)|\S*(?:記者|編集委員)")
 
     def read(self, text: str) -> Iterator[str]:
@@ -34,7 +37,8 @@ class JapaneseNameReader:
             text = in_text[1] or in_text[2]
         elif "。" in text:
             return
-        text = self._label.sub("|", self._helper_credit.sub("|", text))
+        text = self._helper_credit.sub("|", self._closing_helper.sub("|", text))
+        text = self._label.sub("|", text)
         for piece in _SEPARATOR.split(_DOT_AFTER_KANJI.sub("|", text)):
             name = self._without_title(piece.strip())
             if self._is_name(name):
@@ -48,7 +52,9 @@ class JapaneseNameReader:
         return self._title.sub("", piece.removesuffix("記者")).strip(" ・")
 
     def _is_name(self, name: str) -> bool:
-        if not 1 < len(name) <= _MAX_NAME_CHARS or _PARTICLE.search(name) or name.isascii():
+        if name.isascii():
+            return bool(_LATIN_NAME.fullmatch(name))
+        if not 1 < len(name) <= _MAX_NAME_CHARS or _PARTICLE.search(name):
             return False
         if name[0] >= "\u3400" and len(name) > _MAX_KANJI_NAME_CHARS:
             return False

@@ -54,4 +54,7 @@ class KoreanNameReader:
         known = self._words
         if len(word) not in _NAME_SYLLABLES or not "가" <= word < "\ud7a4":
             return False
-        return not word.endswith((*known.roles, *known.helpers, *known.outlets, *known.not_names, *known.by))
+        # A helper's label such as 영상 is also a given name, so it counts only alone.
+        if word in known.helpers:
+            return False
+        return not word.endswith((*known.roles, *known.outlets, *known.not_names, *known.by))

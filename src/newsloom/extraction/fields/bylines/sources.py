@@ -7,7 +7,13 @@ from functools import cached_property
 
 from newsloom.extraction.fields.bylines.text import has_han, ignoring_case, plain, without_times_and_contacts
 from newsloom.text.languages import Vocabulary, any_of
+from newsloom.text.languages.phrases import Phrases
 
+_AFTER_LABEL = re.compile(r"(?: ?\|? ?[:：]|\|)[ |]*(?P<name>[^|]+)")
+_AFTER_HAN_LABEL = re.compile(r"(?: ?\|? ?[:：]|[︰﹕])?[ |]*(?P<name>[^|]+)")
+_PICTURE_WORDS = ("图片", "圖片", "image ", "photo ")
+# The platform before an account's name.
+_PLATFORM = re.compile(r"^(?:微信)?公[众眾][号號][ :：]*[“「]?(?=\w\w)|[”」]$")
 # A Chinese name has no spaces, so the first one ends it.
 _AFTER_HAN_NAME = re.compile(r"(?<=[^\x00-\u07ff]) .*")
 # A section, a tag or the place from which the writer posted.
@@ -26,10 +32,9 @@ class SourceReader:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        # Only a Chinese label may run straight into the name.
-        han_label = any_of(term for term in words.source if has_han(term[0]))
-        label = rf"(?:{any_of(words.source)}(?: ?\|? ?[:：]|\|)|{han_label}[︰﹕]?)"
-        self._labelled = ignoring_case(rf"(?<!图片)(?<!圖片)(?<!image )(?<!photo ){label}[ |]*(?P<name>[^|]+)")
+        self._labels = Phrases(words.source)
+        self._outlets = Phrases(words.outlets)
+        self._agencies = Phrases(words.agencies)
 
     @cached_property
     def _after_name(self) -> re.Pattern[str]:
@@ -41,39 +46,48 @@ class SourceReader:
         return ignoring_case(rf"{any_of(self._words.helpers)}[ |]*:[ |]*[^|]*")
 
     @cached_property
-    def _outlet(self) -> re.Pattern[str]:
-        return ignoring_case(any_of(self._words.outlets))
-
-    @cached_property
     def _desk(self) -> re.Pattern[str]:
         """A paper's own desk or the place of a report, as in 國際中心／台北報導."""
         return re.compile(rf"^\w{{2,4}}{any_of(self._words.desks)}$")
 
-    @cached_property
-    def _agency(self) -> re.Pattern[str]:
-        agencies = self._words.agencies
-        return re.compile(any_of([*agencies, *(name.upper() for name in agencies if " " in name)]))
-
     def is_outlet(self, name: str) -> bool:
         """Whether the name is an agency's, or has a word such as "News" or 日报."""
-        return bool(self._outlet.search(name)) or name in self._words.agencies
+        return name in self._words.agencies or bool(self._outlets.find(name))
 
     def has_label(self, text: str) -> bool:
         """Whether a label such as "Source:" introduces a name in the text."""
-        return bool(self._labelled.search(text))
+        return self._after_label(text) is not None
 
     def read(self, text: str, *, cued: bool) -> str | None:
         """The credited outlet. With `cued`, the text is known to name one."""
-        labelled = self._labelled.search(text)
+        labelled = self._after_label(text)
         if labelled:
-            return self._name_in(labelled["name"])
+            return self._name_in(labelled)
         if has_han(text):
             return self._unlabelled_han_name(text, cued=cued)
         # An agency that is credited for a photograph is no source. Most texts have none, and are spared that work.
-        agency = self._agency.search(text) and self._agency.search(self._helper_credit.sub("", text))
+        agency = self._agency_in(text) and self._agency_in(self._helper_credit.sub("", text))
         if agency:
-            return agency[0]
+            return agency
         return self._name_in(text) if cued else None
+
+    def _after_label(self, text: str) -> str | None:
+        """The rest of the element after a label for the source, unless that is a picture's."""
+        for label in self._labels.find(text):
+            # Only a Chinese label may run straight into the name.
+            pattern = _AFTER_HAN_LABEL if has_han(label.term) else _AFTER_LABEL
+            labelled = pattern.match(text, label.end)
+            if labelled and not text[: label.start].lower().endswith(_PICTURE_WORDS):
+                return labelled["name"]
+        return None
+
+    def _agency_in(self, text: str) -> str | None:
+        """In another case, a name such as AP or ANSA is an ordinary word."""
+        for agency in self._agencies.find(text):
+            written = text[agency.start : agency.end]
+            if written in self._words.agencies or (" " in written and written.isupper()):
+                return written
+        return None
 
     def _unlabelled_han_name(self, text: str, *, cued: bool) -> str | None:
         """Chinese pages often set the bare name of the outlet beside the date."""
@@ -85,14 +99,14 @@ class SourceReader:
         pieces = _HAN_SEPARATOR.split(without_times_and_contacts(_OTHER_FIELD.sub("|", text), "zh"))
         pieces = list(filter(plain, pieces))
         if not cued and len(pieces) > 1:
-            pieces = [piece for piece in pieces if self._outlet.search(piece)]
+            pieces = [piece for piece in pieces if self._outlets.find(piece)]
         name = next(filter(None, map(self._name_in, pieces)), None)
         if name is None or len(name) > _MAX_UNLABELLED_NAME_CHARS or "，" in name or self._desk.search(name):
             return None
         return name
 
     def _name_in(self, text: str) -> str | None:
-        name = self._after_name.sub("", text)
+        name = self._after_name.sub("", _PLATFORM.sub("", text))
         name = _AFTER_HAN_NAME.sub("", name).strip(" .:：-–—·")
         letters = plain(name)
         has_label = ":" in name or "：" in name

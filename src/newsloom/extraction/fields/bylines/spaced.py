@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
-from newsloom.extraction.fields.bylines.text import ignoring_case, plain
-from newsloom.text.languages import Vocabulary, any_of
+from newsloom.extraction.fields.bylines.labels import BylineLabels
+from newsloom.extraction.fields.bylines.text import DATE_MARK, plain
+from newsloom.text.languages import Vocabulary
+from newsloom.text.languages.phrases import Phrases
 
 # As in Margaret (Peggy) Oyelaran.
 _FAMILIAR_NAME = re.compile(r"(?<=\w )\(([A-Z][\w.]{1,12})\)(?= [A-Z])")
 _ORGANISATION = re.compile(r"(?:[A-Z]\w+ ){1,2}(?:of|for)(?: [A-Z]\w+){1,3}")
+_SEPARATORS = re.compile(r"((?: ?(?:[|,;/·•&+()\[\]:—–]| - ))+)")
+_NOT_IN_NAME = re.compile(r"[!?©=<>«»{}%#]|\b\d+\b")
+# A digit, as in G1, or a capital within a word, as in HuffPost. In McCool and DeSilver it follows a short prefix.
+_BRAND = re.compile(r"\d|\b(?!Fitz)[A-Z][a-z]{3,}[A-Z]|\b[A-Z]{3,}[a-z]{2}")
 _SUFFIXES = {"jr", "sr", "ii", "iii"}
 # Room for a name such as "Maria del Carmen Ortega Ruiz". Anything longer is a phrase.
 _MAX_NAME_WORDS = 5
@@ -22,49 +27,50 @@ class SpacedNameReader:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        time_label = any_of([*words.published, *words.modified])
-        self._helper_credit = ignoring_case(rf"{any_of(words.helpers)}[ :|]*[^|;)]*")
-        self._by = ignoring_case(rf"(?:^|[|,.:·•–—/(-] ?|\d |{time_label} ){any_of(words.by)}[ :|—–]+")
+        self.labels = BylineLabels(words)
         # Such a name would pass for a person's, and may follow one with no comma.
         self._long_agencies = [name for name in words.agencies if " " in name]
-        # Of the single words, only the English one may stand amid a byline: "von" and "de" are also parts of names.
-        self._inner_by = ignoring_case(f" {any_of([words.by[0], *(term for term in words.by if ' ' in term)])} ")
-        self._separator = ignoring_case(rf"[|,;/·•&+()\[\]:—–]| - |(?: |(?<=\|)){any_of(words.conjunctions)}(?=[ |])")
-        # A short word with a capital may be a name.
-        name_ends = [*words.name_ends, *(word.title() for word in words.name_ends if len(word) > 3)]
-        self._after_name = re.compile(rf"(?:^| ){any_of(name_ends)}.*")
-        self._role = ignoring_case(any_of(words.roles))
-        self._not_name = ignoring_case(rf"{any_of([*words.not_names, *words.source])}|[!?©=<>«»{{}}%#]|\b\d+\b")
-
-    @cached_property
-    def _outlet(self) -> re.Pattern[str]:
-        return ignoring_case(any_of(self._words.outlets))
+        not_names = (*words.not_names, *words.source, *words.published, *words.modified)
+        self._not_names = Phrases(not_names)
+        self._conjunctions = Phrases(words.conjunctions)
+        self._name_ends = Phrases(words.name_ends)
+        self._roles = Phrases(words.roles)
+        self._outlets = Phrases(words.outlets)
+        cues = (*words.by, *words.helpers, *words.conjunctions, *words.name_ends, *words.roles, *words.teams)
+        self._cue_words = set(" ".join([*cues, *not_names, *self._long_agencies]).lower().split())
 
     def is_outlet(self, name: str) -> bool:
         """Whether the name has a word such as "News" or "Times"."""
-        return bool(self._outlet.search(name))
+        return bool(self._outlets.find(name))
 
-    def has_label(self, text: str) -> bool:
-        """Whether a word such as "by" introduces a name in the text."""
-        by = self._by.search(text) and self._by.search(self._helper_credit.sub("|", text))
-        return by is not None and by[0].strip(" |:").lower() not in self._words.weak_by
+    def is_bare_name(self, text: str) -> bool:
+        """Whether the text is a few words with capitals, and nothing else. Most bylines are, and need no cutting."""
+        words = text.lower().split()
+        if not 1 < len(words) <= _MAX_NAME_WORDS or len(text) > _MAX_NAME_CHARS:
+            return False
+        return text.istitle() and text.replace(" ", "").isalpha() and self._cue_words.isdisjoint(words)
 
     def read(self, text: str) -> list[str]:
         """The names in a byline that has no times or contacts."""
-        text = self._helper_credit.sub("|", text)
+        text = self.labels.without_helpers(text)
         for agency in self._long_agencies:
-            text = text.replace(f"The {agency}", "|").replace(agency, "|")
-        by = self._by.search(text) or self._inner_by.search(text)
-        if by:
-            text = text[by.end() :]
+            if agency in text:
+                text = text.replace(f"The {agency}", "|").replace(agency, "|")
+        credit = self.labels.after_writer_label(text)
+        if credit is not None:
+            text = credit
             # A user name may be one letter or "admin", which are names nowhere else.
-            if (len(text) == 1 and text.isalpha()) or text.lower() in self._words.accounts:
-                return [text]
+            first_piece = text.partition("|")[0].strip()
+            if (len(text) == 1 and text.isalpha()) or first_piece.lower() in self._words.accounts:
+                return [first_piece]
+        if self.is_bare_name(text):
+            return [text]
         team = self._team_in(text)
         if team:
             return [team]
         text = _FAMILIAR_NAME.sub(r"⟨\1⟩", text)
-        names = [name.replace("⟨", "(").replace("⟩", ")") for name in self._listed_names(text)]
+        names = self._listed_names(text, is_labelled=credit is not None)
+        names = [name.replace("⟨", "(").replace("⟩", ")") for name in names]
         if len(names) <= 1:
             return names
         # Where a writer has no portrait, sites show the initials.
@@ -80,30 +86,61 @@ class SpacedNameReader:
 
     def _team_in(self, text: str) -> str | None:
         """A group such as "Health & Science Desk" that signs alone. Its name may have the words of a job title."""
-        name = text.strip(" |").partition("|")[0].strip(" ,·-")
+        name = text.strip(" |" + DATE_MARK).partition("|")[0].strip(" ,·-")
         words = [word for word in name.split() if word != "&"]
         max_words = 3 if " & " in name else 2
         is_team = 1 < len(words) <= max_words and words[-1].lower() in self._words.teams and "," not in name
         return name if is_team else None
 
-    def _listed_names(self, text: str) -> list[str]:
+    def _pieces(self, text: str) -> list[tuple[str, str]]:
+        """Each piece with the marks before it. A conjunction counts as the mark `&`."""
+        for word in reversed(self._conjunctions.find(text)):
+            is_initial = len(word.term) == 1 and not text.isupper() and text[word.start].isupper()
+            stands_apart = {text[word.start - 1 : word.start], text[word.end : word.end + 1]} <= {" ", "|"}
+            if stands_apart and not is_initial:
+                text = f"{text[: word.start]}&{text[word.end :]}"
+        parts = ["", *_SEPARATORS.split(text)]
+        pieces = [piece.strip(" -–*\"'“”~") for piece in parts[1::2]]
+        return [(marks, piece) for marks, piece in zip(parts[::2], pieces, strict=True) if piece]
+
+    def _listed_names(self, text: str, *, is_labelled: bool) -> list[str]:
         names: list[str] = []
-        for piece in self._separator.split(text):
-            piece = piece.strip(" -–*\"'“”~")
-            if not piece:
-                continue
+        for marks, piece in self._pieces(text):
             if names and plain(piece) in _SUFFIXES:
                 names[-1] += f" {piece}"
-            else:
-                name = self._name_in(piece, is_first=not names)
-                if name and not (names and _is_affiliation(name, names[0])):
-                    names.append(name)
-            if names and self._after_name.search(piece):
+                continue
+            name_end = self._name_end(piece)
+            name = self._name_in(piece, name_end, is_first=not names)
+            if name and not is_labelled and _is_after_label(name, marks, names):
+                names = [name]
+            elif name and (not names or self._is_further_name(name, marks, names[0], is_labelled=is_labelled)):
+                names.append(name)
+            # What follows the date is a section or a count of comments.
+            if names and (name_end < len(piece) or (piece == DATE_MARK and " " in names[0])):
                 break
         return names
 
-    def _name_in(self, piece: str, *, is_first: bool) -> str | None:
-        name = self._after_name.sub("", piece)
+    def _is_further_name(self, name: str, marks: str, first_name: str, *, is_labelled: bool) -> bool:
+        """Whether a later piece names a co-author, and not the first one's outlet or place."""
+        words = name.split()
+        if len(words) == 1:
+            return is_labelled and "&" in marks and " " not in first_name and name.istitle()
+        if name.islower() or "(" in marks or words[0].lower() in self._words.articles or _BRAND.search(name):
+            return False
+        # An initialism such as BBC marks an outlet, unless the byline sets names in capitals.
+        return not _has_capitals(name) or _has_capitals(first_name)
+
+    def _name_end(self, piece: str) -> int:
+        """Where a word such as "on" or "Published" begins. A short word with a capital may be part of a name."""
+        for word in self._name_ends.find(piece):
+            written = piece[word.start : word.end]
+            is_no_name = written.islower() or written == piece or (len(written) > 3 and not written.isupper())
+            if is_no_name and piece[word.start - 1 : word.start] in {"", " "}:
+                return word.start
+        return len(piece)
+
+    def _name_in(self, piece: str, name_end: int, *, is_first: bool) -> str | None:
+        name = piece[:name_end].rstrip()
         # An organisation's name goes on, as in "Institute for Basic Science".
         if is_first and name != piece and _ORGANISATION.fullmatch(piece) and self.is_outlet(name.rpartition(" ")[2]):
             return piece
@@ -112,24 +149,28 @@ class SpacedNameReader:
         words = name.split()
         if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
             return None
-        if name.lower() in self._words.by or self._not_name.search(name):
+        if name.lower() in self._words.by or self._not_names.find(name) or _NOT_IN_NAME.search(name):
             return None
         is_phrase = len(words) > 2 and (words[0].islower() or words[-1].islower())
-        # After a full name, one word is a place or an outlet.
-        is_addition = not is_first and (len(words) == 1 or name.islower())
-        return None if is_phrase or is_addition else name
+        return None if is_phrase else name
 
     def _without_role(self, piece: str, *, is_first: bool) -> str:
         """The full name before or after a word such as "correspondent". In a later piece, that is all a job title."""
-        runs = self._role.split(piece)
-        if len(runs) == 1:
+        roles = self._roles.find(piece)
+        if not roles:
             return piece
         if not is_first:
             return ""
-        return next((run for run in (runs[0], runs[-1]) if len(run.strip(" .").split()) > 1), "")
+        runs = (piece[: roles[0].start], piece[roles[-1].end :])
+        return next((run for run in runs if len(run.strip(" .").split()) > 1), "")
 
 
-def _is_affiliation(name: str, first_name: str) -> bool:
-    """An initialism such as BBC marks an outlet, unless the whole byline is set in capitals."""
-    has_initialism = any(word.isupper() and len(word) > 2 and "." not in word for word in name.split())
-    return has_initialism and not first_name.isupper()
+def _is_after_label(name: str, marks: str, earlier: list[str]) -> bool:
+    """One word before a full name is a label or a section, if a colon, a dot or an element's end parts them."""
+    is_parted = set(marks) <= set(" :·|")
+    return is_parted and len(earlier) == 1 and earlier[0].isalpha() and " " in name and name.istitle()
+
+
+def _has_capitals(name: str) -> bool:
+    """Whether a word of the name is all in capitals, and is no initial."""
+    return any(word.isupper() and len(word) > 2 and "." not in word for word in name.split())

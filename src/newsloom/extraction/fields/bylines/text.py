@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from newsloom.extraction.fields.times import time_reader
 
-HAN = "\u3400-\u9fff"
+DATE_MARK = "§"
+"""Can stand in a byline where its date was."""
 # A mail address or handle, or a URL.
 _CONTACT = r"(?<![\w.+-])[\w.+-]*@[\w.-]+|https?:[^\s|]+|www\.[^\s|]+"
 # A time of day with its half of the day, its zone, and a closing word such as "hs". A name may follow it.
@@ -22,7 +23,10 @@ _MAY_HAVE_CONTACT_OR_TIME = re.compile(r"[\d@]|http|www")
 @lru_cache(maxsize=64)
 def plain(text: str) -> str:
     """The text without case, spacing or punctuation, for comparing. A page's few values are compared often."""
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text)).casefold()
+    text = unicodedata.normalize("NFKC", text).replace(" ", "")
+    if not text.isalnum():
+        text = _NOT_ALPHANUMERIC.sub("", text)
+    return text.casefold()
 
 
 def has_han(text: str) -> bool:
@@ -35,11 +39,12 @@ def tidy(text: str) -> str:
     return " ".join(text.replace("\u200b", "").replace("\xad", "").split())
 
 
-def without_times_and_contacts(text: str, language: str | None) -> str:
-    """The text with `|` in the place of each date, time of day, URL and mail address."""
+def without_times_and_contacts(text: str, language: str | None, date_mark: str = "") -> str:
+    """The text with `|` in the place of each date, time of day, URL and mail address. A date's also gets the mark."""
     if not _MAY_HAVE_CONTACT_OR_TIME.search(text):
         return text
-    return _CONTACT_OR_CLOCK.sub("|", time_reader(language).without_dates(text, "|"))
+    text = time_reader(language).without_dates(text, f"|{date_mark}|" if date_mark else "|")
+    return _CONTACT_OR_CLOCK.sub("|", text) if _MAY_HAVE_CONTACT_OR_TIME.search(text) else text
 
 
 def ignoring_case(pattern: str) -> re.Pattern[str]:

@@ -1,7 +1,7 @@
 """Reads dates and times from text, exactly as far as the text gives them.
 
 A new form of date belongs in `dates`, a calendar in `calendars`, and a form of time of day in `clocks`. Words belong in
-the language files.
+the language files, and `cues` reads them.
 Patterns are compiled at their first use, since many pages give their time in ISO 8601 and need none of them.
 """
 
@@ -10,15 +10,20 @@ from __future__ import annotations
 import re
 import unicodedata
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times.calendars import in_gregorian, with_ascii_digits
-from newsloom.extraction.fields.times.clocks import ClockReader
+from newsloom.extraction.fields.times.clocks import find_clock
+from newsloom.extraction.fields.times.cues import TimeCues
 from newsloom.extraction.fields.times.dates import YEAR, DateReader, FoundDate
-from newsloom.text.languages import Vocabulary, any_of, meanings, vocabulary
+from newsloom.text.languages import Vocabulary, vocabulary
 
-_ISO_TIME = re.compile(rf"{YEAR}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?", re.ASCII)
+_ISO_TIME = re.compile(
+    rf"(?P<local>{YEAR}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d)?)(?:(?<=:\d\d:\d\d)\.\d+)?"
+    r"(?P<zone>Z|[-+](?:0\d|1[0-4]):?\d\d)?",
+    re.ASCII,
+)
 _ISO_DAY = re.compile(rf"{YEAR}-\d\d-\d\d")
 _DATELINE = re.compile(
     r"[^。，\d]{0,20}(?P<day>\d{4}年\d\d?月\d\d?日)[^。，\d]{0,4}?(?:[讯訊电電][ 】）)（(：:]|消息|[报報][道導导]】)"
@@ -35,36 +40,8 @@ _CUE_REACH = 48
 _MAX_LABEL_CHARS = 12
 
 
-class _Cues:
-    """The patterns for one language's words about time."""
-
-    def __init__(self, words: Vocabulary) -> None:
-        self._words = words
-        self.update_words = words.modified
-        self.units = meanings(words.units)
-        self.days_back = meanings(words.days)
-
-    @cached_property
-    def label(self) -> re.Pattern[str]:
-        words = self._words
-        return re.compile(rf"(?P<update>{any_of(words.modified)})|{any_of(words.published)}", re.IGNORECASE)
-
-    @cached_property
-    def ago(self) -> re.Pattern[str]:
-        return re.compile(any_of(self._words.ago), re.IGNORECASE)
-
-    @cached_property
-    def amount(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\d)(?P<count>\d{{1,3}}|\ban?\b) ?(?P<unit>{any_of(self.units)})", re.IGNORECASE)
-
-    @cached_property
-    def named_day(self) -> re.Pattern[str]:
-        return re.compile(any_of(self.days_back), re.IGNORECASE)
-
-
 # These depend on the language alone, so all its regions share them.
-_cues_for = cache(_Cues)
-_clocks_for = cache(ClockReader)
+_cues_for = cache(TimeCues)
 
 
 class TimeReader:
@@ -74,15 +51,15 @@ class TimeReader:
         self._language = language
         self._home_zone = _home_zone(vocabulary(language))
         self._dates = DateReader(language, region)
-        self._clocks = _clocks_for(vocabulary(language))
-        self._cues = _cues_for(vocabulary(language))
+        self.cues = _cues_for(vocabulary(language))
 
     def read(self, text: str, now: datetime | None = None) -> list[Stamp]:
         """Every time in the text. One that is relative or has no year is read only where `now` is known."""
-        text = with_ascii_digits(unicodedata.normalize("NFKC", text))
+        if not text.isascii():
+            text = with_ascii_digits(unicodedata.normalize("NFKC", text))
         moment = _machine_time(text, self._home_zone)
         if moment is not None:
-            return [Stamp(moment.date(), moment.timetz().replace(microsecond=0))]
+            return [Stamp(moment.date(), moment.timetz())]
         if _ISO_DAY.fullmatch(text):
             return _iso_day(text)
         converted = in_gregorian(text, self._language)
@@ -100,24 +77,6 @@ class TimeReader:
         for found in reversed(self._dates.find(text)):
             text = text[: found.start] + mark + text[found.end :]
         return text
-
-    def says_published(self, text: str) -> bool:
-        """Whether the text has a label for the time of publication."""
-        return any(not label["update"] for label in self._cues.label.finditer(text))
-
-    def has_update_label(self, text: str) -> bool:
-        """Whether the text has a word for an update anywhere. This is far quicker than reading its times."""
-        lowered = text.lower()
-        return any(word in lowered for word in self._cues.update_words)
-
-    def says_updated(self, text: str) -> bool:
-        """Whether the text's last label is one for an update."""
-        labels = list(self._cues.label.finditer(text)) if text else []
-        if not labels:
-            return False
-        # In 更新时间 and "updated date" the second word only completes the first.
-        is_one_label = len(labels) > 1 and labels[-1].start() - labels[-2].end() <= 1
-        return bool(labels[-1]["update"] or (is_one_label and labels[-2]["update"]))
 
     def _absolute(self, text: str) -> list[Stamp]:
         dates = self._dates.find(text)
@@ -139,31 +98,30 @@ class TimeReader:
         if self._language == "ja":
             # Japanese puts the word for "updated" after the date.
             label = before + after[:_REACH_AFTER_DATE]
-        return Stamp(found.day, clock, self.says_updated(label), found.ambiguous)
+        return Stamp(found.day, clock, self.cues.says_updated(label), found.ambiguous)
 
     def _clock_in(self, text: str, day: date, reach: int) -> time | None:
         """The clock within `reach` of the text's start, unless a label before it begins another time."""
-        found = self._clocks.find(text, day, reach)
-        if found is None or self._cues.label.search(text[: found.start]):
+        found = find_clock(text, day, reach)
+        if found is None or self.cues.labels.find(text[: found.start]):
             return None
         return found.clock
 
     def _relative(self, text: str, now: datetime) -> list[Stamp]:
-        is_update = self.says_updated(text)
-        amount = self._cues.amount.search(text)
-        if amount and self._cues.ago.search(text):
-            unit = self._cues.units.get(amount["unit"].lower(), "days")
-            count = int(amount["count"]) if amount["count"].isdecimal() else 1
-            moment = now - timedelta(**{unit: count})
-            if unit in {"days", "weeks"}:
+        is_update = self.cues.says_updated(text)
+        age = self.cues.age(text)
+        if age is not None:
+            moment = now - age.length
+            if age.is_in_days:
                 return [Stamp(moment.date(), None, is_update)]
             return [Stamp(moment.date(), moment.timetz().replace(second=0, microsecond=0), is_update)]
 
-        named_day = self._cues.named_day.search(text)
-        if named_day:
-            day = now.date() - timedelta(days=int(self._cues.days_back.get(named_day[0].lower(), 0)))
-            clock = self._clock_in(text[named_day.end() :], day, _REACH_AFTER_RELATIVE_DAY)
-            if clock is None and len(text) >= len(named_day[0]) + _MAX_LABEL_CHARS:
+        named_day = self.cues.named_day(text)
+        if named_day is not None:
+            days_back, word = named_day
+            day = now.date() - timedelta(days=days_back)
+            clock = self._clock_in(text[word.end :], day, _REACH_AFTER_RELATIVE_DAY)
+            if clock is None and len(text) >= len(word.term) + _MAX_LABEL_CHARS:
                 return []
             return [Stamp(day, clock, is_update)]
 
@@ -200,9 +158,10 @@ def _home_zone(words: Vocabulary) -> tzinfo:
 
 def _machine_time(text: str, home_zone: tzinfo) -> datetime | None:
     """The time, if the whole text is one in ISO 8601 or in seconds or milliseconds since 1970."""
-    if _ISO_TIME.fullmatch(text):
+    iso_time = _ISO_TIME.fullmatch(text)
+    if iso_time:
         try:
-            return datetime.fromisoformat(text)
+            return datetime.fromisoformat(iso_time["local"] + (iso_time["zone"] or ""))
         except ValueError:
             return None
     unix_time = _UNIX_TIME.fullmatch(text)

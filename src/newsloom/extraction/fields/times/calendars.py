@@ -18,6 +18,11 @@ _MIN_BUDDHIST_YEAR = 2400
 _MIN_BARE_ROC_YEAR = 70
 
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# The year, the month or the day of a date such as 二〇二四年五月十四日 or 五月 14, 2024. Alone, 七月 may be a pen name.
+_HAN_NUMBER = re.compile(
+    r"[一二][〇○零九][〇○零一二三四五六七八九]{2}(?=年)|(?<=月)[二三]?十?[一二三四五六七八九十](?=日)"
+    r"|十?[一二三四五六七八九十](?=月(?:[ ,]*\d|[一二三四五六七八九十]{1,3}日))"
+)
 _AFTER_ERA = r"(?P<year>\d{1,3}|元) ?(?P<mark>[年/.-]) ?(?P<month>\d\d?) ?[月/.-] ?(?P<day>\d\d?)(?!\d|\.\d)(?: ?日)?"
 _YEAR_FIRST = r"(?<!\d)(?P<year>1[34]\d\d|25\d\d) ?[-/.] ?(?P<month>\d\d?) ?[-/.] ?(?P<day>\d\d?)(?!\d)"
 _DAY_FIRST = r"(?<!\d)(?P<day>\d\d?) ?[-/.] ?(?P<month>\d\d?) ?[-/.] ?(?P<year>1[34]\d\d|25\d\d)(?!\d)"
@@ -37,7 +42,7 @@ def with_ascii_digits(text: str) -> str:
 def in_gregorian(text: str, language: str | None) -> str:
     """The text with an ISO 8601 day in the place of each date in a calendar of the language."""
     if language in {"zh", "ja"}:
-        return _era_form(language).sub(partial(_from_era, language), text)
+        return _era_form(language).sub(partial(_from_era, language), _HAN_NUMBER.sub(_from_han_number, text))
     if language not in _MONTH_LANGUAGES:
         return text
     for code in _MONTH_LANGUAGES[language]:
@@ -45,6 +50,15 @@ def in_gregorian(text: str, language: str | None) -> str:
     for form in (_YEAR_FIRST, _DAY_FIRST):
         text = re.sub(form, partial(_converted, _MONTH_LANGUAGES[language][0]), text)
     return text
+
+
+def _from_han_number(match: re.Match[str]) -> str:
+    """A year is written digit by digit, and a month or a day with 十 for its tens."""
+    written = match[0].replace("○", "〇")
+    if "十" in written:
+        tens, _, ones = written.partition("十")
+        written = (tens or "一") + (ones or "〇")
+    return "".join(str(int(unicodedata.numeric(char))) for char in written)
 
 
 @cache

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import cached_property
+from functools import cache
 
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET
-from newsloom.text.languages import Vocabulary, any_of, meanings
+from newsloom.text.languages import any_of, every_language, meanings
 
 # Room for "11:42:07.123 p.m. (GMT+05:30)".
 _MAX_CLOCK_CHARS = 40
@@ -36,53 +36,54 @@ class FoundClock:
     start: int
 
 
-class ClockReader:
-    """Finds the times of day of one language."""
+def find_clock(text: str, day: date, reach: int) -> FoundClock | None:
+    """The first clock, if it begins within `reach` characters. `day` settles a zone's summer time."""
+    text = text[: reach + _MAX_CLOCK_CHARS]
+    match = _pattern().search(text) if _DIGIT.search(text) else None
+    if match is None or match.start() > reach:
+        return None
+    hour = int(match["hour"])
+    half_day = match["half_before"] or match["half_after"]
+    if half_day and hour <= 12:
+        hour %= 12
+        if half_day.casefold() in every_language().afternoon:
+            hour += 12
+    if hour > 23:
+        return None
+    clock = time(hour, int(match["minute"] or 0), int(match["second"] or 0))
+    return FoundClock(clock.replace(tzinfo=_zone_of(match, datetime.combine(day, clock))), match.start())
 
-    def __init__(self, words: Vocabulary) -> None:
-        self._words = words
-        self._zones = meanings(words.zones)
-        self._afternoon = {word.casefold() for word in words.afternoon}
 
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        half_day = any_of([*self._words.morning, *self._words.afternoon])
-        hour = rf"(?i:(?P<half_before>{half_day}) ?)?(?<![\d.])(?P<hour>[012]?\d)"
-        # An hour without minutes needs a word such as "pm".
-        minutes = rf"(?:{_MINUTES}|(?= ?(?i:{half_day})))(?i: ?(?P<half_after>{half_day})\.?)?(?: Uhr)?"
-        offset = rf" ?\(?(?:GMT|UTC)? ?(?P<offset>{'|'.join(_OFFSET_FORMS)})"
-        zone = rf"(?:(?P<utc>Z\b)|{offset}|,? ?\(?(?P<zone>{any_of(self._zones)}))?"
-        return re.compile(hour + minutes + zone)
+@cache
+def _zones() -> dict[str, str]:
+    return meanings(every_language().zones)
 
-    def find(self, text: str, day: date, reach: int) -> FoundClock | None:
-        """The first clock, if it begins within `reach` characters. `day` settles a zone's summer time."""
-        text = text[: reach + _MAX_CLOCK_CHARS]
-        match = self._pattern.search(text) if _DIGIT.search(text) else None
-        if match is None or match.start() > reach:
-            return None
-        hour = int(match["hour"])
-        half_day = match["half_before"] or match["half_after"]
-        if half_day and hour <= 12:
-            hour %= 12
-            if half_day.casefold() in self._afternoon:
-                hour += 12
-        if hour > 23:
-            return None
-        clock = time(hour, int(match["minute"] or 0), int(match["second"] or 0))
-        return FoundClock(clock.replace(tzinfo=self._zone_of(match, datetime.combine(day, clock))), match.start())
 
-    def _zone_of(self, match: re.Match[str], moment: datetime) -> tzinfo | None:
-        if match["utc"]:
-            return UTC
-        name = match["offset"] or self._zones.get(match["zone"])
-        if not name:
-            return None
-        written = _OFFSET.fullmatch(name)
-        if written is None:
-            from zoneinfo import ZoneInfo
+@cache
+def _pattern() -> re.Pattern[str]:
+    """One pattern serves all languages, since their words for the half of the day and for zones do not clash."""
+    words = every_language()
+    half_day = any_of([*words.morning, *words.afternoon])
+    hour = rf"(?i:(?P<half_before>{half_day}) ?)?(?<![\d.])(?P<hour>[012]?\d)"
+    # An hour without minutes needs a word such as "pm".
+    minutes = rf"(?:{_MINUTES}|(?= ?(?i:{half_day})))(?i: ?(?P<half_after>{half_day})\.?)?(?: Uhr)?"
+    offset = rf" ?\(?(?:GMT|UTC)? ?(?P<offset>{'|'.join(_OFFSET_FORMS)})"
+    zone = rf"(?:(?P<utc>Z\b)|{offset}|,? ?\(?(?P<zone>{any_of(_zones())}))?"
+    return re.compile(hour + minutes + zone)
 
-            return timezone(ZoneInfo(name).utcoffset(moment) or timedelta())
-        offset = timedelta(hours=int(written["hours"]), minutes=int(written["minutes"] or 0))
-        if offset > MAX_UTC_OFFSET:
-            return None
-        return timezone(offset if written["sign"] == "+" else -offset)
+
+def _zone_of(match: re.Match[str], moment: datetime) -> tzinfo | None:
+    if match["utc"]:
+        return UTC
+    name = match["offset"] or _zones().get(match["zone"])
+    if not name:
+        return None
+    written = _OFFSET.fullmatch(name)
+    if written is None:
+        from zoneinfo import ZoneInfo
+
+        return timezone(ZoneInfo(name).utcoffset(moment) or timedelta())
+    offset = timedelta(hours=int(written["hours"]), minutes=int(written["minutes"] or 0))
+    if offset > MAX_UTC_OFFSET:
+        return None
+    return timezone(offset if written["sign"] == "+" else -offset)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
-from newsloom.text.languages import meanings, vocabulary
+from newsloom.text.languages import every_language, meanings, own_terms, vocabulary
 
 YEAR = r"(?:19|20)\d\d"
 _MIN_YEAR = 1900
@@ -16,37 +16,53 @@ _MAX_YEAR = 2099
 # A year of two digits is taken to be after 1970, where Unix time begins.
 _CENTURY_PIVOT = 70
 _MONTH_FIRST_REGIONS = {"US", "PH"}
-# English has its months in its file, and the others number theirs.
-_LANGUAGES_WITH_ALL_MONTHS = {"en", "zh", "ja", "ko"}
+_NUMBERED_MONTH_LANGUAGES = {"zh", "ja", "ko"}
+# A shorter name, such as "out" or "ago", is an ordinary word elsewhere.
+_MIN_FOREIGN_MONTH_CHARS = 4
 _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
 
 # A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
 _WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){1,14})"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 
+# A number that does not go on from another, as the minutes of a clock or a decimal fraction do.
+_NEW_NUMBER = r"(?<!\d)(?<!\d[:.])"
+# After a month's name, two digits are a year only at the text's end or before a clock.
+_SHORT_YEAR = r"['’]?\d\d(?=$|,? (?:\S{1,2} )?\d\d?[:h]\d\d)"
+
 # Each form is a pattern with the groups `year`, `month` and `day`. Where two match at one place, the earlier wins.
 _FORMS = {
     # 2024-05-14, 2024年5月14日
     "year_first": (
-        rf"(?<!\d)(?P<year>{YEAR}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)"
+        rf"(?<!\d)(?P<year>{YEAR}) ?[-/.•·年년] ?(?P<month>\d\d?) ?[-/.•·月월] ?(?P<day>\d\d?)"
         r"(?:(?!\d)|(?=\d\d:))(?: ?[日号일])?"
     ),
-    # 14th May 2024, 14 de mayo de 2024. Arabic may give a month's two names, with a slash.
-    "day_word": (
-        rf"(?<![\d:])(?P<day>\d\d?){_ORDINAL}[-./ ]{{0,2}}(?:de |of )?(?P<month>{_WORD})"
-        rf"(?: ?/ ?{_WORD}(?= \d))?[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR})"
+    # 14 5月, 2024 and 14 tháng 5 năm 2024. These and the next are Western themes' forms, with a numbered month.
+    "day_number": (
+        rf"{_NEW_NUMBER}(?P<day>\d\d?) (?:th[aá]?n?g ?|(?=\d\d? ?[月월]))(?P<month>\d\d?)"
+        rf"(?: ?[月월])?(?:,| năm)? ?(?P<year>{YEAR})"
     ),
-    # May 14, 2024
-    "word_day": rf"\b(?P<month>{_WORD})[-./ ]{{1,2}}(?P<day>\d\d?) ?{_ORDINAL}[-,./ ]{{1,3}}(?P<year>{YEAR})",
+    # 5月 14, 2024
+    "number_day": rf"(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)[日일]?[, ]{{1,2}}(?P<year>{YEAR})(?![\d年])",
+    # 14th May 2024, 14 de mayo de 2024, 14-May-24. Arabic may give a month's two names, with a slash.
+    "day_word": (
+        rf"(?<!\d)(?<!\d:)(?P<day>\d\d?){_ORDINAL}(?:[-./ ]{{0,3}}|, )(?:de |of )?(?P<month>{_WORD})"
+        rf"(?: ?/ ?{_WORD}(?= \d))?[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR}|{_SHORT_YEAR})"
+    ),
+    # May 14, 2024. Programs print May 14 16:30:00 UTC 2024.
+    "word_day": (
+        rf"\b(?P<month>{_WORD})[-./ ]{{1,2}}(?P<day>\d\d?) ?{_ORDINAL}"
+        rf"(?P<clock>,? \d\d?:\d\d(?::\d\d)?(?: [A-Z]{{2,4}})?(?: ?[-+]\d{{2,4}})?)?[-,./ ]{{1,3}}(?P<year>{YEAR})"
+    ),
     # 14/05/2024, 05-14-24. The numbers may stand in another order.
     "numeric": (
-        r"(?<![\d:.])(?P<day>\d\d?) ?(?P<mark>[-/.]) ?(?P<month>\d\d?) ?(?P=mark) ?"
+        rf"{_NEW_NUMBER}(?P<day>\d\d?) ?(?P<mark>[-/.]|[|•·](?=.{{1,6}}{YEAR})) ?(?P<month>\d\d?) ?(?P=mark) ?"
         rf"(?P<year>{YEAR}|\d\d(?![\d.]))"
     ),
     # 2024. május 14.
     "year_word": rf"(?<!\d)(?P<year>{YEAR})[-., ]{{1,2}}(?P<month>{_WORD})[-. ]{{1,2}}(?P<day>\d\d?)(?![\d:])",
-    # 20240514, 20240514T1630
-    "compact": rf"^(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|T?(?P<clock>\d{{4}})(?:\d\d)?$)",
+    # 20240514, 202405141630
+    "compact": rf"^(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|(?P<clock>\d{{4}})(?:\d\d)?$)",
 }
 _FORMS_WITHOUT_YEAR = {
     # 5月14日, 05-14 16:30
@@ -80,6 +96,8 @@ class DateReader:
         is_american = region in _MONTH_FIRST_REGIONS or (self._language == "en" and region is None)
         self._is_day_first = not is_american
         self._months = {name: int(number) for name, number in meanings(vocabulary(language).months).items()}
+        own_months = set(meanings(own_terms(self._language, "months")).values())
+        self._has_all_months = len(own_months) == 12 or self._language in _NUMBERED_MONTH_LANGUAGES
 
     def find(self, text: str) -> list[FoundDate]:
         """The dates that have a year, in the text's order."""
@@ -110,29 +128,30 @@ class DateReader:
                     break
 
     def _date_of(self, match: re.Match[str]) -> FoundDate | None:
-        form = match.lastgroup
-        if form == "numeric":
+        ambiguous = False
+        if match.lastgroup == "numeric":
             day = self._numeric_date(match)
+            # In the languages of Europe other than English, dots always come with the day first.
+            is_order_known = match["numeric_mark"] == "." and self._language not in {"en", *_YEAR_FIRST_LANGUAGES}
+            ambiguous = day is not None and day.day <= 12 and day.day != day.month and not is_order_known
         else:
-            year = int(_group(match, "year"))
-            day = _valid_date(year, self._month(_group(match, "month")), int(_group(match, "day")))
+            month, day_of_month = self._month(_group(match, "month")), int(_group(match, "day"))
+            day = _valid_date(_full_year(_group(match, "year")), month, day_of_month)
         if day is None:
             return None
-        ambiguous = form == "numeric" and day.day <= 12 and day.day != day.month
         digits = match["compact_clock"]
-        clock_text = f"{digits[:2]}:{digits[2:]}" if digits else None
+        clock_text = f"{digits[:2]}:{digits[2:]}" if digits else match["word_day_clock"]
         return FoundDate(day, match.start(), match.end(), ambiguous, clock_text)
 
     def _numeric_date(self, match: re.Match[str]) -> date | None:
-        first, second, year = (int(_group(match, name)) for name in ("day", "month", "year"))
-        if year < 100 and self._language in _YEAR_FIRST_LANGUAGES:
-            return _valid_date(2000 + first, month=second, day=year)
-        if year < _CENTURY_PIVOT:
-            year += 2000
-        elif year < 100:
-            year += 1900
+        first, second, last = match.group("numeric_day", "numeric_month", "numeric_year")
+        if len(last) == 2 and self._language in _YEAR_FIRST_LANGUAGES:
+            return _valid_date(2000 + int(first), month=int(second), day=int(last))
+        return self._in_usual_order(int(first), int(second), _full_year(last), match["numeric_mark"])
+
+    def _in_usual_order(self, first: int, second: int, year: int, mark: str) -> date | None:
         # Those who put the month first do not write dots.
-        prefers_day_first = self._is_day_first or _group(match, "mark") == "."
+        prefers_day_first = self._is_day_first or mark == "."
         if first > 12 or (second <= 12 and prefers_day_first):
             return _valid_date(year, month=second, day=first)
         return _valid_date(year, month=first, day=second)
@@ -142,9 +161,13 @@ class DateReader:
         if text.isdecimal():
             return int(text)
         name = text.casefold()
-        if name in self._months or self._language in _LANGUAGES_WITH_ALL_MONTHS:
-            return self._months.get(name, 0)
-        return _month_names(self._language).get(name, 0)
+        number = self._months.get(name, 0)
+        if not number and not self._has_all_months:
+            number = _month_names(self._language).get(name, 0)
+        # A site's theme, and so its dates, may be in another language than the article.
+        if not number and len(name) >= _MIN_FOREIGN_MONTH_CHARS:
+            number = _months_in_files().get(name, 0)
+        return number
 
 
 @cache
@@ -163,6 +186,13 @@ def _group(match: re.Match[str], name: str) -> str:
     return match[f"{match.lastgroup}_{name}"]
 
 
+def _full_year(written: str) -> int:
+    year = int(written.lstrip("'’"))
+    if year < _CENTURY_PIVOT:
+        return year + 2000
+    return year + 1900 if year < 100 else year
+
+
 def _valid_date(year: int, month: int, day: int) -> date | None:
     if not _MIN_YEAR <= year <= _MAX_YEAR:
         return None
@@ -170,6 +200,11 @@ def _valid_date(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
+
+
+@cache
+def _months_in_files() -> dict[str, int]:
+    return {name: int(number) for name, number in meanings(every_language().months).items()}
 
 
 @cache
