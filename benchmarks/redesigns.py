@@ -32,7 +32,7 @@ def collect(server, home, db):
     summary, start = CrawlSummary(home), len(server.requests)
     seen = []
     server.fault = lambda *_: seen.extend([len(server.requests) - start] * (len(summary.events) - len(seen)))
-    list(collect_sites([summary], db, CrawlOptions(0)))
+    collect_sites([summary], db, CrawlOptions(0))
     return list(zip(summary.events, [*seen, len(server.requests) - start], strict=False))
 
 

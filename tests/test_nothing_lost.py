@@ -31,7 +31,7 @@ NOTICE = ["Version 2.4 is out. It fixes three faults in the importer and starts 
 
 def collect(db=DB, url=HOME + "/"):
     summary = CrawlSummary(url)
-    list(collect_sites([summary], db, CrawlOptions(0)))
+    collect_sites([summary], db, CrawlOptions(0))
     return summary
 
 

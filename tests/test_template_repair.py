@@ -22,7 +22,7 @@ def publish(proxy, stories, page=story_page):
 
 def collect(db):
     summary = CrawlSummary(HOME)
-    list(collect_sites([summary], db, CrawlOptions(0)))
+    collect_sites([summary], db, CrawlOptions(0))
     return [(event.change, event.version) for event in summary.events]
 
 

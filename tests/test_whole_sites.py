@@ -57,7 +57,7 @@ def test_lists_that_repeat_the_main_one_are_sampled_named_and_read_on_request(pr
     for tag in tags:
         publish_list(proxy, f"/{tag}/", stories[:12])
     summary = CrawlSummary(HOME + "/")
-    list(collect_sites([summary], DB, CrawlOptions(0)))
+    collect_sites([summary], DB, CrawlOptions(0))
 
     assert summary.new == len(stories)
     assert 0 < requested(proxy, "/tag/") < len(tags)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from newsloom.api.streams import Job
 
@@ -23,6 +23,11 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(_MAX_THREADS))
     return loop
+
+
+def run_to_end(work: Coroutine[Any, Any, None]) -> None:
+    """As `results_of`, for work that has no results."""
+    list(results_of(lambda _: work))
 
 
 def results_of(job: Job[T]) -> Generator[T, None, None]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
-from newsloom.api.blocking import results_of
-from newsloom.api.streams import Job, stream_of
+from newsloom.api.blocking import run_to_end
+from newsloom.api.streams import stream_of
 from newsloom.bulk.misplaced_lists import refuse_url_list_file
 from newsloom.crawl.engine import Emit
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
@@ -96,7 +97,7 @@ async def collect(
         url_filter=UrlFilter.typed(include, exclude),
         render=Render(render),
     )
-    job = _collecting([summary], db, options, checked_headers(headers or {}))
+    job = partial(_collecting, [summary], db, options, checked_headers(headers or {}))
     async with aclosing(stream_of(job)) as articles:
         async for article in articles:
             yield article
@@ -108,9 +109,9 @@ async def collect(
 
 def collect_sites(
     summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None = None
-) -> Generator[Article, None, None]:
+) -> None:
     """Collects each summary's URL, several sites at once, and keeps the summaries current."""
-    return results_of(_collecting(summaries, db, options, headers))
+    run_to_end(_collecting(summaries, db, options, headers, None))
 
 
 @asynccontextmanager
@@ -121,9 +122,13 @@ async def store_for_collecting(db: str | Path) -> AsyncIterator[Store]:
             yield store
 
 
-def _collecting(
-    summaries: Sequence[CrawlSummary], db: str | Path, options: CrawlOptions, headers: Mapping[str, str] | None
-) -> Job[Article]:
+async def _collecting(
+    summaries: Sequence[CrawlSummary],
+    db: str | Path,
+    options: CrawlOptions,
+    headers: Mapping[str, str] | None,
+    emit: Emit | None,
+) -> None:
     by_site: dict[str, list[CrawlSummary]] = {}
     for summary in summaries:
         by_site.setdefault(site_of(summary.url), []).append(summary)
@@ -131,16 +136,13 @@ def _collecting(
         raise InputError("headers and cookies are for one site; collect that site by itself")
     pending = iter(by_site.values())
 
-    async def collect_pending(shared: SharedResources, store: Store, emit: Emit) -> None:
+    async def collect_pending(shared: SharedResources, store: Store) -> None:
         for site_summaries in pending:
             for summary in site_summaries:
                 site_headers = SiteHeaders(summary.url, headers or {})
                 async with open_reader(shared, options.delay_seconds, options.pictures, site_headers) as reader:
                     await crawl_site(reader, store, options, summary, emit)
 
-    async def job(emit: Emit) -> None:
-        async with open_shared(options.models) as shared, store_for_collecting(db) as store, task_group() as tasks:
-            for _ in range(_SITES_AT_ONCE):
-                tasks.create_task(collect_pending(shared, store, emit))
-
-    return job
+    async with open_shared(options.models) as shared, store_for_collecting(db) as store, task_group() as tasks:
+        for _ in range(_SITES_AT_ONCE):
+            tasks.create_task(collect_pending(shared, store))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -94,12 +93,8 @@ def collect(
     interrupted = False
     stop_on_sigterm()
     try:
-        with (
-            showing_progress(lambda: _progress_lines(summaries)),
-            closing(collect_sites(summaries, db, options, headers)) as stories,
-        ):
-            for _ in stories:
-                pass
+        with showing_progress(lambda: _progress_lines(summaries)):
+            collect_sites(summaries, db, options, headers)
     except KeyboardInterrupt:
         interrupted = True
     for summary in summaries:

@@ -10,7 +10,8 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from newsloom import clock
@@ -26,13 +27,15 @@ from newsloom.reader.reader import Reader
 from newsloom.reader.validators import with_validators
 from newsloom.records import Article
 from newsloom.store.url_records import NamedBy, State, UrlKind, UrlRecord
-from newsloom.tasks import cancel_and_wait
+from newsloom.tasks import cancel_and_wait, task_group
 from newsloom.urls import url_key
 
 Emit = Callable[[Article], Awaitable[None]]
 
 # The others stay due, and a site that is down is spared their requests.
 _MAX_FAILED_RECHECKS_IN_A_ROW = 3
+# An article waits this long for others to be stored with. A run that is killed meanwhile fetches them again.
+_GATHERING_SECONDS = 0.3
 
 
 class CrawlEngine:
@@ -69,7 +72,7 @@ class CrawlEngine:
             visit = await self._visit_start_page(before, start, response)
         else:
             visit = Visit(before, replace(with_validators(start, response), state=State.READ), listing=response)
-        await self._record(visit)
+        await self._record([visit])
         await self._store.call(state.frontier.resume)
         await self._drain()
         self._summary.start = state.frontier.get(start.key)
@@ -152,37 +155,41 @@ class CrawlEngine:
         proven_keys = await self._store.call(self._planner.proven_keys, batch)
         visitor = replace(self._visitor, proven_keys=proven_keys)
         pending = deque(batch)
-        visits: asyncio.Queue[Visit | Exception | None] = asyncio.Queue()
+        visits: asyncio.Queue[Visit | None] = asyncio.Queue()
         is_stopped = False
 
         async def fetch_pending() -> None:
             nonlocal is_stopped
-            try:
-                while pending and not is_stopped and not self._has_done_enough():
-                    visit = await visitor.visit(pending.popleft())
-                    is_stopped = is_stopped or visit.is_surprise
-                    visits.put_nowait(visit)
-                visits.put_nowait(None)
-            except Exception as error:
-                visits.put_nowait(error)
+            while pending and not is_stopped and not self._has_done_enough():
+                visit = await visitor.visit(pending.popleft())
+                is_stopped = is_stopped or visit.is_surprise
+                visits.put_nowait(visit)
 
-        fetchers = [asyncio.create_task(fetch_pending()) for _ in batch[:PARALLEL_REQUESTS]]
+        async def fetch_all() -> None:
+            async with task_group() as fetchers:
+                for _ in batch[:PARALLEL_REQUESTS]:
+                    fetchers.create_task(fetch_pending())
+
+        fetching = asyncio.create_task(fetch_all())
+        fetching.add_done_callback(lambda _: visits.put_nowait(None))
         try:
-            for _ in fetchers:
-                while visit := await visits.get():
-                    if isinstance(visit, Exception):
-                        raise visit
-                    await self._record(visit)
-                    is_stopped = is_stopped or self._state.blocking_of(visit.record).is_wary
+            async for group in _gathered(visits):
+                await self._record(group)
+                is_stopped = is_stopped or self._state.blocking_of(group[-1].record).is_wary
+            fetching.result()
         finally:
-            await cancel_and_wait(*fetchers)
+            await cancel_and_wait(fetching)
         for record in pending:
             self._state.frontier.requeue(record)
 
-    async def _record(self, visit: Visit) -> None:
-        article = await self._store.call(self._recorder.record, visit)
-        if article and self._emit:
-            await self._emit(article)
+    async def _record(self, visits: Sequence[Visit]) -> None:
+        if self._emit is None:
+            await self._store.call(self._recorder.record_all, visits)
+            return
+        # Whoever takes the articles may stop at any of them, and must have seen all that were stored by then.
+        for visit in visits:
+            if article := await self._store.call(self._recorder.record, visit):
+                await self._emit(article)
 
     async def _recheck(self, due: Sequence[UrlRecord]) -> None:
         failures_in_a_row = 0
@@ -210,3 +217,16 @@ class CrawlEngine:
         if has_found_articles or has_more_to_do or self._store.count_articles(state.site.site):
             return
         summary.error = summary.blocked or why_no_articles(self._store, state.site.site)
+
+
+async def _gathered(visits: asyncio.Queue[Visit | None]) -> AsyncIterator[list[Visit]]:
+    """The visits up to None, in groups. A group ends after a moment, or with a visit that is not routine."""
+    while visit := await visits.get():
+        group = [visit]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GATHERING_SECONDS):
+                while visit.is_routine and (visit := await visits.get()):
+                    group.append(visit)
+        yield group
+        if visit is None:
+            return

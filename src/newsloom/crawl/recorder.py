@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 from newsloom.crawl.discovery import FoundLinks
 from newsloom.crawl.feeds import read_listing
@@ -19,9 +21,9 @@ from newsloom.errors import InputError, RejectedDataError, StoreError
 from newsloom.fetch.response import Response
 from newsloom.maintenance.recheck import with_first_recheck
 from newsloom.messages import Message
-from newsloom.reader.reader import WholeArticle
 from newsloom.reasons import Reason
 from newsloom.records import Article
+from newsloom.store.adding import Added, FetchedArticle
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
 from newsloom.urls import url_key
 
@@ -37,9 +39,38 @@ class Recorder:
         self._weighed_keys: set[str] = set()
 
     def record(self, visit: Visit) -> Article | None:
-        """Gives the article if it is new. A page that cannot be recorded fails alone, and the site goes on."""
+        """Gives the article if it is new."""
+        return self._record_or_fail(visit, partial(self._record, visit))
+
+    def record_all(self, visits: Sequence[Visit]) -> None:
+        """As `record` for each in turn, but routine articles share their transactions."""
+        for is_routine, group in groupby(visits, lambda visit: visit.is_routine):
+            pending = list(group)
+            if is_routine:
+                pending = self._record_together(pending)
+            for visit in pending:
+                self.record(visit)
+
+    def _record_together(self, visits: list[Visit]) -> list[Visit]:
+        """Gives those that are left if one of them has made its transaction fail. They must be recorded one by one."""
+        fetched = list(map(_fetched_article, visits))
+        done = 0
+        while done < len(visits):
+            try:
+                results = self._store.add_first_articles(fetched[done:])
+            except Exception as error:
+                if isinstance(error, StoreError) and not isinstance(error, RejectedDataError):
+                    raise
+                break
+            for visit, added in zip(visits[done:], results, strict=False):
+                self._record_or_fail(visit, partial(self._note_added, visit, added))
+            done += len(results)
+        return visits[done:]
+
+    def _record_or_fail(self, visit: Visit, record: Callable[[], Article | None]) -> Article | None:
+        """A page that cannot be recorded fails alone, and the site goes on."""
         try:
-            return self._record(visit)
+            return record()
         except RejectedDataError as error:
             reason = Message(Reason.NOT_STORABLE, cause=str(error))
         except StoreError:
@@ -103,7 +134,7 @@ class Recorder:
         if visit.links:
             self._follow_links(visit, visit.links)
         if visit.whole:
-            return self._record_article(visit, visit.whole)
+            return self._note_added(visit, self._store.add_article(*_fetched_article(visit)))
         if visit.listing:
             self._record_listing(visit, visit.listing)
         elif record.state is not State.READ:
@@ -132,18 +163,16 @@ class Recorder:
         self.record_without_article(replace(visit.record, state=State.FAILED, reason=reason), visit.before, visit.kept)
         return True
 
-    def _record_article(self, visit: Visit, whole: WholeArticle) -> Article | None:
-        if visit.record.state is State.INCOMPLETE:
-            record = with_next_attempt(visit.record, visit.before, is_final=whole.is_cut_for_good)
-        else:
-            record = with_first_recheck(replace(visit.record, attempts=0, failing_since=None))
-        record, new = self._store.add_article(record, whole.article, whole.documents)
+    def _note_added(self, visit: Visit, added: Added) -> Article | None:
+        """Tells the crawl what the store has made of an article."""
+        assert visit.whole is not None
+        record, new = added
         if record.state is State.DUPLICATE and record.digest:
             # Its text is in doubt, so it may be a wall that was stored from another URL.
             record = with_next_attempt(record, visit.before)
             self._store.pages.record([record])
 
-        for document in whole.documents:
+        for document in visit.whole.documents:
             self._frontier.settle(replace(record, key=url_key(document.url), state=State.DUPLICATE))
         if visit.hrefs and self._state.follows_article_links:
             self._state.article_links.add(visit.hrefs)
@@ -269,3 +298,13 @@ class Recorder:
                 waiting = replace(record, state=State.WAITING, reason=None, due_at=None)
                 self._store.pages.record([waiting])
                 self._frontier.requeue(waiting)
+
+
+def _fetched_article(visit: Visit) -> FetchedArticle:
+    """With the time of its next visit."""
+    assert visit.whole is not None
+    if visit.record.state is State.INCOMPLETE:
+        record = with_next_attempt(visit.record, visit.before, is_final=visit.whole.is_cut_for_good)
+    else:
+        record = with_first_recheck(replace(visit.record, attempts=0, failing_since=None))
+    return FetchedArticle(record, visit.whole.article, visit.whole.documents)

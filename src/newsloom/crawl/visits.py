@@ -69,6 +69,11 @@ class Visit:
         """Whether the URL failed, was no news, or was a list where an article was expected."""
         return self.record.state in (State.FAILED, State.DROPPED) or self.record.kind is not self.before.kind
 
+    @property
+    def is_routine(self) -> bool:
+        """Whether it brought just the article that was expected, with no sign of a wall. No plan depends on those."""
+        return self.whole is not None and self.before.is_article and not self.links and not self.record.digest
+
 
 @dataclass(frozen=True)
 class Visitor:

@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Select, bindparam, case, func, select
+from sqlalchemy import Connection, Select, bindparam, case, func, select
 
 from newsloom.records import Article
 from newsloom.records.changes import Cause
 from newsloom.store import articles, indexing, pages, schema
-from newsloom.store.adding import Added, add_article
+from newsloom.store.adding import Added, FetchedArticle, add_article
 from newsloom.store.alerts import Alerts
 from newsloom.store.archives import Archives
 from newsloom.store.article_rows import article_of
@@ -23,6 +23,7 @@ from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
 from newsloom.store.gaps import Gaps
+from newsloom.store.grouped_writes import write_first
 from newsloom.store.listed_hosts import ListedHosts
 from newsloom.store.migrations import migrate
 from newsloom.store.overview import Overview
@@ -166,22 +167,38 @@ class Store:
 
     def add_article(self, record: UrlRecord, article: Article, kept: Sequence[Document]) -> Added:
         """Stores the article, its HTML and the marks on its URLs in one transaction."""
-        with self.database.writing(record.site) as connection:
-            added = add_article(connection, self.pages, record, article, kept)
-            self.sites.note_article(connection, record.site, article.fetched_at, is_new=added.article is not None)
-        return added
+        return self.add_first_articles([FetchedArticle(record, article, kept)])[0]
+
+    def add_first_articles(self, fetched: Sequence[FetchedArticle]) -> list[Added]:
+        """Stores the first of one site's articles, and as many more as fit into its transaction."""
+        return write_first(self.database, fetched[0].record.site, fetched, self._add)
 
     def replace_reading(self, record: UrlRecord, article: Article) -> None:
         """Replaces an article with a better reading of the same pages, unless newer pages have come meanwhile."""
-        with self.database.writing(record.site) as connection:
-            page = pages.find_row(connection, record.key)
-            if page is None or page.article_id is None:
-                return
-            if articles.row_at(connection, page.article_id)["fetched_at"] > article.fetched_at:
-                return
-            articles.rewrite(connection, page.article_id, article, Cause.REREAD)
+        self.replace_readings([StoredArticle(record, article)])
+
+    def replace_readings(self, readings: Sequence[StoredArticle]) -> None:
+        """As `replace_reading`, for several articles of one site."""
+        while readings:
+            written = write_first(self.database, readings[0].record.site, readings, _replace_reading)
+            readings = readings[len(written) :]
+
+    def _add(self, connection: Connection, fetched: FetchedArticle) -> Added:
+        record, article, kept = fetched
+        added = add_article(connection, self.pages, record, article, kept)
+        self.sites.note_article(connection, record.site, article.fetched_at, is_new=added.article is not None)
+        return added
 
     def _with_records(self, query: Select[Any], **values: object) -> list[StoredArticle]:
         with self.database.reading() as connection:
             rows = connection.execute(query, values).all()
         return [StoredArticle(pages.record_of(row[: len(pages.COLUMNS)]), article_of(row._mapping)) for row in rows]
+
+
+def _replace_reading(connection: Connection, reading: StoredArticle) -> None:
+    page = pages.find_row(connection, reading.record.key)
+    if page is None or page.article_id is None:
+        return
+    if articles.row_at(connection, page.article_id)["fetched_at"] > reading.article.fetched_at:
+        return
+    articles.rewrite(connection, page.article_id, reading.article, Cause.REREAD)

@@ -26,6 +26,13 @@ from newsloom.urls import url_key
 _MIN_KEPT_SHARE = 0.8
 
 
+class FetchedArticle(NamedTuple):
+    record: UrlRecord
+    article: Article
+    kept: Sequence[Document]
+    """Its pages, as they were fetched."""
+
+
 class Added(NamedTuple):
     record: UrlRecord
     """What became of the URL."""

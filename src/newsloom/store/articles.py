@@ -29,7 +29,7 @@ def add(connection: Connection, article: Article, prints: Fingerprints) -> Artic
         # SQLite would give a dropped article's id again.
         row["id"] = last_id(connection) + 1
     row["id"] = connection.execute(_INSERT, row).scalar_one()
-    stored = article_of(row)
+    stored = replace(article_of(row | {"blocks": ()}), blocks=article.blocks)  # these come back as they are
     indexing.add(connection, row["id"], stored, prints)
     change_log.note(connection, row["id"], Cause.COLLECTED)
     return stored

@@ -6,8 +6,10 @@ number is a slot: the article's day, and its turn among that day's articles. `se
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Select, bindparam, column, select, table
 
@@ -34,6 +36,15 @@ _TAKE_SLOT = """
     SELECT coalesce(max(slot) + 1, :first), :key FROM search_slots WHERE slot BETWEEN :first AND :last
 """
 _FREE_SLOT = "DELETE FROM search_slots WHERE slot BETWEEN :first AND :last AND key = :key RETURNING slot"
+_CHANGE = "INSERT INTO search (search, rowid, terms) VALUES (?, ?, ?)"
+_HELD_CHANGES = "held changes to the search index"
+
+
+class _Change(NamedTuple):
+    command: str | None
+    """One of FTS5's, or None to add the row."""
+    slot: int
+    terms: str
 
 
 class SqliteIndex:
@@ -41,17 +52,32 @@ class SqliteIndex:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._info = connection.info
 
     def add(self, rows: list[tuple[int, str]]) -> None:
         """Each row is a key and its terms."""
-        slotted = [(self._take_slot(key), terms) for key, terms in rows]
-        self._connection.exec_driver_sql("INSERT INTO search (rowid, terms) VALUES (?, ?)", slotted)
+        self._change([_Change(None, self._take_slot(key), terms) for key, terms in rows])
 
     def remove(self, key: int, terms: str) -> None:
         slot = self._connection.exec_driver_sql(_FREE_SLOT, {"key": key, **_slots_of_day(key)}).scalar()
         if slot is not None:
-            sql = "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)"
-            self._connection.exec_driver_sql(sql, (slot, terms))
+            self._change([_Change("delete", slot, terms)])
+
+    @contextmanager
+    def changing_at_end(self) -> Iterator[None]:
+        """Holds the changes back, and makes them in a row and by slot.
+
+        FTS5 writes a new segment whenever another table's statement or a lower row comes between two changes. That,
+        and merging the segments, takes three times as long as the changes themselves.
+        """
+        held: list[_Change] = []
+        self._info[_HELD_CHANGES] = held
+        try:
+            yield
+        finally:
+            del self._info[_HELD_CHANGES]
+        if held:
+            self._change(sorted(held, key=lambda change: change.slot))
 
     def clear(self) -> None:
         self._connection.exec_driver_sql("INSERT INTO search (search) VALUES ('delete-all')")
@@ -68,6 +94,12 @@ class SqliteIndex:
                 day_start = found[-1] - found[-1] % KEYS_A_DAY
                 found += takewhile(lambda key: key >= day_start, chain.from_iterable(keys.partitions(count)))
         return sorted(found, reverse=True)[:count]
+
+    def _change(self, changes: list[_Change]) -> None:
+        if _HELD_CHANGES in self._info:
+            self._info[_HELD_CHANGES] += changes
+        else:
+            self._connection.exec_driver_sql(_CHANGE, changes)
 
     def _take_slot(self, key: int) -> int:
         slots = _slots_of_day(key)
