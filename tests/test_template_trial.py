@@ -7,10 +7,12 @@ from newsroom import redesigned_page, story, story_page
 
 import newsloom
 from newsloom import Template, clock
+from newsloom.extraction.by_network import draft_by_network
 from newsloom.maintenance.template_editing import TemplateEditor
 from newsloom.maintenance.template_health import why_in_doubt
 from newsloom.maintenance.template_repair import TemplateRepairer
 from newsloom.models import Models
+from newsloom.page import Page
 from newsloom.reasons import Reason
 from newsloom.store import Store
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
@@ -42,7 +44,7 @@ def crawl(store, numbers, page=story_page, *, may_learn=True):
         reading = repairer.verifier.read(document.parse(), Models(), document.fetched_at)
         record = UrlRecord(url_key(url), url, SITE, "", UrlKind.ARTICLE, NamedBy.LIST, state=State.STORED)
         store.add_article(record, reading.article, [document])
-        repairer.note_article(document, reading.fit, reading.comparison, is_new=True)
+        repairer.note_article(document, reading, is_new=True)
         if may_learn and repairer.is_due:
             repairer.learn_what_is_due()
     return [event.change for event in events]
@@ -148,7 +150,7 @@ def test_a_redesign_shows_from_three_misfits_and_may_alternate_or_be_undone(stor
 
 def test_a_new_layout_takes_only_the_pages_that_it_reads_better():
     def pages(page, numbers):
-        return [(Document(HOME, None, clock.now(), page(story(n)).encode()).parse(), None) for n in numbers]
+        return [draft_by_network(Page.parse(page(story(n)), HOME), Models(), None).draft for n in numbers]
 
     def layout(body):
         return Template.from_dict({"layouts": [{"body": body, "known_parts": []}]}).layouts[0]
@@ -176,9 +178,7 @@ def test_a_notice_that_appears_later_is_left_out_of_all_stories_and_kept_beside_
 
 def test_what_stories_share_of_their_own_is_no_notice():
     def notices(stories):
-        return closing_notices(
-            newsloom.Article.from_dict({"title": title, "body": "\n\n".join(body)}) for title, body in stories
-        )
+        return closing_notices((title, list(body)) for title, body in stories)
 
     shared = NOTICE.format(90)
     assert notices((story(n).title, (*story(n).paragraphs, shared)) for n in range(5)) == [shared]

@@ -183,8 +183,8 @@ class Recorder:
             self._summary.new += 1
         elif record.state is not State.DROPPED:
             self._summary.known += 1
-        if visit.kept and visit.fit and record.site == self._state.site.site:
-            self._state.repairer.note_article(visit.kept, visit.fit, visit.comparison, is_new=new is not None)
+        if visit.kept and visit.reading and record.site == self._state.site.site:
+            self._state.repairer.note_article(visit.kept, visit.reading, is_new=new is not None)
         return new
 
     def _follow_links(self, visit: Visit, links: FoundLinks) -> None:

@@ -33,7 +33,7 @@ from newsloom.reader.walls import wall_digest, why_redirected, why_walled
 from newsloom.reasons import Reason
 from newsloom.records import Article
 from newsloom.store.url_records import Document, NamedBy, State, UrlKind, UrlRecord
-from newsloom.templates.verify import Comparison, Fit
+from newsloom.templates.verify import TemplateReading
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,8 @@ class Visit:
     """The page that was fetched, if it is or may be an article."""
     rejected: Article | None = None
     """What was read of a page that is not news."""
-    fit: Fit | None = None
-    """How the site's template fitted the article."""
-    comparison: Comparison | None = None
+    reading: TemplateReading | None = None
+    """How the site's template did on the article."""
     was_rendered: bool = False
     hrefs: Hrefs | None = None
     """What the article links to."""
@@ -184,8 +183,7 @@ class Visitor:
             record,
             whole=whole,
             kept=fetched.document,
-            fit=fetched.reading.fit,
-            comparison=fetched.reading.comparison,
+            reading=fetched.reading,
             was_rendered=fetched.is_rendered,
             hrefs=Hrefs.of(fetched.page, fetched.url),
         )

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache
 
 from newsloom.errors import InputError
 from newsloom.extraction.classify import accept_as_news
 from newsloom.extraction.merge import merge
 from newsloom.models import Models
+from newsloom.page import Page
 from newsloom.records import Article
 from newsloom.store import Store
-from newsloom.store.url_records import Document
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
 from newsloom.templates.verify import read_with_template
@@ -73,10 +74,10 @@ def as_new_reading(pages: Sequence[Article], stored: Article) -> Article:
 
 
 def reread_with_template(
-    stored: Article, kept: Sequence[Document], template: Template, models: Models
+    stored: Article, pages: Sequence[tuple[Page, datetime]], template: Template, models: Models
 ) -> Article | None:
     """The article as the template reads its kept pages. None unless the template fits them all."""
-    readings = [read_with_template(each.parse(), template, models, each.fetched_at) for each in kept]
+    readings = [read_with_template(page, template, models, fetched_at) for page, fetched_at in pages]
     if not readings or not all(reading.fits for reading in readings):
         return None
     return as_new_reading([reading.article for reading in readings], stored)

@@ -156,7 +156,8 @@ def _with_template_evidence(store: Store, stored: StoredArticle, template: Templ
     if is_read_by_template(stored.article):
         return stored
     try:
-        again = reread_with_template(stored.article, store.pages.documents(stored.record.key), template, models)
+        kept = [(each.parse(), each.fetched_at) for each in store.pages.documents(stored.record.key)]
+        again = reread_with_template(stored.article, kept, template, models)
     except InputError:
         return stored
     if again is None or not has_same_content(again, stored.article):

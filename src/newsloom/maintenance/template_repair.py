@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from newsloom import clock
 from newsloom.errors import TemplateError
+from newsloom.extraction.by_network import NetworkReading, draft_by_network
 from newsloom.maintenance.reread import reread_with_template
 from newsloom.maintenance.template_trial import (
     MAX_SCANNED_ARTICLES,
@@ -19,17 +20,19 @@ from newsloom.maintenance.template_trial import (
 )
 from newsloom.messages import Message
 from newsloom.models import Models
+from newsloom.page import Page
 from newsloom.reasons import Reason
 from newsloom.records import Article
-from newsloom.store import Store
+from newsloom.store import Store, StoredArticle
 from newsloom.store.templates import Event, EventKind, Version
 from newsloom.store.url_records import Document
 from newsloom.templates.apply import apply_template, is_read_by_template
-from newsloom.templates.learn import MAX_PAGES, learn_from
-from newsloom.templates.learn.contest import DatedPages, Layouts, with_new_layouts
+from newsloom.templates.learn import MAX_PAGES, learn_from_readings
+from newsloom.templates.learn.contest import Layouts, with_new_layouts
+from newsloom.templates.lessons import Lesson
 from newsloom.templates.schema import Template
 from newsloom.templates.verifier import TemplateVerifier
-from newsloom.templates.verify import Comparison, Fit
+from newsloom.templates.verify import Comparison, Fit, TemplateReading
 from newsloom.urls import url_key
 
 log = logging.getLogger(__name__)
@@ -70,15 +73,19 @@ class TemplateRepairer:
         self._is_scan_due = False
         self._article_count = store.count_articles(site)
         self._misfit_count = 0
+        self._lessons: dict[tuple[str, datetime], Lesson] = {}
+        """By a page's URL and the time of its fetching. They spare the first learning a second run of the network."""
 
-    def note_article(self, document: Document, fit: Fit, comparison: Comparison | None = None, *, is_new: bool) -> None:
+    def note_article(self, document: Document, reading: TemplateReading, *, is_new: bool) -> None:
         """Counts an article that was stored, with how the template did on it."""
-        if comparison is not None:
-            self._note_comparison(comparison)
+        if reading.comparison is not None:
+            self._note_comparison(reading.comparison)
+        if reading.lesson and is_new and len(self._lessons) < MAX_PAGES:
+            self._lessons[document.url, document.fetched_at] = reading.lesson
         if is_new:
             self._article_count += 1
             self._is_scan_due |= self._has_had_layouts and _is_time_to_scan(self._article_count)
-        if self._has_had_layouts and fit in (Fit.MISFIT, Fit.CONTRADICTED) and not self._is_pinned:
+        if self._has_had_layouts and reading.fit in (Fit.MISFIT, Fit.CONTRADICTED) and not self._is_pinned:
             self._misfit_count = self._store.templates.add_misfit(self._site, document)
 
     @property
@@ -170,28 +177,37 @@ class TemplateRepairer:
     def learn(self, documents: Sequence[Document], occasion: Message, *, keep_layouts: bool) -> Event:
         """With `keep_layouts`, the old layouts stay beside the new ones: a redesign often spares the archive."""
         try:
-            pages = _parsed(documents)
-            layouts = learn_from(pages, self._models).layouts
+            pages = [document.parse() for document in documents]
+            readings = list(map(self._network_reading, documents, pages))
+            layouts = learn_from_readings(readings, self._models).layouts
             if keep_layouts and self.live and self.live.template.layouts:
-                layouts = self._among_old_layouts(layouts, self.live, pages)
+                layouts = self._among_old_layouts(layouts, self.live, readings)
         except TemplateError as error:
             event = self._note_failure(occasion, error.message)
         except Exception as error:  # a fault of ours on one odd site must not stop the collecting
             log.debug("learning a template for %s", self._site, exc_info=True)
             event = self._note_failure(occasion, Message(Reason.LEARNING_FAILED, error=type(error).__name__))
         else:
-            event = self._make_live(layouts, documents, occasion)
+            event = self._make_live(layouts, dict(zip(documents, pages, strict=True)), occasion)
+        self._lessons.clear()
         self._events.append(event)
         return event
 
-    def _among_old_layouts(self, new: Layouts, live: Version, pages: DatedPages) -> Layouts:
+    def _network_reading(self, document: Document, page: Page) -> NetworkReading:
+        if lesson := self._lessons.get((document.url, document.fetched_at)):
+            return lesson.on(page)
+        return draft_by_network(page, self._models, document.fetched_at)
+
+    def _among_old_layouts(self, new: Layouts, live: Version, readings: Sequence[NetworkReading]) -> Layouts:
         old = live.template.layouts
-        layouts = with_new_layouts(old, new, self._pages_read_by(live), pages, self._models)
+        new_drafts = [reading.draft for reading in readings]
+        old_drafts = [draft_by_network(page, self._models, at).draft for page, at in self._pages_read_by(live)]
+        layouts = with_new_layouts(old, new, old_drafts, new_drafts, self._models)
         if layouts == old:
             raise TemplateError(Reason.NO_BETTER_LAYOUT)
         return layouts
 
-    def _pages_read_by(self, live: Version) -> DatedPages:
+    def _pages_read_by(self, live: Version) -> list[tuple[Page, datetime]]:
         """A sample of the stored pages that the template fits. Those that taught it may still name the network."""
 
         def may_fit(article: Article) -> bool:
@@ -201,7 +217,7 @@ class TemplateRepairer:
         stored = [*self._store.recent_articles(self._site, MAX_PAGES), *self._store.last_stored(self._site, MAX_PAGES)]
         keys = list(dict.fromkeys(each.record.key for each in stored if may_fit(each.article)))
         spread = keys[:: len(keys) // _OLD_PAGES_TRIED + 1]
-        pages = _parsed([page for key in spread for page in self._store.pages.documents(key)[:1]])
+        pages = [(each.parse(), each.fetched_at) for key in spread for each in self._store.pages.documents(key)[:1]]
         return [(page, at) for page, at in pages if apply_template(page.source, live.template, self._models, at)]
 
     def _note_failure(self, occasion: Message, cause: Message) -> Event:
@@ -209,7 +225,7 @@ class TemplateRepairer:
         reason = Message(Reason.TEMPLATE_NOT_LEARNED, occasion=occasion, cause=cause)
         return self._store.templates.note(Event(self._site, clock.now(), EventKind.NOT_LEARNED, None, reason))
 
-    def _make_live(self, layouts: Layouts, documents: Sequence[Document], occasion: Message) -> Event:
+    def _make_live(self, layouts: Layouts, parsed: Mapping[Document, Page], occasion: Message) -> Event:
         self._load_live()
         if self.live and self.live.pinned:  # a user pinned one while this was learned
             reason = Message(Reason.TEMPLATE_IS_PINNED, version=self.live.version)
@@ -223,23 +239,20 @@ class TemplateRepairer:
         self._failures = 0
         self._has_had_layouts = True
         self._load_live()
-        for document in documents:
-            self._read_again(document, replace(template, version=event.version))
+        template = replace(template, version=event.version)
+        readings = [self._read_again(document, page, template) for document, page in parsed.items()]
+        self._store.replace_readings([reading for reading in readings if reading])
         return event
 
-    def _read_again(self, document: Document, template: Template) -> None:
+    def _read_again(self, document: Document, page: Page, template: Template) -> StoredArticle | None:
         """Only from the very pages that the article was stored from, and only if the template fits them all."""
         stored = self._store.article_at(url_key(document.url))
         kept = self._store.pages.documents(stored.record.key) if stored else []
         if stored is None or not kept or kept[0].fetched_at != document.fetched_at:
-            return
-        article = reread_with_template(stored.article, kept, template, self._models)
-        if article:
-            self._store.replace_reading(stored.record, article)
-
-
-def _parsed(documents: Sequence[Document]) -> DatedPages:
-    return [(each.parse(), each.fetched_at) for each in documents]
+            return None
+        pages = [(page if each == document else each.parse(), each.fetched_at) for each in kept]
+        article = reread_with_template(stored.article, pages, template, self._models)
+        return StoredArticle(stored.record, article) if article else None
 
 
 def _is_time_to_scan(article_count: int) -> bool:

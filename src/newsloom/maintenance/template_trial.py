@@ -48,7 +48,7 @@ def without_losers(template: Template) -> tuple[Template, list[Message]]:
 
 def with_new_notices(store: Store, site: str, template: Template) -> tuple[Template, list[str]]:
     """Leaves out the notices that are still in the articles that were stored last."""
-    notices = closing_notices(each.article for each in store.last_stored(site, MAX_SCANNED_ARTICLES))
+    notices = closing_notices(store.last_paragraphs(site, MAX_SCANNED_ARTICLES))
     refused = _rolled_back_notices(store, site)
     notices = [each for each in notices if not is_left_out(each, refused)]
     layouts = []

@@ -18,7 +18,7 @@ from newsloom.store import articles, indexing, pages, schema
 from newsloom.store.adding import Added, FetchedArticle, add_article
 from newsloom.store.alerts import Alerts
 from newsloom.store.archives import Archives
-from newsloom.store.article_rows import article_of
+from newsloom.store.article_rows import article_of, paragraphs_of
 from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
@@ -156,6 +156,13 @@ class Store:
         """The one that was stored last is the first."""
         ids = select(_ARTICLE.id).where(_ARTICLE.site == site).order_by(_ARTICLE.id.desc()).limit(limit)
         return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(_ARTICLE.id.desc()))
+
+    def last_paragraphs(self, site: str, limit: int) -> list[tuple[str | None, list[str]]]:
+        """The headline and the paragraphs of each of `last_stored`, in a fifth of its time."""
+        query = select(_ARTICLE.title, _ARTICLE.blocks).where(_ARTICLE.site == site)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.order_by(_ARTICLE.id.desc()).limit(limit))
+            return [(title, paragraphs_of(blocks)) for title, blocks in rows]
 
     def articles_near(self, stored: StoredArticle, limit: int) -> list[StoredArticle]:
         """The site's other articles that were stored nearest before and after this one."""

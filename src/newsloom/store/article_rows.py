@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from newsloom.records import Article, Block, Embed, Evidence, Kind
+from newsloom.records import Article, Block, BlockKind, Embed, Evidence, Kind
 
 # These columns hold the attribute of the same name as it is.
 _PLAIN_COLUMNS = (
@@ -62,6 +62,11 @@ def article_of(row: Mapping[Any, Any]) -> Article:
         kind=Kind.NEWS,
         evidence={name: Evidence.from_dict(evidence) for name, evidence in row["evidence"].items()},
     )
+
+
+def paragraphs_of(blocks: list[dict[str, Any]]) -> list[str]:
+    """From the value of the `blocks` column."""
+    return [block.get("text", "") for block in blocks if block["kind"] == BlockKind.PARAGRAPH]
 
 
 def row_to_json(row: Mapping[Any, Any]) -> dict[str, Any]:

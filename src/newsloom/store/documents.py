@@ -11,6 +11,8 @@ from newsloom.store.url_records import HOLDS_ARTICLE, Document, State
 
 _DELETE = delete(documents).where(documents.c.page_id == bindparam("page"))
 _INSERT = insert(documents)
+_IN_ORDER = select(documents).join(pages).order_by(documents.c.page_id, documents.c.position)
+_OF_URL = _IN_ORDER.where(pages.c.key == bindparam("key"))
 
 
 def save(connection: Connection, page_id: int, kept: Sequence[Document]) -> None:
@@ -21,7 +23,7 @@ def save(connection: Connection, page_id: int, kept: Sequence[Document]) -> None
 
 
 def of_url(connection: Connection, key: str) -> list[Document]:
-    return _select(connection, pages.c.key == key)
+    return list(map(Document.from_row, connection.execute(_OF_URL, {"key": key})))
 
 
 def of_article(connection: Connection, article_id: int | None) -> list[Document]:
@@ -34,5 +36,4 @@ def of_article(connection: Connection, article_id: int | None) -> list[Document]
 
 
 def _select(connection: Connection, condition: ColumnElement[bool]) -> list[Document]:
-    query = select(documents).join(pages).where(condition).order_by(documents.c.page_id, documents.c.position)
-    return list(map(Document.from_row, connection.execute(query)))
+    return list(map(Document.from_row, connection.execute(_IN_ORDER.where(condition))))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from newsloom.extraction.by_network import read_article
+from newsloom.extraction.by_network import draft_by_network, finish_reading
 from newsloom.models import Models
 from newsloom.page import Page
 from newsloom.records import Kind
+from newsloom.templates.lessons import Lesson
 from newsloom.templates.schema import Template
 from newsloom.templates.tally import Outcome
 from newsloom.templates.verify import Fit, TemplateReading, read_with_template
@@ -28,7 +29,8 @@ class TemplateVerifier:
     def read(self, page: Page, models: Models, fetched_at: datetime) -> TemplateReading:
         """Reads the site's next page. With no template, every page is a misfit that the network reads."""
         if self.template is None:
-            return TemplateReading(read_article(page, models, fetched_at), Fit.MISFIT)
+            by_network = draft_by_network(page, models, fetched_at)
+            return TemplateReading(finish_reading(by_network, models), Fit.MISFIT, lesson=Lesson.of(by_network, page))
         reading = read_with_template(page, self.template, models, fetched_at, compare=self._pages_to_compare > 0)
         has_lost = reading.comparison is not None and Outcome.LOST in reading.comparison.outcomes.values()
         if (has_lost or reading.fit is Fit.CONTRADICTED) and reading.article.kind is Kind.NEWS:

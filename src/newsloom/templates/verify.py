@@ -18,6 +18,7 @@ from newsloom.templates.apply import LayoutReading, apply_template
 from newsloom.templates.corrections import corrected
 from newsloom.templates.doubts import may_go_on, may_lack_field
 from newsloom.templates.judge import is_misread, judge
+from newsloom.templates.lessons import Lesson
 from newsloom.templates.schema import Corrections, Template
 from newsloom.templates.tally import Outcome
 
@@ -55,6 +56,8 @@ class TemplateReading:
     article: Article
     fit: Fit
     comparison: Comparison | None = None
+    lesson: Lesson | None = None
+    """Set while the site has no template."""
 
     @property
     def fits(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from newsloom.errors import InputError, TemplateError
-from newsloom.extraction.by_network import draft_by_network
+from newsloom.extraction.by_network import NetworkReading, draft_by_network
 from newsloom.extraction.selection import FIELDS
 from newsloom.models import Models
 from newsloom.page import Page
@@ -19,7 +19,7 @@ from newsloom.templates.learn.fields import learn_field
 from newsloom.templates.learn.paths import LayoutPaths, SiteMarks
 from newsloom.templates.learn.trial import read_by_layout, try_layout, with_enough_context
 from newsloom.templates.schema import FACT_MARK, Layout, Template
-from newsloom.urls import parse_user_url, site_of
+from newsloom.urls import parse_user_url
 
 MIN_PAGES = 10
 """For one layout. Fewer do not show what recurs, once some are held out."""
@@ -53,7 +53,12 @@ def learn_template(pages: Iterable[tuple[bytes | str, str | None]], *, models: s
 
 def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) -> Template:
     """Learns from parsed pages, each with the time at which it was fetched."""
-    examples = _distinct_articles(pages, models)
+    return learn_from_readings([draft_by_network(page, models, fetched_at) for page, fetched_at in pages], models)
+
+
+def learn_from_readings(readings: Sequence[NetworkReading], models: Models) -> Template:
+    """Learns from pages that the network has read."""
+    examples = _distinct_articles(readings)
     if len(examples) < MIN_PAGES:
         raise TemplateError(
             "a template needs at least {min_pages} different stories, and there are {count}",
@@ -65,17 +70,16 @@ def learn_from(pages: Sequence[tuple[Page, datetime | None]], models: Models) ->
         raise TemplateError(
             "no layout was found that holds on {min_pages} or more of the {count} pages",
             min_pages=MIN_PAGES,
-            count=len(pages),
+            count=len(readings),
         )
-    sites = {site_of(page.source.url) for page, _ in pages if page.source.url}
+    sites = {reading.draft.article.site for reading in readings} - {None}
     return Template(tuple(layouts), sites.pop() if len(sites) == 1 else None)
 
 
-def _distinct_articles(pages: Sequence[tuple[Page, datetime | None]], models: Models) -> list[Example]:
+def _distinct_articles(readings: Sequence[NetworkReading]) -> list[Example]:
     """The same article twice would pass for text that recurs."""
     examples = {}
-    for page, fetched_at in pages:
-        reading = draft_by_network(page, models, fetched_at)
+    for reading in readings:
         if reading.article_probability >= _MIN_ARTICLE_PROBABILITY:
             article = reading.draft.article
             examples[article.title, article.body] = Example(reading.draft)

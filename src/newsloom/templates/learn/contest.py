@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from newsloom.extraction.assemble import Draft
-from newsloom.extraction.by_network import draft_by_network
 from newsloom.models import Models
-from newsloom.page import Page
 from newsloom.templates.apply import apply_template
 from newsloom.templates.judge import judge
 from newsloom.templates.schema import Layout, Template
@@ -23,15 +20,12 @@ _COSTS = {Outcome.AGREED: 0, Outcome.DIFFERED: 0.05, Outcome.FILLED_IN: 0.5, Out
 _MISFIT_COST = 0.5
 
 Layouts = tuple[Layout, ...]
-DatedPages = Sequence[tuple[Page, datetime | None]]
 
 
 def with_new_layouts(
-    old: Layouts, new: Layouts, old_pages: DatedPages, new_pages: DatedPages, models: Models
+    old: Layouts, new: Layouts, old_drafts: Sequence[Draft], new_drafts: Sequence[Draft], models: Models
 ) -> Layouts:
     """A new layout goes first only if that reads its pages better than in reserve, and no old page suffers by it."""
-    old_drafts = [draft_by_network(page, models, at).draft for page, at in old_pages]
-    new_drafts = [draft_by_network(page, models, at).draft for page, at in new_pages]
     best = old
     for layout in new:
         old_cost = _cost(best, old_drafts, models)

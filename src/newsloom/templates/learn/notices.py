@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
-from newsloom.records import Article, BlockKind
 from newsloom.text.similarity import containment
 from newsloom.text.tokens import words_of
 
@@ -23,7 +22,11 @@ _MIN_SHARED_TEXT = 0.7
 _MIN_CLOSING_SHARE = 0.9
 
 
-def closing_notices(articles: Iterable[Article]) -> list[str]:
+Paragraphs = tuple[str | None, list[str]]
+"""An article's headline and paragraphs."""
+
+
+def closing_notices(articles: Iterable[Paragraphs]) -> list[str]:
     """Patterns for `leave_out_text`: the paragraphs that close many articles, and stand nowhere else in them."""
     closing: dict[str, list[str]] = defaultdict(list)
     elsewhere: dict[str, int] = defaultdict(int)
@@ -50,15 +53,14 @@ def pattern_of(texts: Sequence[str]) -> str:
     return f"{texts[0][: len(shared)]}*"
 
 
-def _paragraphs_of_distinct(articles: Iterable[Article]) -> list[list[str]]:
+def _paragraphs_of_distinct(articles: Iterable[Paragraphs]) -> list[list[str]]:
     """Updates of one report share their headline or their opening, and count once."""
     seen: set[str | None] = set()
     found = []
-    for article in articles:
-        texts = [block.text for block in article.blocks if block.kind is BlockKind.PARAGRAPH]
-        if texts and seen.isdisjoint([article.title, texts[0]]):
+    for title, texts in articles:
+        if texts and seen.isdisjoint([title, texts[0]]):
             found.append(texts)
-            seen.update([article.title or "", texts[0]])
+            seen.update([title or "", texts[0]])
     return found
 
 
