@@ -9,6 +9,9 @@ from loopback import needs_browser
 from newsroom import frame, list_markup, list_page, shell, story, story_markup, story_page
 
 import newsloom
+from newsloom.api.collection import collect_sites
+from newsloom.crawl.options import CrawlOptions, CrawlSummary
+from newsloom.defaults import Render
 from newsloom.fetch import browser
 from newsloom.reasons import Reason
 from newsloom.store import Store
@@ -118,6 +121,46 @@ def test_a_list_that_was_read_without_a_browser_is_unfinished_until_there_is_one
 
     assert collected() == titles(STORIES[4:])
     assert unfinished_lists() == []
+
+
+@needs_browser
+def test_a_list_that_was_read_with_rendering_off_is_loaded_by_a_later_run(site):
+    site.pages["/"] = frame("News", list_markup("News", STORIES[:4]) + BUTTON)
+    site.has_etags = True
+    collect_sites([CrawlSummary(f"{HOME}/")], "news.db", CrawlOptions(0, render=Render.NEVER, is_watched=True))
+    assert unfinished_lists() == [Reason.LIST_NOT_LOADED]
+
+    collect_sites([CrawlSummary(f"{HOME}/")], "news.db", CrawlOptions(0, is_watched=True))
+    assert unfinished_lists() == []
+    with Store("news.db") as store:
+        assert titles(store.articles()) == titles(STORIES)
+
+
+def test_without_a_browser_every_list_that_loads_more_is_unfinished(site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright.async_api", None)
+    sections = ["local", "business", "sport", "culture", "world", "science", "health", "travel"]
+    site.pages["/"] = list_page("News", STORIES[:4], sections=sections)
+    site.pages |= {f"/{name}/": frame(name, list_markup(name, STORIES[4:8]) + BUTTON) for name in sections}
+    collected()
+    assert unfinished_lists() == [Reason.LIST_NOT_LOADED] * len(sections)
+
+
+@needs_browser
+def test_a_sites_rendered_pages_share_its_static_files(site):
+    answers = {
+        "/app.js": {},
+        "/fresh.js": {"Cache-Control": "no-cache"},
+        "/brief.js": {"Cache-Control": "max-age=0"},
+        "/by-page.js": {"Vary": "Accept-Encoding, Referer"},
+        "/data.php": {},
+    }
+    scripts = "".join(f'<script src="{path}"></script>' for path in answers)
+    site.pages |= {path: (200, headers, "var loaded = 1") for path, headers in answers.items()}
+    site.pages["/"] = list_page("News", STORIES[:4], head=scripts)
+    site.pages |= {each.path: story_page(each).replace("</head>", f"{scripts}</head>") for each in STORIES[:4]}
+
+    assert len(list(newsloom.collect(HOME, "news.db", delay=0, render="always", limit=1))) == 1
+    assert [site.paths.count(path) for path in answers] == [1, 2, 2, 2, 2]
 
 
 @needs_browser

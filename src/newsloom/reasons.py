@@ -88,6 +88,7 @@ class Reason(Enum):
 
     # A list was read.
     LIST_NOT_LOADED = "its further entries could not be loaded: {cause}"
+    RENDERING_IS_OFF = "rendering is set to never"
     LIST_CUT_OFF = "it was still loading further entries when the browser had to stop"
     NO_ARTICLE_LINKS = "it links to no story"
     NO_MORE_ARTICLE_LINKS = "it no longer links to any story"

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 from newsloom import clock
 from newsloom.errors import FetchError, InputError
+from newsloom.fetch.assets import AssetCache
 from newsloom.fetch.hosts import MAX_WAIT_SECONDS, Host, Hosts, Pause
 from newsloom.fetch.redirects import Send, follow_redirects
 from newsloom.fetch.response import Response
@@ -53,6 +54,7 @@ def check_delay(seconds: float) -> None:
 class Client:
     def __init__(self, transport: Transport, delay_seconds: float, hosts: Hosts) -> None:
         self.transport = transport
+        self.assets = AssetCache()
         self._delay_seconds = delay_seconds
         self._hosts = hosts
         self._asked: WeakValueDictionary[str, Host] = WeakValueDictionary()

@@ -6,6 +6,7 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from playwright.async_api import Error, Page, Request, Route
 from playwright.async_api import TimeoutError as NotSettledError
@@ -22,6 +23,7 @@ _DATA_TYPES = frozenset({"script", "xhr", "fetch"})
 _LIST_TYPES = _DATA_TYPES | {"stylesheet"}
 # An image's size helps to tell whether it belongs to an article.
 _ARTICLE_TYPES = _LIST_TYPES | {"image"}
+_ASSET_TYPES = frozenset({"script", "stylesheet", "image"})
 _MAX_REQUESTS = 300
 # A batch of entries takes one request, and perhaps a few for counters.
 _MAX_REQUESTS_FOR_MORE = 10
@@ -95,7 +97,10 @@ class Tab:
         self._requests_left -= 1
         self._requests_under_way += 1
         try:
-            answer = await self._fetch(request)
+            if request.resource_type in _ASSET_TYPES and not self._is_loading_more:
+                answer = await self._client.assets.get(request.url, partial(self._fetch, request))
+            else:
+                answer = await self._fetch(request)
             headers = {name: answer.headers[name] for name in _PASSED_BACK if name in answer.headers}
             await route.fulfill(status=answer.status, headers=headers, body=answer.body)
         except FetchError:

@@ -176,21 +176,24 @@ class Reader:
         need = await self._compute(lambda: need_of(plain, as_list=as_list, is_rendered_site=is_rendered_site))
         if self.render is Render.ALWAYS:
             return await self._rendered(response, as_list, are_known)
-        if need is None or self.render is Render.NEVER:
+        if need is None:
             return plain
         if need is Need.MORE and are_known and not is_rendered_site and await are_known(article_urls(plain)):
             return plain
+        if self.render is Render.NEVER:
+            return _without_browser(plain, need, Message(Reason.RENDERING_IS_OFF))
         if not self.render_stats.is_worth_trying(plain.url, as_list=as_list):
-            return plain
+            return _without_browser(plain, need, self.render_stats.last_failure)
         try:
             rendered = await self._rendered(response, as_list, are_known)
         except (FetchError, MissingExtraError) as error:
             if need is Need.CONTENT:
                 raise
-            why_unfinished = Message(Reason.LIST_NOT_LOADED, cause=error.message)
-            log.warning("%s: %s", plain.url, why_unfinished)
+            plain = _without_browser(plain, need, error.message)
+            log.warning("%s: %s", plain.url, plain.why_unfinished)
             self.render_stats.learn(plain.url, as_list=as_list, has_paid=False)
-            return replace(plain, why_unfinished=why_unfinished)
+            self.render_stats.last_failure = error.message
+            return plain
         if isinstance(rendered, Navigation):
             return rendered if need is Need.CONTENT else plain
         page = rendered
@@ -234,6 +237,13 @@ class Reader:
         document = Document(url, response.content_type, response.fetched_at, response.body)
         verifier = self.verifier if site_of(url) == self.site else TemplateVerifier()
         return FetchedPage(document, self.models, verifier, None if is_rendered else response)
+
+
+def _without_browser(plain: FetchedPage, need: Need, cause: Message | None) -> FetchedPage:
+    """If there is a cause for which a list was not loaded, it is marked, so that a later run loads all of it."""
+    if need is Need.MORE and cause:
+        return replace(plain, why_unfinished=Message(Reason.LIST_NOT_LOADED, cause=cause))
+    return plain
 
 
 @asynccontextmanager

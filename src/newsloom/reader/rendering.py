@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from newsloom.extraction.classify import is_likely_article, links_to_articles
 from newsloom.extraction.links import group_links
+from newsloom.messages import Message
 from newsloom.reader.fetched_page import FetchedPage
 from newsloom.reader.shells import has_empty_box, has_empty_mount, has_scripts, is_shell, offers_more
 from newsloom.records import Kind
@@ -86,6 +87,8 @@ class RenderStats:
     """Where rendering has only ever been in vain, for a URL pattern or a whole site, just a sample is rendered."""
 
     def __init__(self) -> None:
+        self.last_failure: Message | None = None
+        """Why the browser last failed on a list. Lists that are passed over after that may well have more entries."""
         self._paid: set[_Group] = set()
         self._vain: Counter[_Group] = Counter()
         self._passed_over: Counter[_Group] = Counter()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from newsloom.fetch.client import Conditions
 from newsloom.fetch.response import Response
+from newsloom.reasons import Reason
 from newsloom.store.url_records import UrlRecord
 
 
@@ -17,10 +18,13 @@ def with_validators(record: UrlRecord, response: Response | None) -> UrlRecord:
 
 
 def conditional_headers(record: UrlRecord | None) -> dict[str, str]:
+    # A list whose further entries are missing must be read again, though it be unchanged.
+    if record is None or record.has_reason(Reason.LIST_NOT_LOADED):
+        return {}
     headers = {}
-    if record and record.etag:
+    if record.etag:
         headers["If-None-Match"] = record.etag
-    if record and record.last_modified:
+    if record.last_modified:
         headers["If-Modified-Since"] = record.last_modified
     return headers
 
