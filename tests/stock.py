@@ -7,6 +7,7 @@ from newsroom import NEWEST
 
 from newsloom.records import Article, Block, BlockKind, Kind, Picture
 from newsloom.store import Store
+from newsloom.store.adding import FetchedArticle
 from newsloom.store.url_records import Document, NamedBy, UrlKind, UrlRecord
 from newsloom.urls import url_key
 
@@ -27,11 +28,13 @@ def hostile(number=90):
     return story.with_blocks([*story.blocks, Block(BlockKind.PICTURE, picture=picture), Block(BlockKind.CODE, HOSTILE)])
 
 
+def fetched(each):
+    html = f"<title>{escape(each.title)}</title><h1>{escape(each.title)}</h1><p>{escape(each.body)}".encode()
+    record = UrlRecord(url_key(each.url), each.url, each.site, each.site, UrlKind.ARTICLE, NamedBy.LIST, day=each.day)
+    return FetchedArticle(record, each, [Document(each.url, "text/html", each.fetched_at, html)])
+
+
 def put(db, articles):
     with Store(db, create=True) as store:
         for each in articles:
-            html = f"<title>{escape(each.title)}</title><h1>{escape(each.title)}</h1><p>{escape(each.body)}".encode()
-            entry = UrlRecord(
-                url_key(each.url), each.url, each.site, each.site, UrlKind.ARTICLE, NamedBy.LIST, day=each.day
-            )
-            store.add_article(entry, each, [Document(each.url, "text/html", each.fetched_at, html)])
+            store.add_article(*fetched(each))

@@ -228,6 +228,13 @@ def test_an_undated_notice_that_an_atom_entry_names_with_only_its_update_time(pr
     assert bodies().keys() == bodies_of(notices).keys()
 
 
+def test_a_caller_that_stops_has_seen_every_story_that_was_stored(proxy):
+    show(proxy, [story(number) for number in range(12)])
+    with closing(newsloom.collect(HOME, DB, delay=0)) as collected:
+        seen = [next(collected).url.removeprefix(HOME) for _ in range(3)]
+    assert list(bodies()) == seen
+
+
 def test_a_page_that_the_database_refuses_fails_alone(proxy, monkeypatch):
     stories = [story(number) for number in range(4)]
     show(proxy, stories)

@@ -1,12 +1,14 @@
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from random import Random
 
 import pytest
-from stock import article, put
+from stock import article, fetched, put
 
 import newsloom
-from newsloom.store import Store
+from newsloom.store import Store, StoredArticle
 from newsloom.store.search.finder import Count
 from newsloom.store.search.query import Query
 
@@ -134,6 +136,20 @@ def test_pages_follow_the_clock_within_a_day(db):
         rest = store.finder.page(Query.typed("tide"), 9, first.next)
 
     assert [hours[hit.id - 1] for hit in first.hits + rest.hits] == [9, 7, 5, 3, 2, 1]
+
+
+def test_the_index_follows_several_changes_to_one_story_in_one_transaction(monkeypatch):
+    monkeypatch.setattr("newsloom.store.grouped_writes._MAX_TRANSACTION_SECONDS", 60)
+    first, second = (fetched(article(n, f"Tide {n}", "High water", published="2024-03-05")) for n in (1, 2))
+    with Store("news.db", create=True) as store:
+        assert len(store.add_first_articles([second, first])) == 2
+        readings = [article(1, "Tide 1", body, published="2024-03-05") for body in ("Slack water", "Low water")]
+        store.replace_readings([StoredArticle(first.record, each) for each in readings])
+
+    with closing(sqlite3.connect("news.db")) as connection:
+        count = "SELECT count(*) FROM search WHERE search MATCH ?"
+        found = [connection.execute(count, [f"t{word}"]).fetchone()[0] for word in ("high", "slack", "low", "water")]
+    assert found == [1, 0, 1, 2]
 
 
 def test_a_full_day_is_refused_and_harms_no_other(monkeypatch):

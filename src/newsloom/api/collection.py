@@ -19,7 +19,7 @@ from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_site
 from newsloom.defaults import DB, DELAY_SECONDS, Render
 from newsloom.errors import CollectError, InputError
-from newsloom.fetch.headers import SiteHeaders, checked_headers
+from newsloom.fetch.headers import SiteHeaders, check_one_site, checked_headers
 from newsloom.fetch.robots import RobotsCache
 from newsloom.maintenance.alerts.background import delivering_alerts
 from newsloom.reader.reader import SharedResources, open_reader, open_shared
@@ -129,11 +129,10 @@ async def _collecting(
     headers: Mapping[str, str] | None,
     emit: Emit | None,
 ) -> None:
+    check_one_site(headers, (summary.url for summary in summaries))
     by_site: dict[str, list[CrawlSummary]] = {}
     for summary in summaries:
         by_site.setdefault(site_of(summary.url), []).append(summary)
-    if headers and len(by_site) > 1:
-        raise InputError("headers and cookies are for one site; collect that site by itself")
     pending = iter(by_site.values())
 
     async def collect_pending(shared: SharedResources, store: Store) -> None:

@@ -11,13 +11,13 @@ from newsloom.api.blocking import results_of
 from newsloom.crawl.options import CrawlOptions, CrawlSummary
 from newsloom.crawl.start import crawl_again
 from newsloom.errors import InputError
-from newsloom.fetch.headers import SiteHeaders
+from newsloom.fetch.headers import SiteHeaders, check_one_site
 from newsloom.listed.turns import take_listed_turn, writing_limit
 from newsloom.maintenance.alerts.background import delivering_alerts
-from newsloom.maintenance.review import find_record
+from newsloom.maintenance.retrying import ask_for_url
 from newsloom.reader.reader import open_reader, open_shared
 from newsloom.store import Store
-from newsloom.store.url_records import NamedBy, State, UrlRecord
+from newsloom.store.url_records import State, UrlRecord
 from newsloom.urls import is_home, site_of
 
 
@@ -40,13 +40,7 @@ def ask_again(store: Store, url: str, *, all_lists: bool = False) -> list[UrlRec
         records = store.pages.ask_again(site, clock.now(), all_lists=all_lists)
         records += store.pages.all(site=site, state=State.WAITING)
     else:
-        record = find_record(store, url)
-        if record is None:
-            raise InputError("{url} has not been met; 'newsloom pages' lists the addresses that have", url=url)
-        is_dropped_by_user = record.state is State.DROPPED and record.named_by is NamedBy.REVIEW
-        records = [] if is_dropped_by_user else store.pages.ask_again(record.site, clock.now(), [record.key])
-        if not records:
-            raise InputError("{url} was dropped by a user; 'newsloom restore' undoes that", url=url)
+        records = [ask_for_url(store, url)]
     store.watched.change(list({record.start for record in records}), due_at=clock.now())
     return records
 
@@ -55,8 +49,7 @@ def retry(
     store: Store, urls: Sequence[str], options: CrawlOptions, headers: Mapping[str, str], *, all_lists: bool = False
 ) -> Iterator[Retried]:
     """Asks again for the URLs, and fetches those that no worker will. `headers` go to the first URL's host alone."""
-    if headers and len(set(map(site_of, urls))) > 1:
-        raise InputError("headers and cookies are for one site; collect that site by itself")
+    check_one_site(headers, urls)
     by_start: dict[tuple[str, str], dict[str, UrlRecord]] = defaultdict(dict)
     for url in urls:
         for record in ask_again(store, url, all_lists=all_lists):

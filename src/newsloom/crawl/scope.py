@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsloom.urls import host_of, is_home, site_of
+from newsloom.urls.files import is_file_url
 from newsloom.urls.keys import loose_key
 
 # Broken relative links make paths that grow for ever, and facets make queries that do. Real lists stay below these.
@@ -16,10 +17,6 @@ _MAX_REPEATS = 2
 _MAX_PARAMETERS = 8
 # Fewer than this below a section's URL may be chance, unless they are a quarter of the page's articles.
 _MIN_OWN_ARTICLES = 3
-_FILE = re.compile(
-    r"\.(?:jpe?g|png|gif|webp|svg|ico|pdf|docx?|xlsx?|pptx?|zip|rar|7z|gz|exe|apk|dmg|mp[34]|m4a|mov|flv|swf|css|js|ics)$",
-    re.IGNORECASE,
-)
 _PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
 
 
@@ -50,7 +47,7 @@ class Scope:
     def has_article(self, url: str) -> bool:
         """An article's links are not followed, so however odd its URL is, it leads into no trap."""
         is_on_site = self.takes_any_site or site_of(url) == self.site
-        return is_on_site and not _FILE.search(url.partition("?")[0])
+        return is_on_site and not is_file_url(url)
 
     def has_page(self, url: str) -> bool:
         return site_of(url) == self.site and self.has_article(url) and not _is_trap(url)

@@ -14,6 +14,7 @@ from newsloom.page.metadata import Topic
 from newsloom.page.tags import TagRole
 from newsloom.records import Links
 from newsloom.urls import has_page_number, is_later_page, origin_of, page_step, resolve, site_of
+from newsloom.urls.files import is_file_url
 from newsloom.urls.lists import PageUrls
 
 # Chosen by cross-validation over sites.
@@ -27,13 +28,6 @@ _MIN_RIVAL_PAGE_PROBABILITY = 0.7
 _DECLARED_PAGE_PROBABILITY = 0.8
 # A pager says "Go to the next page" at most.
 _MAX_PAGER_WORDS = 6
-_FILE_TYPES = (
-    "jpg jpeg png gif webp avif heic bmp tif tiff svg ico",
-    "mp3 m4a wav ogg flac wma mp4 m4v mov avi mkv webm wmv flv swf m3u8",
-    "pdf doc docx xls xlsx ppt pptx odt ods odp rtf wps csv epub ics",
-    "zip rar 7z gz tgz bz2 xz tar exe msi apk dmg iso css js",
-)
-_FILE_EXTENSIONS = frozenset(extension for extensions in _FILE_TYPES for extension in extensions.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,12 +80,6 @@ def is_one_number_on(url: str, other: str) -> bool:
     """Whether the URLs differ only in one number, which is higher by one in `other`."""
     urls = PageUrls.following(url.rstrip("/"), other.rstrip("/"))
     return urls is not None and urls.step == 1
-
-
-def is_file_url(url: str) -> bool:
-    """Whether the URL's path names an image, a recording, a document, an archive or a program, and so no page."""
-    extension = url.partition("?")[0].rpartition(".")[2]
-    return extension.lower() in _FILE_EXTENSIONS
 
 
 def group_links(url: str, links: list[Link]) -> Links:

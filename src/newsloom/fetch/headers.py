@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from newsloom.errors import InputError
-from newsloom.urls import origin_of
+from newsloom.urls import origin_of, site_of
 
 _NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _OWN = {"Host", "Content-Length", "Transfer-Encoding", "Connection", "Accept-Encoding"}
@@ -26,6 +26,12 @@ class SiteHeaders:
         if is_own_host and scheme in {own_scheme, "https"}:
             return self.headers
         return {}
+
+
+def check_one_site(headers: Mapping[str, str] | None, urls: Iterable[str]) -> None:
+    """What a user sets for one site, such as a subscriber's cookie, must never go to another."""
+    if headers and len(set(map(site_of, urls))) > 1:
+        raise InputError("headers and cookies are for one site; give that site by itself")
 
 
 def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:

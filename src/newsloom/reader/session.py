@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
-from newsloom.errors import FetchError, InputError
-from newsloom.fetch.headers import SiteHeaders
+from newsloom.errors import FetchError
+from newsloom.fetch.headers import SiteHeaders, check_one_site
 from newsloom.fetch.images import MAX_BYTES, with_measured_images
 from newsloom.reader.reader import Reader, open_reader, open_shared
 from newsloom.records import Article
@@ -32,7 +32,7 @@ class Session:
         self._pictures = pictures
         self._headers = headers
         self._shared = self._runner.run(self._open.enter_async_context(open_shared(models)))
-        self._site: str | None = None
+        self._first_url: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -43,9 +43,8 @@ class Session:
 
     def article_at(self, url: str, template: Template | None) -> Article:
         url = parse_start_url(url)
-        self._site = self._site or site_of(url)
-        if self._headers and site_of(url) != self._site:
-            raise InputError("headers and cookies are for one site; read this address by itself")
+        self._first_url = self._first_url or url
+        check_one_site(self._headers, [self._first_url, url])
 
         async def read() -> Article:
             async with self._reader(SiteHeaders(url, self._headers)) as reader:

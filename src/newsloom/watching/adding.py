@@ -10,6 +10,7 @@ from newsloom import clock
 from newsloom.defaults import DELAY_SECONDS
 from newsloom.errors import InputError
 from newsloom.fetch.guard import is_private_spelling
+from newsloom.fetch.headers import check_one_site
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
 from newsloom.urls import host_of, origin_of, site_of, url_key
@@ -65,8 +66,7 @@ def add_site(store: Store, url: str, settings: Settings, caller: Caller) -> Watc
 def add_sites(store: Store, listed: SiteList, settings: Settings, caller: Caller) -> Additions:
     """A row's own settings outweigh `settings`. A URL that is or was watched keeps those that neither gives."""
     by_key = {url_key(each.url): each for each in listed.sites}
-    if settings.get("headers") and len({site_of(each.url) for each in by_key.values()}) > 1:
-        raise InputError("headers and cookies are for one site; add that site by itself")
+    check_one_site(settings.get("headers"), (each.url for each in by_key.values()))
     watch_list = _WatchList(store.watched.all(with_removed=True))
     added = Additions(refusals=list(listed.refusals))
     changes = []

@@ -7,7 +7,7 @@ from typing import Any
 
 from newsloom import clock
 from newsloom.errors import InputError, NotFoundError
-from newsloom.maintenance.review import find_record
+from newsloom.maintenance.retrying import ask_for_url
 from newsloom.store import Store
 from newsloom.store.watched import WatchedUrl
 from newsloom.urls import parse_start_url, site_of, url_key
@@ -99,13 +99,10 @@ def retry(store: Store, site: str, address: str | None = None) -> int:
     active = [url for url in urls if not url.paused]
     if not active:
         raise InputError("{site} is paused; resume it first", site=site)
-    keys = None
     if address:
-        record = find_record(store, parse_start_url(address))
-        if record is None or record.site != urls[0].site:
-            raise NotFoundError("{url} has not been met; 'newsloom pages' lists the addresses that have", url=address)
-        keys = [record.key]
-    records = store.pages.ask_again(urls[0].site, clock.now(), keys)
+        records = [ask_for_url(store, parse_start_url(address), urls[0].site)]
+    else:
+        records = store.pages.ask_again(urls[0].site, clock.now())
     # No worker would come for those that were met by a single run, or from an address that is no longer watched.
     starts = _keys(active)
     store.gaps.hand_over(urls[0].site, [each.key for each in records if each.start not in starts], starts[0])
