@@ -1,7 +1,9 @@
+from random import Random
+
 import pytest
 
 from newsloom import InputError
-from newsloom.urls import is_later_page, page_step, parse_user_url, resolve, site_of, url_key
+from newsloom.urls import is_later_page, page_step, parse_user_url, parsing, resolve, site_of, url_key
 
 
 @pytest.mark.parametrize(
@@ -100,3 +102,23 @@ def test_a_neighbouring_number_is_not_a_later_page():
 )
 def test_only_a_route_stays_in_a_url(href, fragment):
     assert resolve(href, "http://courier.example/") == f"http://courier.example/{fragment}"
+
+
+def test_a_plain_link_resolves_as_the_parser_would_have_it():
+    random = Random(1)
+    openings = [
+        "",
+        "/",
+        "//",
+        "http://",
+        "https://a.example",
+        "http://a.example/",
+        "http://xn--a.example/",
+        "http://1.2/",
+    ]
+    pieces = [*"/////..??#%@:;&=+-_~,^|\\ 'aZ9é", "%2e", "%2E", "..", ":80", "news", ".example", "0x", "x" * 995]
+    bases = [None, "https://b.example:8443/c/d?e", "HTTP://B.example", "ftp://b.example/", "http://me@b.example/"]
+    for _ in range(20_000):
+        href = random.choice(openings) + "".join(random.choices(pieces, k=random.randrange(6)))[:1970]
+        base = random.choice(bases)
+        assert resolve(href, base) == parsing._parsed(href, base), (href, base)

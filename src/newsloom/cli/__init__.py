@@ -43,6 +43,9 @@ COMMANDS = {
 
 SETTINGS_FILE = Path("newsloom.toml")
 
+# At Python's 700, looking for cycles takes a twentieth of a crawl's time, though reading a page leaves hardly any.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 def main() -> None:
     """Runs the command line. An error that a user can mend is shown as one line."""
@@ -68,6 +71,7 @@ def _run(arguments: list[str]) -> None:
     else:
         from newsloom.cli.application import app
 
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         app()
 
 

@@ -31,7 +31,9 @@ def scan_entries(text: str, prefix: str) -> Iterator[dict[str, str]]:
     for match in token.finditer(text):
         entry_tag, name, value = match.groups()
         if name:
-            fields.setdefault(name.lower(), _ESCAPE.sub(_unescaped, value).strip())
+            if "&" in value or "<" in value:
+                value = _ESCAPE.sub(_unescaped, value)
+            fields.setdefault(name.lower(), value.strip())
         elif entry_tag:
             if fields.get("loc"):
                 yield fields

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import date
+from functools import lru_cache
 
 # Three or more words that are joined by dashes or the like.
 _SLUG = re.compile(r"(?<![^/.])[^-_%+/.]*+[-_%+][^-_%+/.]*+[-_%+][^/.]*")
@@ -16,6 +17,7 @@ _WORD = re.compile(r"[^\W\d]+")
 _MAX_PATH_CHARS = 300
 
 
+@lru_cache(maxsize=1024)  # a crawl asks several times for each URL, and a site's menus are on all its lists
 def url_pattern(url: str) -> str:
     """What URLs of one kind on a site share: numbers become 0, slugs *, and words after the first folder w."""
     location, _, query = url.partition("://")[2].partition("?")
