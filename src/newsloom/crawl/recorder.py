@@ -105,11 +105,10 @@ class Recorder:
     def offer_article_links(self) -> bool:
         """Queues what articles link to, where no list has named it and its pattern is that of the site's articles."""
         state = self._state
-        linked = map(state.parameters.with_site_key, state.discovery.in_articles(state.article_links.take()))
-        likely = [
-            record for record in linked if record.key not in self._frontier and state.patterns.is_proven(record.url)
-        ]
-        new = self._frontier.unknown(likely)
+        urls = filter(state.discovery.scope.has_article, state.article_links.take())
+        likely = state.discovery.in_articles(filter(state.patterns.is_proven, urls))
+        records = map(state.parameters.with_site_key, likely)
+        new = self._frontier.unknown([record for record in records if record.key not in self._frontier])
         self._frontier.offer(new)
         return bool(new)
 

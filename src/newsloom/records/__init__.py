@@ -190,7 +190,8 @@ class Article:
         is_first_picture = True
         for block in blocks:
             if block.picture:
-                block = replace(block, picture=replace(block.picture, lead=is_first_picture))
+                if block.picture.lead != is_first_picture:
+                    block = replace(block, picture=replace(block.picture, lead=is_first_picture))
                 is_first_picture = False
             marked.append(block)
         return replace(self, blocks=tuple(marked))

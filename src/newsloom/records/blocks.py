@@ -113,7 +113,7 @@ class Block:
 
 
 def as_text(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(block.text for block in blocks if block.text)
+    return "\n\n".join([block.text for block in blocks if block.text])
 
 
 def as_html(blocks: Sequence[Block]) -> str:

@@ -71,7 +71,8 @@ def add_article(
             set_aside(connection, teaser_id, Message(Reason.TEASER_OF_ARTICLE, url=article.url))
         stored = articles.add(connection, replace(article, near_duplicate_of=None), prints)
         assert stored.id is not None  # the store has just given it
-        stored = replace(stored, near_duplicate_of=groups.join(connection, stored.id, matches.reprint_ids))
+        if original_url := groups.join(connection, stored.id, matches.reprint_ids):
+            stored = replace(stored, near_duplicate_of=original_url)
         record = replace(record, article_id=stored.id)
     # A duplicate whose text is in doubt may be a wall, and keeps its time for another look.
     if stored is None and not (record.state is State.DUPLICATE and record.digest):
@@ -129,6 +130,10 @@ def _write_urls(
 
 def aliases_of(record: UrlRecord, kept: Sequence[Document]) -> list[UrlRecord]:
     """Records for the other URLs of an article's pages: those of its later pages, and where a redirect ended."""
-    alias = replace(record, state=State.DUPLICATE, reason=Message(Reason.PART_OF_ARTICLE), due_at=None, digest=None)
     urls = {url_key(document.url): document.url for document in kept}
-    return [replace(alias, key=key, url=url) for key, url in urls.items() if key != record.key]
+    urls.pop(record.key, None)
+    reason = Message(Reason.PART_OF_ARTICLE)
+    return [
+        replace(record, key=key, url=url, state=State.DUPLICATE, reason=reason, due_at=None, digest=None)
+        for key, url in urls.items()
+    ]

@@ -127,7 +127,12 @@ def _pair_hashes(words: Ints) -> Ints:
 
 def _word_terms(words: Iterable[str], place: Place) -> str:
     letter = _LETTERS[place]
-    terms = " ".join([letter + word[:MAX_WORD_CHARS] for word in set(words)])
+    distinct = set(words)
+    if not distinct:
+        return ""
+    if max(map(len, distinct)) > MAX_WORD_CHARS:
+        distinct = {word[:MAX_WORD_CHARS] for word in distinct}
+    terms = letter + f" {letter}".join(distinct)
     # FTS5 splits at ASCII signs, so those of C++ and C# are written with their full-width forms.
     return terms.replace("+", "＋").replace("#", "＃")
 
