@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from newsloom.models import Models
-from newsloom.models.links import Target, read_links
 from newsloom.page import Page
 from newsloom.page.arrays import where
 from newsloom.page.metadata import Topic
@@ -42,6 +41,8 @@ class Link:
 
 def score_links(page: Page, url: str, models: Models) -> list[Link]:
     """The page's links within its site, in order, less those to itself, to its home page and to files."""
+    from newsloom.models.links import Target, read_links  # most articles need no links, and start sooner without
+
     anchors = page.anchors
     if not anchors.urls:
         return []
