@@ -213,3 +213,14 @@ def test_reads_a_relative_time_under_the_headline(language, sentence, dateline):
     page = Page.parse(f"<html lang={language}><body><article>{main}</article></body></html>", URL)
     article = read_article(page, Models(), fetched_at=datetime(2024, 5, 14, 12, tzinfo=UTC))
     assert article.published == "2024-05-14T09:00:00+00:00"
+
+
+@pytest.mark.parametrize(("other", "published"), [("25/03/2024", "2024-03-04"), ("03/25/2024", "2024-04-03")])
+def test_the_other_dates_of_a_page_say_whether_the_day_comes_first(other, published):
+    teaser = f"<aside><a href='/ferry'>Ferry fares rise</a> {other}</aside>"
+    assert english("<p>Published 04/03/2024</p>", teaser).published == published
+
+
+def test_a_shown_time_gives_the_zone_of_its_attribute_in_utc():
+    dateline = "<time datetime='2023-10-11T02:12:00Z'>October 10, 2023 at 10:12 PM</time>"
+    assert english(dateline).published == "2023-10-10T22:12:00-04:00"

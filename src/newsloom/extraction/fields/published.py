@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, timedelta
 from functools import partial
 
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.ranking import Ranking
-from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET, Stamp
+from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times import opening_dateline
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
@@ -32,7 +32,6 @@ from newsloom.page.tags import TagRole
 _EPOCH = (date(1969, 12, 1), date(1970, 1, 31))
 # One moment can fall on two days, in two zones.
 _ZONE_TOLERANCE = timedelta(days=1)
-_ZONE_STEP = timedelta(minutes=30)
 # Room for a date with a byline. A longer line is a sentence, whose date is an event's.
 _MAX_DATELINE_WORDS = 20
 _MAX_LABEL_WORDS = 4
@@ -229,7 +228,7 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
     refinements = [other for other in witnesses if _refines(other, stamp)]
     stamp = max([stamp, *refinements], key=lambda each: each.exactness)
     for other in witnesses:
-        zoned = _zoned_across_midnight(stamp, other) or _zoned_across_midnight(other, stamp)
+        zoned = stamp.zoned_across_midnight(other) or other.zoned_across_midnight(stamp)
         if zoned is not None:
             return zoned
     return stamp
@@ -286,16 +285,3 @@ def _refines(finer: Stamp, stamp: Stamp) -> bool:
     if finer.day != stamp.day or finer.clock is None or finer.is_midnight:
         return False
     return stamp.clock is None or (finer.clock.hour, finer.clock.minute) == (stamp.clock.hour, stamp.clock.minute)
-
-
-def _zoned_across_midnight(local: Stamp, utc: Stamp) -> Stamp | None:
-    """A page may show a local time, and declare that minute in UTC, on another day. Together they give the zone."""
-    if local.day == utc.day or local.clock is None or local.clock.tzinfo is not None:
-        return None
-    if utc.clock is None or utc.clock.utcoffset() != timedelta() or utc.is_midnight:
-        return None
-    clock = local.clock.replace(second=utc.clock.second)
-    offset = datetime.combine(local.day, clock) - datetime.combine(utc.day, utc.clock.replace(tzinfo=None))
-    if offset % _ZONE_STEP or abs(offset) > MAX_UTC_OFFSET:
-        return None
-    return replace(local, clock=clock.replace(tzinfo=timezone(offset)))

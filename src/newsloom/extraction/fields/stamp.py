@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import IntEnum
 
 MAX_UTC_OFFSET = timedelta(hours=14)
 """No zone is further from UTC."""
+_ZONE_STEP = timedelta(minutes=30)
 
 
 class Exactness(IntEnum):
@@ -51,6 +52,18 @@ class Stamp:
             return False
         until_day = datetime.combine(day, time(), UTC) - datetime.combine(self.day, self.clock)
         return timedelta() < until_day <= MAX_UTC_OFFSET
+
+    def zoned_across_midnight(self, utc: Stamp) -> Stamp | None:
+        """A page may show this local time, and declare that minute in UTC on another day. That gives the zone."""
+        if self.day == utc.day or self.clock is None or self.clock.tzinfo is not None:
+            return None
+        if utc.clock is None or utc.clock.utcoffset() != timedelta() or utc.is_midnight:
+            return None
+        clock = self.clock.replace(second=utc.clock.second)
+        offset = datetime.combine(self.day, clock) - datetime.combine(utc.day, utc.clock.replace(tzinfo=None))
+        if offset % _ZONE_STEP or abs(offset) > MAX_UTC_OFFSET:
+            return None
+        return replace(self, clock=clock.replace(tzinfo=timezone(offset)))
 
     def isoformat(self) -> str:
         if self.clock is None:

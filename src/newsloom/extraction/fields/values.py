@@ -18,7 +18,8 @@ from newsloom.extraction.fields.bylines import (
 from newsloom.extraction.fields.headlines import read_headline
 from newsloom.extraction.fields.language import language_of_body, region_of
 from newsloom.extraction.fields.stamp import Stamp
-from newsloom.extraction.fields.times import opening_dateline, time_reader
+from newsloom.extraction.fields.times import TimeReader, opening_dateline, time_reader
+from newsloom.extraction.fields.times.dates import is_day_first_in
 from newsloom.page import Page
 from newsloom.page.arrays import Ints, ints
 from newsloom.page.metadata import Topic
@@ -227,8 +228,19 @@ class ValueReader:
     def times_in(self, text: str) -> list[Stamp]:
         """The absolute times in a text of the page's."""
         if text not in self._stamps_by_text:
-            self._stamps_by_text[text] = self._times.read(text)
+            stamps = self._times.read(text)
+            if stamps and stamps[0].ambiguous:
+                stamps = self._times_in_shown_order.read(text)
+            self._stamps_by_text[text] = stamps
         return self._stamps_by_text[text]
+
+    @cached_property
+    def _times_in_shown_order(self) -> TimeReader:
+        """The page's other dates say better than its region whether the day comes first."""
+        is_day_first = is_day_first_in(" ".join(self._graph.outline.atom_text))
+        if is_day_first is None:
+            return self._times
+        return time_reader(self.language, "GB" if is_day_first else "US")
 
     def _read_stamps(self, node: int) -> list[Stamp]:
         text = " ".join(self._graph.pieces(node))
@@ -249,6 +261,7 @@ class ValueReader:
             return shown
         if exact.opens(nearest.day) and nearest.clock is None:
             return shown
+        exact = nearest.zoned_across_midnight(exact) or exact
         return [replace(exact, is_update=stamp.is_update) if stamp is nearest else stamp for stamp in shown]
 
     def _stamp_in_attributes(self, node: int) -> Stamp | None:

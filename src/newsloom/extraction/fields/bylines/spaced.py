@@ -11,6 +11,10 @@ from newsloom.text.languages.phrases import Phrases
 
 # As in Margaret (Peggy) Oyelaran.
 _FAMILIAR_NAME = re.compile(r"(?<=\w )\(([A-Z][\w.]{1,12})\)(?= [A-Z])")
+# As in Oyelaran, Margaret T. Without the initial, it could be a town and its country.
+_SURNAME_FIRST = re.compile(r"^([A-Z][\w'-]+), ([A-Z]\w+ [A-Z]\.)$")
+# A degree or a broadcaster after a full name, as in MD and CNN. With a vowel, it may be a surname in capitals.
+_LETTERS_AFTER_NAME = re.compile(r"^([A-Z]\S*[a-z] .*[a-z]) (?!NG)[B-DF-HJ-NP-TV-XZ]{2,4}$")
 _ORGANISATION = re.compile(r"(?:[A-Z]\w+ ){1,2}(?:of|for)(?: [A-Z]\w+){1,3}")
 _SEPARATORS = re.compile(r"((?: ?(?:[|,;/·•&+()\[\]:—–]| - ))+)")
 _NOT_IN_NAME = re.compile(r"[!?©=<>«»{}%#]|\b\d+\b")
@@ -68,6 +72,7 @@ class SpacedNameReader:
         team = self._team_in(text)
         if team:
             return [team]
+        text = _SURNAME_FIRST.sub(r"\2 \1", text)
         text = _FAMILIAR_NAME.sub(r"⟨\1⟩", text)
         names = self._listed_names(text, is_labelled=credit is not None)
         names = [name.replace("⟨", "(").replace("⟩", ")") for name in names]
@@ -100,7 +105,7 @@ class SpacedNameReader:
             if stands_apart and not is_initial:
                 text = f"{text[: word.start]}&{text[word.end :]}"
         parts = ["", *_SEPARATORS.split(text)]
-        pieces = [piece.strip(" -–*\"'“”~") for piece in parts[1::2]]
+        pieces = [piece.strip(" -–*\"'“”~»›") for piece in parts[1::2]]
         return [(marks, piece) for marks, piece in zip(parts[::2], pieces, strict=True) if piece]
 
     def _listed_names(self, text: str, *, is_labelled: bool) -> list[str]:
@@ -125,7 +130,9 @@ class SpacedNameReader:
         words = name.split()
         if len(words) == 1:
             return is_labelled and "&" in marks and " " not in first_name and name.istitle()
-        if name.islower() or "(" in marks or words[0].lower() in self._words.articles or _BRAND.search(name):
+        if name.islower() and not first_name.islower():
+            return False
+        if "(" in marks or words[0].lower() in self._words.articles or _BRAND.search(name):
             return False
         # An initialism such as BBC marks an outlet, unless the byline sets names in capitals.
         return not _has_capitals(name) or _has_capitals(first_name)
@@ -146,6 +153,7 @@ class SpacedNameReader:
             return piece
         name = self._without_role(name, is_first=is_first)
         name = name.strip() if name.endswith(("Jr.", "Sr.")) else name.strip(" .")
+        name = _LETTERS_AFTER_NAME.sub(r"\1", name)
         words = name.split()
         if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
             return None

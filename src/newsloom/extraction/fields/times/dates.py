@@ -47,7 +47,7 @@ _FORMS = {
     # 14th May 2024, 14 de mayo de 2024, 14-May-24. Arabic may give a month's two names, with a slash.
     "day_word": (
         rf"(?<!\d)(?<!\d:)(?P<day>\d\d?){_ORDINAL}(?:[-./ ]{{0,3}}|, )(?:de |of )?(?P<month>{_WORD})"
-        rf"(?: ?/ ?{_WORD}(?= \d))?[-.,/ ]{{1,3}}(?:del? )?(?P<year>{YEAR}|{_SHORT_YEAR})"
+        rf"(?: ?/ ?{_WORD}(?= \d))?(?:[-.,/ ]{{1,3}}|(?='))(?:del? )?(?P<year>{YEAR}|{_SHORT_YEAR})"
     ),
     # May 14, 2024. Programs print May 14 16:30:00 UTC 2024.
     "word_day": (
@@ -72,6 +72,7 @@ _FORMS_WITHOUT_YEAR = {
     # May 14th
     "word_day": rf"\b(?P<month>{_WORD})\.? (?P<day>\d\d?){_ORDINAL}(?![\d:])",
 }
+_NUMERIC_DATE = rf"(?<![\d/-])(\d\d?)([/-])(\d\d?)\2(?:{YEAR}|\d\d)(?![\d/-])"
 _DIGIT = re.compile(r"\d")
 
 
@@ -168,6 +169,15 @@ class DateReader:
         if not number and len(name) >= _MIN_FOREIGN_MONTH_CHARS:
             number = _months_in_files().get(name, 0)
         return number
+
+
+def is_day_first_in(text: str) -> bool | None:
+    """Whether the text's dates have the day first, if some such as 25/03/2024 show that and none says otherwise."""
+    orders = set()
+    for first, _, second in re.findall(_NUMERIC_DATE, text):
+        if 1 <= min(int(first), int(second)) <= 12 < max(int(first), int(second)) <= 31:
+            orders.add(int(first) > 12)
+    return orders.pop() if len(orders) == 1 else None
 
 
 @cache
