@@ -8,6 +8,7 @@ from newsroom import frame, story
 import newsloom
 from newsloom.extraction.by_network import read_article
 from newsloom.extraction.fields.headlines import read_headline
+from newsloom.extraction.fields.language import language_of
 from newsloom.models import Models
 from newsloom.page import Page
 
@@ -224,3 +225,21 @@ def test_the_other_dates_of_a_page_say_whether_the_day_comes_first(other, publis
 def test_a_shown_time_gives_the_zone_of_its_attribute_in_utc():
     dateline = "<time datetime='2023-10-11T02:12:00Z'>October 10, 2023 at 10:12 PM</time>"
     assert english(dateline).published == "2023-10-10T22:12:00-04:00"
+
+
+def test_a_day_in_the_description_is_an_events():
+    head = '<meta name="description" content="The footbridge was closed on 28.12.2021">'
+    assert english(head=head).published is None
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "language"),
+    [
+        ("The council said that the footbridge will reopen in the spring.", None, "en"),
+        ("Die Brücke wird im Frühjahr wieder für Fußgänger und Radfahrer geöffnet.", "de-DE", "de"),
+        ("Книга «On the Bridge and the Town that Built it» выйдет весной в издательстве университета.", "en", "ru"),
+        ("Sillan korjaustyöt alkavat keväällä, ja ne kestävät kaupungin mukaan ainakin kaksi vuotta.", None, "fi"),
+    ],
+)
+def test_the_text_says_its_language(text, declared, language):
+    assert language_of(text, declared) == language

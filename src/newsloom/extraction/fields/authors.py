@@ -9,6 +9,7 @@ from newsloom.extraction.fields.bylines import (
     UNSPACED_LANGUAGES,
     ends_list_of_names,
     has_byline_label,
+    has_conjunction,
     is_outlet,
     plain,
     read_names,
@@ -156,6 +157,8 @@ def read_authors(byline: SelectedField, values: ValueReader) -> tuple[str, ...]:
     whole = _whole_list(byline.node, values)
     nodes = {whole}
     nodes.update(node for node in byline.related_nodes if _is_coauthor(node, byline.node, values))
+    if len(nodes) == 1:
+        return tuple(dict.fromkeys([_as_declared(name, values) for name in values.names(whole)]))
     sure_keys = [plain(name) for name in values.names(whole)]
     authors: dict[str, str] = {}
     for node in sorted(nodes):
@@ -182,6 +185,8 @@ def _whole_list(node: int, values: ValueReader) -> int:
     line: int = graph.line_nodes.item(graph.outline.atom_line.item(graph.start.item(node)))
     if line >= node or values.language in UNSPACED_LANGUAGES:
         return node
+    if not has_conjunction(values.credit_text(line), values.language):
+        return node
     names = values.names(line)
     has_more = _keys(values.names(node)) < _keys(names)
     if has_more and ends_list_of_names(values.credit_text(line), names[-1], values.language):
@@ -192,13 +197,16 @@ def _whole_list(node: int, values: ValueReader) -> int:
 def _is_same_byline(page: Page, byline: int, other: int) -> bool:
     """Authors who have a box each are marked up alike, and stand together."""
     graph = page.graph
-    lines_apart = abs(graph.outline.atom_line[graph.start[other]] - graph.outline.atom_line[graph.start[byline]])
-    return bool(lines_apart <= _COAUTHOR_REACH_LINES and page.features.peers[other] == page.features.peers[byline])
+    if page.features.peers.item(other) != page.features.peers.item(byline):
+        return False
+    lines = graph.outline.atom_line
+    lines_apart: int = abs(lines.item(graph.start.item(other)) - lines.item(graph.start.item(byline)))
+    return lines_apart <= _COAUTHOR_REACH_LINES
 
 
 def _as_declared(name: str, values: ValueReader) -> str:
     """The metadata may have the case of a name that is set in capitals, and the whole of one that is set in parts."""
-    declared_names = values.page.source.metadata.values(Topic.AUTHOR)
+    declared_names = values.declared(Topic.AUTHOR)
     if _is_one_word(name) and name not in declared_names:
         for declared_name in declared_names:
             words = declared_name.split()

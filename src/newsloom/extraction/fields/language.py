@@ -22,11 +22,16 @@ _MIN_CONFIDENCE = 0.2
 _MIN_COMMON_WORDS = 3
 # Room for accents and curly quotes. Other scripts take two or three bytes for each letter.
 _MAX_LATIN_BYTES_PER_CHAR = 1.1
-# These spare most runs the loading of Babel's tables, which takes as long as reading five pages.
-_COMMON_CODES = {
-    "ara": "ar", "cmn": "zh", "dan": "da", "deu": "de", "ell": "el", "eng": "en", "fra": "fr", "hin": "hi",
-    "hun": "hu", "ind": "id", "ita": "it", "jpn": "ja", "kor": "ko", "nld": "nl", "nob": "nb", "pes": "fa",
-    "pol": "pl", "por": "pt", "rus": "ru", "spa": "es", "swe": "sv", "tha": "th", "tur": "tr",
+# The detector's codes have three letters. Babel knows their usual ones, but loads as slowly as ten pages are read.
+_USUAL_CODES = {
+    "afr": "af", "aka": "ak", "amh": "am", "ara": "ar", "aze": "az", "bel": "be", "ben": "bn", "bul": "bg", "cat": "ca",
+    "ces": "cs", "cmn": "zh", "cym": "cy", "dan": "da", "deu": "de", "ell": "el", "eng": "en", "epo": "eo", "est": "et",
+    "fin": "fi", "fra": "fr", "guj": "gu", "heb": "he", "hin": "hi", "hrv": "hr", "hun": "hu", "hye": "hy", "ind": "id",
+    "ita": "it", "jav": "jv", "jpn": "ja", "kan": "kn", "kat": "ka", "khm": "km", "kor": "ko", "lat": "la", "lav": "lv",
+    "lit": "lt", "mal": "ml", "mar": "mr", "mkd": "mk", "mya": "my", "nep": "ne", "nld": "nl", "nob": "nb", "ori": "or",
+    "pan": "pa", "pes": "fa", "pol": "pl", "por": "pt", "ron": "ro", "rus": "ru", "sin": "si", "slk": "sk", "slv": "sl",
+    "sna": "sn", "spa": "es", "srp": "sr", "swe": "sv", "tam": "ta", "tel": "te", "tgl": "fil", "tha": "th",
+    "tuk": "tk", "tur": "tr", "ukr": "uk", "urd": "ur", "uzb": "uz", "vie": "vi", "yid": "yi", "zul": "zu",
 }  # fmt: skip
 _LANGUAGE_TAG = re.compile(
     r"\s*(?P<language>[a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?P<region>[a-z]{2}))?(?![a-z])", re.IGNORECASE
@@ -41,7 +46,12 @@ def language_of_body(page: Page, body_lines: Ints) -> str | None:
     nodes = graph.line_nodes[:_SAMPLE_PAGE_LINES]
     if len(body_lines):
         nodes = graph.line_nodes[body_lines[:_SAMPLE_BODY_LINES]]
-    return language_of(" ".join(map(graph.text, nodes.tolist())), page.source.metadata.language)
+    sample = ""
+    for node in nodes.tolist():
+        sample += graph.text(node) + " "
+        if len(sample) > _SAMPLE_CHARS:
+            break
+    return language_of(sample, page.source.metadata.language)
 
 
 def language_of(text: str, declared: str | None) -> str | None:
@@ -57,7 +67,7 @@ def language_of(text: str, declared: str | None) -> str | None:
         return expected
     if not detected.language or detected.confidence <= _MIN_CONFIDENCE:
         return None
-    return _COMMON_CODES.get(detected.language) or _two_letter_code(detected.language)
+    return _USUAL_CODES.get(detected.language, detected.language)
 
 
 def _is_plainly_in(language: str, text: str) -> bool:
@@ -69,13 +79,6 @@ def _is_plainly_in(language: str, text: str) -> bool:
 @lru_cache(maxsize=256)
 def _common_words(language: str) -> frozenset[str]:
     return frozenset(own_terms(language, "common_words"))
-
-
-def _two_letter_code(detected: str) -> str:
-    """The detector's codes have three letters. Most have a usual one of two."""
-    from babel.core import get_global
-
-    return str(get_global("language_aliases").get(detected, detected)).partition("_")[0]
 
 
 def region_of(declared: str | None, host: str) -> str | None:

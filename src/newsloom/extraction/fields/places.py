@@ -110,6 +110,27 @@ class Places:
         last_line = min(self._headline + _DATELINE_LINES, max(self._body_start, self._headline + 1))
         return self._headline < self.line_of(node) <= last_line and not self._graph.roles.item(node) & _NO_DATELINE
 
+    def follows_headline(self, node: int) -> bool:
+        """Whether at most one line stands between the headline and the node."""
+        return 0 < self.line_of(node) - self._headline <= _NEIGHBOUR_LINES
+
+    def own_box(self, node: int) -> int:
+        """The largest node around this one that has neither the headline nor an end of the body."""
+        while node:
+            parent: int = self._graph.parent.item(node)
+            if any(self._holds(parent, line) for line in (self._headline, self._body_start, self._body_end)):
+                break
+            node = parent
+        return node
+
+    def is_with_text_alone(self, node: int) -> bool:
+        """Whether the node has the body's end, but not the headline."""
+        return self._holds(node, self._body_end) and not self._holds(node, self._headline)
+
+    def _holds(self, node: int, line: int) -> bool:
+        atom: int = self._graph.outline.line_bounds.item(line)
+        return bool(self._graph.start.item(node) <= atom < self._graph.end.item(node))
+
     def closes_body(self, node: int) -> bool:
         """Whether the node is in the line that follows the body."""
         return self.line_of(node) == self._body_end + 1 and not self._graph.roles.item(node) & _NO_DATELINE

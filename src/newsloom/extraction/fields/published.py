@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
+
+import numpy as np
 
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.ranking import Ranking
@@ -35,6 +38,8 @@ _ZONE_TOLERANCE = timedelta(days=1)
 # Room for a date with a byline. A longer line is a sentence, whose date is an event's.
 _MAX_DATELINE_WORDS = 20
 _MAX_LABEL_WORDS = 4
+# Room for a weekday, a date and a clock.
+_MAX_BARE_DATE_WORDS = 7
 # A date has at least a year, or a day and a month.
 _MIN_DATE_DIGITS = 4
 # Metadata under these names states the time of publication. Under others, such as "date", it may be any time.
@@ -93,7 +98,8 @@ def _candidates(ranking: Ranking, values: ValueReader, places: Places) -> list[C
             for node in places.credit_lines
             if features.digits.item(node) >= _MIN_DATE_DIGITS and features.length.item(node) <= _MAX_DATELINE_WORDS
         ]
-        further += [node for node in places.credit_lines if _is_relative_dateline(node, values, places)]
+        if values.fetched_at is not None:
+            further += [node for node in places.credit_lines if _is_relative_dateline(node, values, places)]
         further += [node for node in places.opening_lines if opening_dateline(values.credit_text(node))]
     return with_further_nodes(candidates, ranking, Head.PUBLISHED, read, further)
 
@@ -101,8 +107,11 @@ def _candidates(ranking: Ranking, values: ValueReader, places: Places) -> list[C
 def _own_stamp(values: ValueReader, places: Places, node: int) -> Stamp | None:
     """The node's time, unless that is plainly not the article's."""
     stamp = _plausible_stamp(values, node)
-    if stamp is None or values.is_metadata(node):
-        return stamp
+    if stamp is None:
+        return None
+    if values.is_metadata(node):
+        # A description tells of an event's day.
+        return None if values.topic_of(node) is Topic.SUMMARY else stamp
     if places.is_in_comments(node):
         return None
     # Many portals greet the reader with the day of the visit.
@@ -123,7 +132,7 @@ def _without_updates(pools: list[Pool], values: ValueReader, places: Places) -> 
     # The metadata's day and the shown day may be those of one moment, in two zones.
     updates = [pool for pool in updates if not any(first[0].value.day in each.value.days for each in pool)]
     inherited = sum(candidate.probability for pool in updates for candidate in pool)
-    heir = [replace(first[0], probability=first[0].probability + inherited), *first[1:]]
+    heir = [first[0]._replace(probability=first[0].probability + inherited), *first[1:]]
     return [heir, *(pool for pool in pools if pool is not first and pool not in updates)]
 
 
@@ -152,7 +161,7 @@ def _is_plain_dateline(candidate: Candidate[Stamp], values: ValueReader, places:
 
 def _is_relative_dateline(node: int, values: ValueReader, places: Places) -> bool:
     """The network has seen few such times, since a saved page does not say when it was fetched."""
-    if values.fetched_at is None or not places.is_under_headline(node):
+    if not places.is_under_headline(node):
         return False
     return values.page.features.length.item(node) <= _MAX_DATELINE_WORDS and values.is_relative(node)
 
@@ -189,7 +198,9 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
     line = places.line_node_of(node)
     markup = places.markup_of(node)
     line_roles = page.graph.roles.item(line)
-    peers = page.features.peers
+    is_peer = page.features.peers == page.features.peers.item(node)
+    dated_peers = np.count_nonzero(page.features.digits[is_peer] >= _MIN_DATE_DIGITS)
+    box = places.own_box(node)
     return {
         "is_shown": 1.0,
         "has_label": values.says_published(line) or _is_label(places.line_node_before(node), values),
@@ -204,7 +215,12 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
         "is_in_link": bool(line_roles & TagRole.LINK.value),
         "is_in_caption": bool(line_roles & (TagRole.CAPTION | TagRole.FIGURE | TagRole.QUOTE).value),
         # Teasers and comments each have a date in the same markup.
-        "is_one_of_many": int((peers == peers.item(node)).sum()) > 2,
+        "log_dated_peers": math.log(max(dated_peers, 1)),
+        "is_short_line": page.features.length.item(line) <= _MAX_BARE_DATE_WORDS,
+        "follows_headline": places.follows_headline(node),
+        # A teaser's box has its linked headline.
+        "log_links_in_box": math.log1p(page.features.linked.item(box)),
+        "is_in_box_of_text": places.is_with_text_alone(page.graph.parent.item(box)),
     }
 
 
@@ -219,8 +235,9 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
     if stamp is None:
         return None
     related = [other for node in selected.related_nodes if (other := _plausible_stamp(values, node))]
-    declared = values.declared_stamps(Topic.PUBLISHED)
-    stamps = [*related, *declared]
+    stamps = [*related, *values.declared_stamps(Topic.PUBLISHED)]
+    if not stamp.is_update and all(other == stamp for other in stamps):
+        return stamp
     witnesses = [_settled(other, stamps) for other in stamps if not other.is_update]
 
     stamp = _settled(stamp, stamps)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 import numpy as np
 
 from newsloom.models.content import Head, Reading
@@ -26,10 +28,11 @@ class Ranking:
     def __init__(self, output: Reading) -> None:
         self._probabilities = output.probabilities
         places = (self._probabilities >= _FLOORS).ravel().nonzero()[0]
-        found = zip(self._probabilities.take(places).tolist(), places.tolist(), strict=True)
+        found = list(zip(self._probabilities.take(places).tolist(), places.tolist(), strict=True))
+        found.sort(key=itemgetter(0), reverse=True)
         self._best: dict[int, list[tuple[int, float]]] = {head: [] for head in _MIN_PROBABILITY}
         width = self._probabilities.shape[1]
-        for probability, place in sorted(found, key=lambda each: -each[0]):
+        for probability, place in found:
             head, node = divmod(place, width)
             if node:
                 self._best[head].append((node, probability))

@@ -53,7 +53,7 @@ def _agency_bylines(values: ValueReader, places: Places) -> list[int]:
     for node in places.likely_nodes(Head.AUTHOR)[:1]:
         line = places.line_node_of(node)
         text = values.credit_text(line)
-        if any(agency in text for agency in vocabulary(values.language).agencies):
+        if any(map(text.__contains__, vocabulary(values.language).agencies)):
             return [line]
     return []
 

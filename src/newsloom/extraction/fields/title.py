@@ -40,7 +40,7 @@ def title_options(ranking: Ranking, values: ValueReader, places: Places) -> list
     pools = pooled(candidates or read_candidates(ranking, Head.TITLE, values.title), plain)
     if is_unrivalled(pools):
         best = _preferred(pools[0], values)
-        is_declared = any(best.value in title for title in values.page.source.metadata.values(Topic.TITLE))
+        is_declared = any(best.value in title for title in values.declared(Topic.TITLE))
         return [Option(best.node, unrivalled_features(pools[0]) | {"is_unrivalled_as_declared": is_declared})]
     keys = [plain(pool[0].value) for pool in pools]
     opening = _opening_words(values)

@@ -32,6 +32,7 @@ TIME_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp"
 _MAX_DECLARED_TIMES = 3
 _TOPICS = {topic.value: topic for topic in Topic}
 _FACT = TagRole.FACT.value
+_LINK = TagRole.LINK.value
 _NO_LINES = ints([])
 # A pen name stands alone in its element, and is no longer than this.
 _MAX_PEN_NAME_CHARS = 7
@@ -56,6 +57,9 @@ class ValueReader:
         self._graph = page.graph
         self._host = host_of(page.source.url) if page.source.url else ""
         self._times = time_reader(language, region_of(page.source.metadata.language, self._host))
+        self._declared_by_topic: dict[Topic, list[str]] = {}
+        for fact in page.source.metadata.facts:
+            self._declared_by_topic.setdefault(fact.topic, []).append(fact.value)
         self._stamps_by_text: dict[str, list[Stamp]] = {}
         self._stamps_by_node: dict[int, list[Stamp]] = {}
         self._stamps_by_topic: dict[Topic, list[Stamp]] = {}
@@ -76,6 +80,8 @@ class ValueReader:
 
     def facts(self, topic: Topic) -> list[int]:
         """The nodes of what the page declares on the topic."""
+        if topic not in self._declared_by_topic:
+            return []
         return [self._graph.node_of(element) for element in self.page.source.facts.select(f"#{topic.value}")]
 
     def topic_of(self, node: int) -> Topic | None:
@@ -91,10 +97,14 @@ class ValueReader:
             return ""
         return self._graph.holder_of(node).attr(name) or ""
 
+    def declared(self, topic: Topic) -> list[str]:
+        """What the page declares on the topic."""
+        return self._declared_by_topic.get(topic, [])
+
     def declared_keys(self, topic: Topic) -> set[str]:
         """What the page declares on the topic, in the plain form in which texts are compared."""
         if topic not in self._keys_by_topic:
-            self._keys_by_topic[topic] = set(map(plain, self.page.source.metadata.values(topic)))
+            self._keys_by_topic[topic] = set(map(plain, self.declared(topic)))
         return self._keys_by_topic[topic]
 
     def value(self, field: str, node: int) -> Value:
@@ -110,14 +120,14 @@ class ValueReader:
     def title(self, node: int) -> str:
         """The node's text as a headline."""
         if node not in self._title_by_node:
-            declared = self.page.source.metadata.values(Topic.TITLE)
+            declared = self.declared(Topic.TITLE)
             self._title_by_node[node] = read_headline(self._graph.text(node), self._graph.pieces(node), declared)
         return self._title_by_node[node]
 
     def names(self, node: int) -> list[str]:
         """The authors that the node names."""
         if node not in self._names_by_node:
-            site_names = self.page.source.metadata.values(Topic.SITE)
+            site_names = self.declared(Topic.SITE)
             text = self.credit_text(node)
             may_be_pen_name = len(text) <= _MAX_PEN_NAME_CHARS and text.isalnum()
             names = read_names(text, self.language, site_names, cued=may_be_pen_name)
@@ -182,7 +192,7 @@ class ValueReader:
 
     def _is_category(self, node: int) -> bool:
         """Whether the node is a link to a section or a tag. Some sites file each writer under a tag."""
-        if not self._graph.roles.item(node) & TagRole.LINK.value:
+        if not self._graph.roles.item(node) & _LINK:
             return False
         link = self._graph.holder_of(node).closest(_CATEGORY_LINK)
         return link is not None and link.closest("[class*=author],[class*=byline]") is None
@@ -221,7 +231,7 @@ class ValueReader:
     def declared_stamps(self, topic: Topic) -> list[Stamp]:
         """The times that the metadata gives for publication or for an update."""
         if topic not in self._stamps_by_topic:
-            texts = self.page.source.metadata.values(topic)[:_MAX_DECLARED_TIMES]
+            texts = self.declared(topic)[:_MAX_DECLARED_TIMES]
             self._stamps_by_topic[topic] = [stamp for text in texts for stamp in self.times_in(text)]
         return self._stamps_by_topic[topic]
 

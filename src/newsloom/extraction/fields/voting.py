@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from newsloom.extraction.fields.places import Places
 from newsloom.extraction.fields.ranking import Ranking
@@ -23,8 +22,7 @@ _SURE_PROBABILITY = 0.9
 _PROBABILITY_FLOOR = 0.002
 
 
-@dataclass(frozen=True)
-class Candidate(Generic[V]):
+class Candidate(NamedTuple, Generic[V]):
     """A node that may give a field, with the value that it would give."""
 
     value: V
@@ -32,8 +30,7 @@ class Candidate(Generic[V]):
     probability: float
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(NamedTuple):
     """A value that the field's chooser may take: the nodes that it is read from, and the evidence for it."""
 
     node: int
@@ -106,12 +103,14 @@ def total_probability(candidates: Iterable[Candidate[V]]) -> float:
 def common_features(pool: list[Candidate[V]], ranking: Ranking, head: Head, places: Places) -> dict[str, float]:
     """The evidence that every field has: the network's probabilities, and the places that give the value."""
     probability = min(total_probability(pool), 1)
+    nodes = [candidate.node for candidate in pool]
     features = {
         "bias": 1.0,
         "log_probability": math.log(probability + _PROBABILITY_FLOOR),
         "log_against": math.log(1 - probability + _PROBABILITY_FLOOR),
         "log_absence": math.log(ranking.absence(head) + _PROBABILITY_FLOOR),
-        "log_lines_outside": math.log1p(min(places.lines_outside_article(candidate.node) for candidate in pool)),
+        "log_lines_outside": math.log1p(min(map(places.lines_outside_article, nodes))),
     }
-    features.update((places.place_of(candidate.node), 1.0) for candidate in pool)
+    for node in nodes:
+        features[places.place_of(node)] = 1.0
     return features

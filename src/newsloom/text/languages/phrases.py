@@ -42,7 +42,7 @@ class Phrases:
         """The terms in the text's order. Of two that overlap, the earlier is taken, and then the longer."""
         lowered, words = _words_in(text)
         found = []
-        for word in self._first_words.intersection(words):
+        for word in self._first_words & words:
             found += _whole_words_in(lowered, self._by_first_word[word])
         if self._first_chars:
             for char in self._first_chars.intersection(lowered):
@@ -56,10 +56,10 @@ def _lowered(text: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _words_in(text: str) -> tuple[str, list[str]]:
+def _words_in(text: str) -> tuple[str, set[str]]:
     """Remembered, since one text is searched for several lists in a row."""
     lowered = _lowered(text)
-    return lowered, _WORD.findall(lowered)
+    return lowered, set(_WORD.findall(lowered))
 
 
 def _anywhere_in(text: str, terms: list[str]) -> list[Phrase]:

@@ -24,6 +24,7 @@ __all__ = [
     "ends_list_of_names",
     "ends_with_helper_label",
     "has_byline_label",
+    "has_conjunction",
     "has_source_label",
     "is_masthead",
     "is_outlet",
@@ -80,6 +81,11 @@ def ends_list_of_names(text: str, name: str, language: str | None) -> bool:
     return _spaced_reader(vocabulary(language)).ends_list(text, name)
 
 
+def has_conjunction(text: str, language: str | None) -> bool:
+    """Whether the text has a word such as "and"."""
+    return _spaced_reader(vocabulary(language)).has_conjunction(text)
+
+
 def has_byline_label(text: str, language: str | None) -> bool:
     """Whether the text says that it names a writer, by a word such as "by" or 记者."""
     text = _shortened(text, language)
@@ -133,10 +139,10 @@ def _shortened(text: str, language: str | None) -> str:
 def _names_in(text: str, language: str | None, cued: bool) -> tuple[str, ...]:
     """Remembered, since a site's pages share their bylines, and learning a template tries the same lines on each."""
     words = vocabulary(language)
+    if text.isascii() and _spaced_reader(words).is_bare_name(text):
+        return (text,)
     is_paragraph = len(text) > MAX_BYLINE_CHARS
     text = tidy(unicodedata.normalize("NFKC", text))
-    if _spaced_reader(words).is_bare_name(text) and not has_han(text):
-        return (text,)
     if not text.isascii() and not is_paragraph and "by" in text.lower():
         # A Western theme's byline may have nothing of the page's script but its date.
         undated = without_times_and_contacts(text, language)

@@ -49,10 +49,10 @@ class SpacedNameReader:
 
     def is_bare_name(self, text: str) -> bool:
         """Whether the text is a few words with capitals, and nothing else. Most bylines are, and need no cutting."""
-        words = text.lower().split()
-        if not 1 < len(words) <= _MAX_NAME_WORDS or len(text) > _MAX_NAME_CHARS:
+        words = text.lower().split(" ")
+        if not 1 < len(words) <= _MAX_NAME_WORDS or "" in words or len(text) > _MAX_NAME_CHARS:
             return False
-        return text.istitle() and text.replace(" ", "").isalpha() and self._cue_words.isdisjoint(words)
+        return text.istitle() and "".join(words).isalpha() and self._cue_words.isdisjoint(words)
 
     def read(self, text: str) -> list[str]:
         """The names in a byline that has no times or contacts."""
@@ -72,8 +72,10 @@ class SpacedNameReader:
         team = self._team_in(text)
         if team:
             return [team]
-        text = _SURNAME_FIRST.sub(r"\2 \1", text)
-        text = _FAMILIAR_NAME.sub(r"⟨\1⟩", text)
+        if text.endswith("."):
+            text = _SURNAME_FIRST.sub(r"\2 \1", text)
+        if "(" in text:
+            text = _FAMILIAR_NAME.sub(r"⟨\1⟩", text)
         names = self._listed_names(text, is_labelled=credit is not None)
         names = [name.replace("⟨", "(").replace("⟩", ")") for name in names]
         if len(names) <= 1:
@@ -83,6 +85,9 @@ class SpacedNameReader:
         names = [name for name in names if name not in initials]
         # Beside people, an outlet is their employer. Alone it is a team that is credited as the author.
         return [name for name in names if not self.is_outlet(name)] or names[:1]
+
+    def has_conjunction(self, text: str) -> bool:
+        return "&" in text or bool(self._conjunctions.find(text))
 
     def ends_list(self, text: str, name: str) -> bool:
         """Whether a word such as "and" brings in the name, as the last of several."""
@@ -111,6 +116,14 @@ class SpacedNameReader:
     def _listed_names(self, text: str, *, is_labelled: bool) -> list[str]:
         names: list[str] = []
         for marks, piece in self._pieces(text):
+            if piece == DATE_MARK:
+                # What follows the date is a section or a count of comments.
+                if names and " " in names[0]:
+                    break
+                continue
+            if not names and self.is_bare_name(piece):
+                names.append(piece)
+                continue
             if names and plain(piece) in _SUFFIXES:
                 names[-1] += f" {piece}"
                 continue
@@ -120,8 +133,7 @@ class SpacedNameReader:
                 names = [name]
             elif name and (not names or self._is_further_name(name, marks, names[0], is_labelled=is_labelled)):
                 names.append(name)
-            # What follows the date is a section or a count of comments.
-            if names and (name_end < len(piece) or (piece == DATE_MARK and " " in names[0])):
+            if names and name_end < len(piece):
                 break
         return names
 
@@ -153,7 +165,8 @@ class SpacedNameReader:
             return piece
         name = self._without_role(name, is_first=is_first)
         name = name.strip() if name.endswith(("Jr.", "Sr.")) else name.strip(" .")
-        name = _LETTERS_AFTER_NAME.sub(r"\1", name)
+        if name[-1:].isupper():
+            name = _LETTERS_AFTER_NAME.sub(r"\1", name)
         words = name.split()
         if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
             return None

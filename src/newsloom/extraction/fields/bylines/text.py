@@ -31,7 +31,9 @@ def plain(text: str) -> str:
 
 def has_han(text: str) -> bool:
     """Whether the text has a Chinese character. A pattern for so wide a range is slow to compile."""
-    return not text.isascii() and any("\u3400" <= char <= "\u9fff" for char in text)
+    if text.isascii() or max(text) < "\u3400":
+        return False
+    return any("\u3400" <= char <= "\u9fff" for char in text)
 
 
 def tidy(text: str) -> str:

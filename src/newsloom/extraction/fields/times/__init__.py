@@ -103,7 +103,7 @@ class TimeReader:
     def _clock_in(self, text: str, day: date, reach: int) -> time | None:
         """The clock within `reach` of the text's start, unless a label before it begins another time."""
         found = find_clock(text, day, reach)
-        if found is None or self.cues.labels.find(text[: found.start]):
+        if found is None or (found.start > 1 and self.cues.labels.find(text[: found.start])):
             return None
         return found.clock
 
@@ -139,7 +139,7 @@ def time_reader(language: str | None, region: str | None = None) -> TimeReader:
 
 def opening_dateline(text: str) -> str | None:
     """The day with which a Chinese report opens, as in 【2024年4月15日讯】."""
-    dateline = _DATELINE.match(text)
+    dateline = _DATELINE.match(text) if "年" in text else None
     return dateline["day"] if dateline else None
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
+from typing import NamedTuple
 
 from newsloom.extraction.fields.stamp import MAX_UTC_OFFSET
 from newsloom.text.languages import any_of, every_language, meanings
 
 # Room for "11:42:07.123 p.m. (GMT+05:30)".
 _MAX_CLOCK_CHARS = 40
+# Room for a word such as 下午 before the hour.
+_MAX_HALF_DAY_CHARS = 6
 # 16:30, 16h30, 16时30分 and 16.30, perhaps with seconds.
 _MINUTES = (
     r"(?: ?: ?|[h时時点시] ?|\.(?=\d\d(?![\d.])))(?P<minute>[0-5]\d)(?!\d)[分분]?(?::(?P<second>[0-5]\d)(?:\.\d+)?)?"
@@ -30,8 +32,7 @@ _OFFSET = re.compile(r"(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?")
 _DIGIT = re.compile(r"\d")
 
 
-@dataclass(frozen=True, slots=True)
-class FoundClock:
+class FoundClock(NamedTuple):
     clock: time
     start: int
 
@@ -39,7 +40,10 @@ class FoundClock:
 def find_clock(text: str, day: date, reach: int) -> FoundClock | None:
     """The first clock, if it begins within `reach` characters. `day` settles a zone's summer time."""
     text = text[: reach + _MAX_CLOCK_CHARS]
-    match = _pattern().search(text) if _DIGIT.search(text) else None
+    digit = _DIGIT.search(text)
+    if digit is None or digit.start() > reach + _MAX_HALF_DAY_CHARS:
+        return None
+    match = _pattern().search(text, max(digit.start() - _MAX_HALF_DAY_CHARS, 0))
     if match is None or match.start() > reach:
         return None
     hour = int(match["hour"])
@@ -50,8 +54,8 @@ def find_clock(text: str, day: date, reach: int) -> FoundClock | None:
             hour += 12
     if hour > 23:
         return None
-    clock = time(hour, int(match["minute"] or 0), int(match["second"] or 0))
-    return FoundClock(clock.replace(tzinfo=_zone_of(match, datetime.combine(day, clock))), match.start())
+    zone = _zone_of(match, day, hour)
+    return FoundClock(time(hour, int(match["minute"] or 0), int(match["second"] or 0), tzinfo=zone), match.start())
 
 
 @cache
@@ -72,7 +76,7 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(hour + minutes + zone)
 
 
-def _zone_of(match: re.Match[str], moment: datetime) -> tzinfo | None:
+def _zone_of(match: re.Match[str], day: date, hour: int) -> tzinfo | None:
     if match["utc"]:
         return UTC
     name = match["offset"] or _zones().get(match["zone"])
@@ -82,7 +86,7 @@ def _zone_of(match: re.Match[str], moment: datetime) -> tzinfo | None:
     if written is None:
         from zoneinfo import ZoneInfo
 
-        return timezone(ZoneInfo(name).utcoffset(moment) or timedelta())
+        return timezone(ZoneInfo(name).utcoffset(datetime.combine(day, time(hour))) or timedelta())
     offset = timedelta(hours=int(written["hours"]), minutes=int(written["minutes"] or 0))
     if offset > MAX_UTC_OFFSET:
         return None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from newsloom.text.languages import every_language, meanings, own_terms, vocabulary
 
@@ -23,6 +23,8 @@ _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
 
 # A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
 _WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){1,14})"
+# The longest such word, and a separator.
+_MAX_CHARS_BEFORE_DIGIT = 17
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 
 # A number that does not go on from another, as the minutes of a clock or a decimal fraction do.
@@ -76,8 +78,7 @@ _NUMERIC_DATE = rf"(?<![\d/-])(\d\d?)([/-])(\d\d?)\2(?:{YEAR}|\d\d)(?![\d/-])"
 _DIGIT = re.compile(r"\d")
 
 
-@dataclass(frozen=True, slots=True)
-class FoundDate:
+class FoundDate(NamedTuple):
     """A date, and where the text has it."""
 
     day: date
@@ -102,13 +103,13 @@ class DateReader:
 
     def find(self, text: str) -> list[FoundDate]:
         """The dates that have a year, in the text's order."""
-        # Most texts that are tried have no digit, and the forms are slow to find that out.
-        if not _DIGIT.search(text):
-            return []
-        pattern = _pattern(with_year=True)
         dates = []
         position = 0
-        while match := pattern.search(text, position):
+        # The forms are slow, so they are tried only near a digit.
+        while digit := _DIGIT.search(text, position):
+            match = _pattern(with_year=True).search(text, max(position, digit.start() - _MAX_CHARS_BEFORE_DIGIT))
+            if match is None:
+                break
             found = self._date_of(match)
             if found is None:
                 # In "5 comments 2024-05-14", a true date begins within the false one.
@@ -184,11 +185,14 @@ def is_day_first_in(text: str) -> bool | None:
 def _pattern(*, with_year: bool) -> re.Pattern[str]:
     """All forms as one pattern. Each is a group of its own name, which also prefixes the groups within it."""
     forms = _FORMS if with_year else _FORMS_WITHOUT_YEAR
-    options = []
+    groups = {}
     for name, form in forms.items():
         prefixed = form.replace("(?P<", f"(?P<{name}_").replace("(?P=", f"(?P={name}_")
-        options.append(f"(?P<{name}>{prefixed})")
-    return re.compile("|".join(options), re.IGNORECASE if with_year else re.NOFLAG)
+        groups[name] = f"(?P<{name}>{prefixed})"
+    # The other forms begin with a number, and need not each be tried at every letter.
+    month_first = groups.pop("word_day")
+    pattern = rf"(?=\d)(?<!\d)(?:{'|'.join(groups.values())})|{month_first}"
+    return re.compile(pattern, re.IGNORECASE if with_year else re.NOFLAG)
 
 
 def _group(match: re.Match[str], name: str) -> str:
