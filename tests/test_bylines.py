@@ -61,6 +61,7 @@ from newsloom.extraction.fields.times import time_reader
         ("en", "By Nell Ashcombe and Toby Marchand CNN", ["Nell Ashcombe", "Toby Marchand"]),
         ("en", "nell ashcombe|AND toby marchand", ["nell ashcombe", "toby marchand"]),
         ("en", "No Author", []),
+        ("de", "Autorin: Annika Rehwinkel, Leiterin der VHS in Erlenfeld", ["Annika Rehwinkel"]),
         ("ko", "서다온 인턴 기자", ["서다온"]),
         ("en", "By|Nell Ashcombe|,|Toby Marchand|,|The Ledger", ["Nell Ashcombe", "Toby Marchand"]),
         ("en", "By Nell Ashcombe, HarwickLive UK", ["Nell Ashcombe"]),
