@@ -199,7 +199,7 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
     markup = places.markup_of(node)
     line_roles = page.graph.roles.item(line)
     is_peer = page.features.peers == page.features.peers.item(node)
-    dated_peers = np.count_nonzero(page.features.digits[is_peer] >= _MIN_DATE_DIGITS)
+    dated_peers = int(np.count_nonzero(page.features.digits[is_peer] >= _MIN_DATE_DIGITS))
     box = places.own_box(node)
     return {
         "is_shown": 1.0,

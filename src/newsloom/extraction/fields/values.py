@@ -271,8 +271,8 @@ class ValueReader:
             return shown
         if exact.opens(nearest.day) and nearest.clock is None:
             return shown
-        exact = nearest.zoned_across_midnight(exact) or exact
-        return [replace(exact, is_update=stamp.is_update) if stamp is nearest else stamp for stamp in shown]
+        zoned = nearest.zoned_across_midnight(exact) or exact
+        return [replace(zoned, is_update=stamp.is_update) if stamp is nearest else stamp for stamp in shown]
 
     def _stamp_in_attributes(self, node: int) -> Stamp | None:
         if self.is_metadata(node):

@@ -73,11 +73,13 @@ class SourceReader:
 
     def _after_label(self, text: str) -> str | None:
         """The rest of the element after a label for the source, unless that is a picture's."""
-        for label in self._labels.find(text):
+        labels = self._labels.find(text)
+        lowered = text.lower() if labels else ""
+        for label in labels:
             # Only a Chinese label may run straight into the name.
             pattern = _AFTER_HAN_LABEL if has_han(label.term) else _AFTER_LABEL
             labelled = pattern.match(text, label.end)
-            if labelled and not text[: label.start].lower().endswith(_PICTURE_WORDS):
+            if labelled and not lowered.endswith(_PICTURE_WORDS, 0, label.start):
                 return labelled["name"]
         return None
 
