@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from newsloom.errors import InputError
@@ -10,7 +10,6 @@ from newsloom.maintenance.reread import as_new_reading, differences
 from newsloom.messages import Message
 from newsloom.models import Models
 from newsloom.reasons import Reason
-from newsloom.records import Article
 from newsloom.store import Store
 from newsloom.store.templates import EventKind, Version
 from newsloom.templates.apply import name_of
@@ -65,11 +64,13 @@ def reread_touched(store: Store, live: Version, models: Models) -> int:
     versions = store.templates.versions(live.site)
     template = live.template
     outdated = {name_of(each.template) for each in versions if _has_withdrawn_part(each.template, template)}
-    patterns = [pattern for layout in template.layouts for pattern in layout.leave_out_text]
+    patterns = tuple(pattern for layout in template.layouts for pattern in layout.leave_out_text)
+
+    def is_touched(read_by: str | None, texts: list[str]) -> bool:
+        return read_by in outdated or any(is_left_out(text, patterns) for text in texts)
+
     changed = 0
-    for record, stored in store.stored_articles(live.site):
-        if stored.read_by not in outdated and not _has_line(stored, patterns):
-            continue
+    for record, stored in store.stored_articles_if(live.site, is_touched):
         kept = store.pages.documents(record.key)
         try:
             pages = [read_page(each.parse(), models, template, each.fetched_at) for each in kept]
@@ -96,7 +97,3 @@ def _rolled_back_notices(store: Store, site: str) -> list[str]:
 def _has_withdrawn_part(earlier: Template, live: Template) -> bool:
     kept = [(layout.body, layout.frame, layout.fields) for layout in live.layouts]
     return any((layout.body, layout.frame, layout.fields) not in kept for layout in earlier.layouts)
-
-
-def _has_line(article: Article, patterns: Sequence[str]) -> bool:
-    return any(is_left_out(block.text, patterns) for block in article.blocks if block.text)

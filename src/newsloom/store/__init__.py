@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Connection, Select, bindparam, case, func, select
+from sqlalchemy import Column, Connection, Row, Select, bindparam, case, func, select
 
-from newsloom.records import Article
+from newsloom.records import Article, BlockKind
 from newsloom.records.changes import Cause
 from newsloom.store import articles, indexing, pages, schema
 from newsloom.store.adding import Added, FetchedArticle, add_article
 from newsloom.store.alerts import Alerts
 from newsloom.store.archives import Archives
-from newsloom.store.article_rows import article_of, paragraphs_of
+from newsloom.store.article_rows import article_of, texts_of
 from newsloom.store.change_log import ChangeLog
 from newsloom.store.database import MAX_CONNECTIONS, Database
 from newsloom.store.dropping import DroppedArticles
@@ -51,7 +51,7 @@ _AT_KEY = _WITH_RECORDS.where(
     _PAGE.article_id == select(_PAGE.article_id).where(_PAGE.key == bindparam("key")).scalar_subquery()
 )
 _WITH_ID = _WITH_RECORDS.where(_PAGE.article_id == bindparam("id"))
-_IDS_AT_ONCE = 2000
+_ROWS_AT_ONCE = 100
 
 
 class StoredArticle(NamedTuple):
@@ -119,18 +119,14 @@ class Store:
 
     def stored_articles(self, site: str | None) -> Iterator[StoredArticle]:
         """Each is read only when its turn comes, so the caller may write between them, and take its time."""
-        query = select(_ARTICLE.id).order_by(_ARTICLE.id).limit(_IDS_AT_ONCE)
-        if site:
-            query = query.where(_ARTICLE.site == site)
-        last_id = 0
-        while True:
-            with self.database.reading() as connection:
-                ids = connection.scalars(query.where(_ARTICLE.id > last_id)).all()
-            if not ids:
-                return
-            for article_id in ids:
+        for (article_id,) in self._scan(site):
+            yield from self._with_records(_WITH_ID, id=article_id)
+
+    def stored_articles_if(self, site: str, test: Callable[[str | None, list[str]], bool]) -> Iterator[StoredArticle]:
+        """As `stored_articles`, for those whose `read_by` and blocks' texts pass the test. The others cost far less."""
+        for article_id, read_by, blocks in self._scan(site, _ARTICLE.read_by, _ARTICLE.blocks):
+            if test(read_by, texts_of(blocks)):
                 yield from self._with_records(_WITH_ID, id=article_id)
-            last_id = ids[-1]
 
     def publication_times(self, site: str, limit: int) -> list[str]:
         """The newest first."""
@@ -158,11 +154,11 @@ class Store:
         return self._with_records(_WITH_RECORDS.where(_PAGE.article_id.in_(ids)).order_by(_ARTICLE.id.desc()))
 
     def last_paragraphs(self, site: str, limit: int) -> list[tuple[str | None, list[str]]]:
-        """The headline and the paragraphs of each of `last_stored`, in a fifth of its time."""
+        """The headline and the paragraphs of each of `last_stored`, in a fraction of its time."""
         query = select(_ARTICLE.title, _ARTICLE.blocks).where(_ARTICLE.site == site)
         with self.database.reading() as connection:
             rows = connection.execute(query.order_by(_ARTICLE.id.desc()).limit(limit))
-            return [(title, paragraphs_of(blocks)) for title, blocks in rows]
+            return [(title, texts_of(blocks, BlockKind.PARAGRAPH)) for title, blocks in rows]
 
     def articles_near(self, stored: StoredArticle, limit: int) -> list[StoredArticle]:
         """The site's other articles that were stored nearest before and after this one."""
@@ -195,6 +191,20 @@ class Store:
         added = add_article(connection, self.pages, record, article, kept)
         self.sites.note_article(connection, record.site, article.fetched_at, is_new=added.article is not None)
         return added
+
+    def _scan(self, site: str | None, *columns: Column[Any]) -> Iterator[Row[Any]]:
+        """Each article's id and these columns, in order. No transaction is open while the caller has a row."""
+        query = select(_ARTICLE.id, *columns).order_by(_ARTICLE.id).limit(_ROWS_AT_ONCE)
+        if site:
+            query = query.where(_ARTICLE.site == site)
+        last_id = 0
+        while True:
+            with self.database.reading() as connection:
+                rows = connection.execute(query.where(_ARTICLE.id > last_id)).all()
+            if not rows:
+                return
+            yield from rows
+            last_id = rows[-1].id
 
     def _with_records(self, query: Select[Any], **values: object) -> list[StoredArticle]:
         with self.database.reading() as connection:

@@ -64,9 +64,9 @@ def article_of(row: Mapping[Any, Any]) -> Article:
     )
 
 
-def paragraphs_of(blocks: list[dict[str, Any]]) -> list[str]:
-    """From the value of the `blocks` column."""
-    return [block.get("text", "") for block in blocks if block["kind"] == BlockKind.PARAGRAPH]
+def texts_of(blocks: list[dict[str, Any]], kind: BlockKind | None = None) -> list[str]:
+    """From the value of the `blocks` column: the texts of all blocks, or of those of one kind."""
+    return [block["text"] for block in blocks if "text" in block and kind in (None, block["kind"])]
 
 
 def row_to_json(row: Mapping[Any, Any]) -> dict[str, Any]:
