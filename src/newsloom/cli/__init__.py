@@ -43,7 +43,7 @@ COMMANDS = {
 
 SETTINGS_FILE = Path("newsloom.toml")
 
-# At Python's 700, looking for cycles takes a twentieth of a crawl's time, though reading a page leaves hardly any.
+# At Python's 700, looking for cycles takes a few percent of a crawl's time. Its memory stays the same with this.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 

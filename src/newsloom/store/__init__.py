@@ -192,7 +192,7 @@ class Store:
         self.sites.note_article(connection, record.site, article.fetched_at, is_new=added.article is not None)
         return added
 
-    def _scan(self, site: str | None, *columns: Column[Any]) -> Iterator[Row[Any]]:
+    def _scan(self, site: str | None, *columns: Column[Any]) -> Iterator[Row[*tuple[Any, ...]]]:
         """Each article's id and these columns, in order. No transaction is open while the caller has a row."""
         query = select(_ARTICLE.id, *columns).order_by(_ARTICLE.id).limit(_ROWS_AT_ONCE)
         if site:

@@ -1,4 +1,4 @@
-"""Writes several articles in one transaction, which SQLite does in half the time of one each."""
+"""Writes several articles in one transaction, which spares SQLite most of its commits and index merges."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 # Applications that run in the browser name their pages after "#/" or "#!/".
 _ROUTE = re.compile(r"!?/\w")
 # Four links in five are written so that the URL standard changes nothing in them: no dot segment, port, IP address,
-# punycode or character to escape. Seeing that takes a fifth of the time of parsing them.
+# punycode or character to escape. Seeing that takes a quarter of the time of parsing them.
 _PLAIN_ORIGIN = r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
 _PLAIN_PATH = r"(?:/(?!\.|%2[eE])[\w.~%,;:=&+-]*+)++(?:\?[\w.~%,;:=&+/-]*+)?"
 _PLAIN_LINK = re.compile(f"(?:({_PLAIN_ORIGIN})|(?!//)){_PLAIN_PATH}", re.ASCII)

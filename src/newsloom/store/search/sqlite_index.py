@@ -68,7 +68,7 @@ class SqliteIndex:
         """Holds the changes back, and makes them in a row and by slot.
 
         FTS5 writes a new segment whenever another table's statement or a lower row comes between two changes. That,
-        and merging the segments, takes three times as long as the changes themselves.
+        and merging the segments, takes longer than the changes themselves.
         """
         held: list[_Change] = []
         self._info[_HELD_CHANGES] = held
