@@ -28,9 +28,8 @@ def clusters_alone(page):
     """A line is valid if it is mostly not links and boilerplate; longer lines are the surer."""
     features = page.features
     valid = (features.linked < features.length / 2) & (features.boilerplate < 0.1)
-    return text_of(
-        page, decode_body(page, valid * np.clip(features.length / 60, 0.51 * (features.length > 3), 0.7)).lines
-    )
+    probabilities = valid * np.clip(features.length / 60, 0.51 * (features.length > 3), 0.7)
+    return text_of(page, decode_body(page, probabilities.astype(np.float32)).lines)
 
 
 def network_alone(page, probabilities):

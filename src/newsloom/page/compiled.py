@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 
-LOOP_PACKAGES = ("newsloom.page.loops", "newsloom.models.loops")
+LOOP_PACKAGES = ("newsloom.page.loops", "newsloom.models.loops", "newsloom.extraction.loops")
 
 
 def loop_sources(folder: Path) -> list[Path]:

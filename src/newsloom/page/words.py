@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from newsloom.page.alphabet import UNSPACED, Char
 from newsloom.page.arrays import Hashes
-from newsloom.page.loops.splitting import Words, mix_hash, split
+from newsloom.page.loops.splitting import Words, split
 
-__all__ = ["UNSPACED", "Char", "Hashes", "Words", "mix_hash", "split_words"]
+__all__ = ["UNSPACED", "Char", "Hashes", "Words", "split_words"]
 
 
 def split_words(strings: Iterable[str], *, camel_case: bool = False) -> Words:

@@ -12,29 +12,12 @@ from itertools import pairwise
 import numpy as np
 
 from newsloom.extraction.body.tables import holds_data
+from newsloom.extraction.loops.clustering import MIN_ENCLOSED_PROBABILITY, Clustering
 from newsloom.page import Page
-from newsloom.page.arrays import Floats, Ints, Mask, prefix_sums, where
-from newsloom.page.tags import NUMBER, TagRole
+from newsloom.page.arrays import Floats, Ints, Mask, where
+from newsloom.page.tags import NAMES, TagRole
 
-# These were chosen on the dev split. A line needs this probability:
-_MIN_PROBABILITY = 0.45
-# ...this much when it is far from the body's cluster:
-_MIN_DISTANT_PROBABILITY = 0.75
-# ...and only this much when it is on the body's path, and lies between kept lines or in a likely cluster.
-_MIN_ENCLOSED_PROBABILITY = 0.15
-_MIN_SIBLING_CLUSTER_PROBABILITY = 0.2
-_MAX_GAP_LINES = 12
-# Shorter lines, such as subheadings, recur and stand alone for good reasons. These are sentences.
-_MIN_SENTENCE_WORDS = 12
-
-# Where the network is sure of nothing, the best cluster is still the best answer: lines need only this share of
-# its best line's probability.
-_SHARE_OF_BEST_LINE = 0.7
-# If even the best line is this unlikely, the page has no body.
-_MIN_BEST_LINE_PROBABILITY = 0.1
-# A line in which every fourth word is a mark such as | or » has half the information.
-_BOILERPLATE_PENALTY = 4
-
+_IS_UNIT = np.array([name in {"pre", "table"} for name in NAMES])
 _CODE_OR_CELL = (TagRole.CODE | TagRole.CELL).value
 _NEVER_BODY = (TagRole.FACT | TagRole.CAPTION).value
 
@@ -48,43 +31,13 @@ class DecodedBody:
 
 def decode_body(page: Page, node_probabilities: Floats) -> DecodedBody:
     """Chooses the body's lines, given each node's probability of being body."""
-    graph, features = page.graph, page.features
-    nodes = graph.line_nodes
-    words = features.length[nodes]
-    probabilities = averaged_within_units(page, node_probabilities[nodes], words + 1) * may_be_body(page)
-    expected_words = probabilities * words
-    information = expected_words * (1 + features.relevance[nodes])
-    information /= 1 + _BOILERPLATE_PENALTY * features.boilerplate[nodes]
-    if not information.any():
-        return DecodedBody(np.zeros(0, int), 0.0)
-
-    cluster = graph.parent[nodes]
-    in_best_cluster = cluster == np.bincount(cluster, information).argmax()
-    best_line = int((information * in_best_cluster).argmax())
-    if probabilities[best_line] < _MIN_BEST_LINE_PROBABILITY:
-        return DecodedBody(np.zeros(0, int), 0.0)
-    on_path = in_best_cluster | (features.peers[nodes] == features.peers[nodes[best_line]])
-    kept = on_path & (probabilities >= min(_MIN_PROBABILITY, _SHARE_OF_BEST_LINE * probabilities[best_line]))
-
-    is_likely = probabilities >= _MIN_PROBABILITY
-    if (is_likely & ~kept).any():
-        kept |= is_likely & _is_reachable(kept, is_likely)
-        kept |= probabilities >= _MIN_DISTANT_PROBABILITY
-
-    is_possible = probabilities >= _MIN_ENCLOSED_PROBABILITY
-    is_code_or_cell = graph.roles[nodes] & _CODE_OR_CELL != 0
-    is_sentence = words >= _MIN_SENTENCE_WORDS
-    if (is_possible & ~kept).any():
-        kept |= is_possible & _is_enclosed(kept) & (on_path | is_code_or_cell)
-        # A sibling cluster stands or falls as a whole.
-        cluster_means = np.bincount(cluster, expected_words * on_path) / (np.bincount(cluster, words * on_path) + 1)
-        in_likely_sibling = on_path & ~in_best_cluster & (cluster_means[cluster] >= _MIN_SIBLING_CLUSTER_PROBABILITY)
-        kept |= in_likely_sibling & is_possible & is_sentence
-
-    _drop_copies(page, kept, where(kept & is_sentence & ~is_code_or_cell).tolist(), on_path)
-    expected_f1 = 2 * expected_words[kept].sum() / (words[kept].sum() + expected_words.sum())
+    probabilities = node_probabilities.take(page.graph.line_nodes)
+    average_within_units(page, probabilities)
+    probabilities *= may_be_body(page)
+    clustering = Clustering(page, probabilities)
+    _drop_copies(page, clustering)
     # Being right in all but details becomes unlikely faster than the expected F1 falls.
-    return DecodedBody(where(kept), float(expected_f1**3))
+    return DecodedBody(where(clustering.is_kept), clustering.expected_f1() ** 3)
 
 
 def may_be_body(page: Page) -> Mask:
@@ -96,48 +49,33 @@ def may_be_body(page: Page) -> Mask:
     return valid
 
 
-def averaged_within_units(page: Page, probabilities: Floats, weights: Floats) -> Floats:
-    """The lines of a code block, or of a table of data, stand or fall together."""
-    elements, atom_line = page.graph.outline.elements, page.graph.outline.atom_line
-    averaged = probabilities.copy()
-    for number in where((elements.tag == NUMBER["pre"]) | (elements.tag == NUMBER["table"])).tolist():
+def average_within_units(page: Page, probabilities: Floats) -> None:
+    """The lines of a code block, or of a table of data, stand or fall together. Changes each line's value in place."""
+    graph = page.graph
+    elements, atom_line = graph.outline.elements, graph.outline.atom_line
+    for number in where(_IS_UNIT.take(elements.tag)).tolist():
         start, end = elements.start.item(number), elements.end.item(number)
         if start == end:
             continue
         lines = slice(atom_line.item(start), atom_line.item(end - 1) + 1)
-        if probabilities[lines].max() < _MIN_ENCLOSED_PROBABILITY:
+        if probabilities[lines].max() < MIN_ENCLOSED_PROBABILITY:
             continue
         element = elements.objects[number]
         if element.tag == "pre" or holds_data(element):
-            averaged[lines] = (probabilities[lines] * weights[lines]).sum() / weights[lines].sum()
-    return averaged
+            weights = page.features.length.take(graph.line_nodes[lines]) + 1
+            probabilities[lines] = probabilities[lines] @ weights / weights.sum()
 
 
-def _is_enclosed(kept: Mask) -> Mask:
-    """For each line, whether it lies between the first kept line and the last."""
-    kept_so_far = kept.cumsum()
-    return np.asarray((kept_so_far > 0) & (kept_so_far < kept_so_far[-1]))
-
-
-def _is_reachable(kept: Mask, is_likely: Mask) -> Mask:
-    """For each line, whether it can be reached from a kept one without crossing a long run of unlikely ones."""
-    lines = where(kept | is_likely)
-    follows_gap = lines[1:] - lines[:-1] > _MAX_GAP_LINES
-    stretch = prefix_sums(follows_gap)
-    reachable = np.zeros(len(kept), bool)
-    reachable[lines] = np.bincount(stretch, kept[lines])[stretch] > 0
-    return reachable
-
-
-def _drop_copies(page: Page, kept: Mask, sentences: list[int], on_path: Mask) -> None:
+def _drop_copies(page: Page, clustering: Clustering) -> None:
     """Pages repeat their text for print, for small screens and as pull quotes. The copy on the body's path stays."""
     graph = page.graph
+    sentences = clustering.kept_sentences()
     # Hashes take all digits for one, so equal hashes only say which texts to compare.
     lines_by_hash: dict[int, list[int]] = {}
     for line, text_hash in zip(sentences, page.features.same_text[graph.line_nodes[sentences]].tolist(), strict=True):
         lines_by_hash.setdefault(text_hash, []).append(line)
     suspects = [line for lines in lines_by_hash.values() if len(lines) > 1 for line in lines]
-    suspects.sort(key=lambda line: not on_path[line])
+    suspects.sort(key=lambda line: not clustering.is_on_path(line))
 
     first_container: dict[str, int] = {}
     copies = []
@@ -149,6 +87,7 @@ def _drop_copies(page: Page, kept: Mask, sentences: list[int], on_path: Mask) ->
             copies.append(line)
     if not copies:
         return
+    kept = clustering.is_kept
     kept[copies] = False
     # Short lines between two copies, such as subheadings, are part of the copy.
     for before, after in pairwise(sentences):

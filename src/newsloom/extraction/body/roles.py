@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from newsloom.extraction.body.boxes import lines_in_further_boxes
-from newsloom.extraction.body.clusters import averaged_within_units, may_be_body
+from newsloom.extraction.body.clusters import average_within_units, may_be_body
 from newsloom.extraction.body.ties import tied_lines
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models import Models
@@ -95,7 +95,9 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
         is_text[lines] = is_selected[lines] & (needed >= _MIN_PROBABILITY_TO_VOUCH)
         margins[tied_lines(page, is_selected & (margins <= 0), is_text)] = 0.5
     if moved_tags & _CODE_OR_CELL:
-        margins = averaged_within_units(page, margins + 0.5, length[graph.line_nodes] + 1) - 0.5
+        margins += 0.5
+        average_within_units(page, margins)
+        margins -= 0.5
     is_body: Mask = (margins > 0) & (is_selected | may_be_body(page))
     is_body[_copies(page, where(is_body & ~is_selected), where(is_body & is_selected))] = False
     return is_body if is_body[lines].any() else is_selected

@@ -93,6 +93,7 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
         text: str = strings[string]
         row = string * _KINDS
         previous = _SPACE
+        counted: cython.Py_ssize_t = 0
         for char in text:
             code: cython.Py_ssize_t = ord(char)
             value: cython.uint = char_hashes[code]
@@ -101,30 +102,31 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
                 value = _mix(ord(folded(char))) | 1
                 char_hashes[code] = value
             kind: cython.int = char_kinds[code]
-            counts[row + kind] += 1
 
-            begins_word: cython.bint
-            if kind == _LOWER:
-                begins_word = previous > _UPPER
-            elif kind > _UNSPACED:
-                previous = kind
-                continue
-            elif kind == _UPPER:
-                begins_word = previous > _UPPER or (camel_case and previous == _LOWER)
-            else:
-                begins_word = kind == _UNSPACED or previous != _DIGIT
-            if begins_word:
-                word += 1
-                initials[word] = code
-                initial_kinds[word] = kind
-                kinds_before[word] = previous
-                total = 0
-                factor = 1
+            # Most characters are small letters that continue a word. They are counted at the end, as the rest.
+            if kind != _LOWER or previous > _UPPER:
+                counts[row + kind] += 1
+                counted += 1
+                if kind > _UNSPACED:
+                    previous = kind
+                    continue
+                if kind == _UPPER:
+                    continues_word: cython.bint = previous == _UPPER or (previous == _LOWER and not camel_case)
+                else:
+                    continues_word = kind == _DIGIT and previous == _DIGIT
+                if not continues_word:
+                    word += 1
+                    initials[word] = code
+                    initial_kinds[word] = kind
+                    kinds_before[word] = previous
+                    total = 0
+                    factor = 1
             # A word's hash sums the products of its neighbouring characters.
             total = (total + value * factor) & _LOW_32_BITS
             sums[word] = total
             factor = value >> 7 | 1
             previous = kind
+        counts[row + _LOWER] += len(text) - counted
         last_kinds[string] = previous
         offsets[string + 1] = word + 1
 
@@ -138,12 +140,6 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
         char_counts=count_array,
         last_kinds=last_kind_array,
     )
-
-
-def mix_hash(values: Ints) -> Hashes:
-    """Each value's hash."""
-    hashes: Hashes = _mix(values.astype(np.uint32))
-    return hashes
 
 
 def _mix(value: Any) -> Any:
