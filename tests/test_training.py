@@ -16,7 +16,7 @@ from newsloom.page import Page
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from newsloom.training import content, fitting, links, roles  # noqa: E402
+from newsloom.training import content, fitting, halves, links, model_labels, roles  # noqa: E402
 
 
 def write_set(name, rows, split="train"):
@@ -108,27 +108,58 @@ def test_numpy_serves_what_pytorch_trains():
     assert np.allclose(np.vstack([served, served]), trained.numpy(), atol=1e-3)
 
 
-def test_training_takes_the_unlabelled_pages_that_the_project_has_labels_for():
-    write_set("articles", article_rows(range(2)))
-    labelled = read_index(Path(__file__).parent.parent / "labels" / "fields-zh.jsonl")[0]
-    folder = Path("corpus", "unlabelled", "stories")
-    folder.mkdir(parents=True)
-    rows = [{"id": name, "kind": "article", "labels": {}} for name in (labelled.id, "another")]
-    (folder / "index.jsonl").write_text("\n".join(map(json.dumps, rows)))
-
-    (added,) = content.training_rows(Path("corpus"))[2:]
-
-    assert (added.path, added.labels) == (folder / f"{labelled.id}.html", labelled.labels)
+def write_lines(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(map(json.dumps, records)))
 
 
-def test_further_training_starts_from_the_shipped_network(monkeypatch):
-    monkeypatch.setattr(content, "FURTHER_SCHEDULE", replace(content.FURTHER_SCHEDULE, epochs=2))
+@pytest.fixture
+def own_labels(monkeypatch):
+    """A corpus of three articles and two unlabelled pages, with files of model labels that are still empty."""
+    write_set("articles", article_rows(range(3)))
+    write_lines(
+        Path("corpus/unlabelled/stories/index.jsonl"), [{"id": name, "kind": "article", "labels": {}} for name in "ab"]
+    )
+    for name in ("FIELD_LABELS", "ROLE_LABELS", "HELD_LABELS"):
+        monkeypatch.setattr(model_labels, name, Path(name))
+        Path(name).touch()
+    write_lines(model_labels.FIELD_LABELS, [{"id": "a", "labels": {"title": "Bridge closed"}}])
+
+
+def test_model_labels_fill_only_what_a_row_lacks(own_labels):
+    labels = {"title": "Another headline", "source": "Harbour Wire"}
+    write_lines(model_labels.FIELD_LABELS, [{"id": name, "labels": labels} for name in ("0", "a")])
+
+    rows = {row.id: row.labels for row in content.training_rows(Path("corpus"))}
+
+    assert set(rows) == {"0", "1", "2", "a"}
+    assert (rows["0"]["title"], rows["0"]["source"]) == (story(0).title, "Harbour Wire")
+    assert rows["a"] == labels
+
+
+def test_no_page_of_a_held_out_site_is_trained_on(own_labels):
+    write_lines(model_labels.HELD_LABELS, [{"id": "elsewhere", "site": "site1"}])
+
+    assert [row.id for row in content.training_rows(Path("corpus"))] == ["0", "2", "a"]
+
+
+def test_line_roles_replace_the_data_sets_body(own_labels):
+    first, second, third = story(0).paragraphs[:3]
+    blocks = [[block_hash(first), "text"], [block_hash(second), "promo"], [block_hash(third), "note"]]
+    write_lines(model_labels.ROLE_LABELS, [{"id": "0", "folder": "articles/train", "blocks": blocks}])
+
+    assert content.training_rows(Path("corpus"))[0].labels["body"] == f"{first}\n{third}"
+
+
+def test_each_page_has_a_half_that_never_saw_its_site(monkeypatch):
     write_set("articles", article_rows(range(8)))
-    shipped = Models().content
-    weights = content.train_further(Path("corpus"), seed=1)
+    monkeypatch.setattr(content, "fit_content", lambda pages, *_: {variants[0].site for variants in pages})
 
-    assert np.array_equal(weights["vocabulary"], shipped["vocabulary"])
-    assert 0 < np.abs(weights["heads"] - shipped["heads"]).max() < 0.01
+    seen = halves.train(Path("corpus"))
+
+    rows = content.training_rows(Path("corpus"))
+    assert set.union(*seen.networks) == {row.site for row in rows}
+    assert not any(row.site in seen.stranger_to(row) for row in rows)
 
 
 def test_the_role_network_learns_from_a_file_of_labels(tmp_path, monkeypatch):
@@ -146,7 +177,7 @@ def test_the_role_network_learns_from_a_file_of_labels(tmp_path, monkeypatch):
             blocks = [[block_hash(text), role] for text, role in lines]
             print(json.dumps({"id": str(number), "folder": "articles/train", "blocks": blocks}), file=file)
 
-    weights = roles.train(Path("corpus"), [Path("roles.jsonl")])
+    weights = roles.train(Path("corpus"), [Path("roles.jsonl")], halves.Halves((Models().content,) * 2))
 
     unseen = story(20)
     page = Page.parse(page_of(unseen))

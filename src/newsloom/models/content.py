@@ -16,7 +16,8 @@ from newsloom.page import Page
 from newsloom.page.arrays import Floats, where
 from newsloom.page.cues import CueWords, current_cue_words
 
-LAYERS = 4
+_HIDDEN_UNITS = (16, 16, 12)
+"""Of each layer. Four layers of 32 did no better on unseen sites, and two layers found fewer authors."""
 _BEARINGS = 12
 """The columns of `bearings`."""
 _SHOWN_LOGIT = 30
@@ -57,10 +58,10 @@ def content_inputs(page: Page, cue_words: CueWords | None = None) -> tuple[Input
 def shapes(sample: Inputs) -> Shapes:
     """The shape of each of the network's weights."""
     return {
-        **network.trunk_shapes(sample, LAYERS),
+        **network.trunk_shapes(sample, _HIDDEN_UNITS),
         **network.block_shapes("draft", WIDTH, WIDTH // 2, 2),
-        **network.block_shapes("bearings", _BEARINGS, WIDTH, WIDTH),
-        **network.block_shapes("heads", WIDTH, 2 * WIDTH, len(Head)),
+        **network.block_shapes("bearings", _BEARINGS, WIDTH // 2, WIDTH),
+        **network.block_shapes("heads", WIDTH, WIDTH * 3 // 2, len(Head)),
     }
 
 
@@ -72,14 +73,15 @@ def forward(
     Half way up, each node is told where it lies from the drafted body and headline. Edges alone cannot carry that
     across a page, and it is what tells an article's date from a sidebar's.
     """
+    layers = network.layer_names(weights)
     state = network.embed(backend, weights, inputs)
-    for layer in range(LAYERS // 2):
-        state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
+    for layer in layers[: len(layers) // 2]:
+        state = network.convolve(backend, weights, layer, state, inputs)
     draft = network.decide(backend, weights, "draft", state)
     drafted_bearings = _bearings(backend.array(draft), layouts)
     state = state + network.decide(backend, weights, "bearings", backend.tensor(drafted_bearings))
-    for layer in range(LAYERS // 2, LAYERS):
-        state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
+    for layer in layers[len(layers) // 2 :]:
+        state = network.convolve(backend, weights, layer, state, inputs)
     return draft, network.decide(backend, weights, "heads", state)
 
 

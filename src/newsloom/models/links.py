@@ -17,7 +17,7 @@ from newsloom.page.arrays import Floats, Ints, int_zeros
 from newsloom.page.cues import CueWords, current_cue_words
 from newsloom.page.loops.url_features import describe_urls
 
-LAYERS = 3
+_HIDDEN_UNITS = (32, 32, 32)
 
 
 class Target(IntEnum):
@@ -60,15 +60,16 @@ def link_inputs(page: Page, url: str, cue_words: CueWords | None = None) -> Inpu
 def shapes(sample: Inputs) -> Shapes:
     """The shape of each of the network's weights."""
     heads = network.block_shapes("heads", WIDTH, WIDTH, len(Target) + 1)
-    return network.trunk_shapes(sample, LAYERS) | heads
+    return network.trunk_shapes(sample, _HIDDEN_UNITS) | heads
 
 
 def forward(backend: Backend, weights: Weights, inputs: Inputs, only: Ints | None = None) -> Tensor:
     """The logits of each `Target` and of `NEXT`, for every node or for `only` these."""
     state = network.embed(backend, weights, inputs)
-    for layer in range(LAYERS - 1):
-        state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
-    state = network.convolve(backend, weights, f"layer{LAYERS - 1}", state, inputs, only)
+    *layers, last_layer = network.layer_names(weights)
+    for layer in layers:
+        state = network.convolve(backend, weights, layer, state, inputs)
+    state = network.convolve(backend, weights, last_layer, state, inputs, only)
     return network.decide(backend, weights, "heads", state)
 
 

@@ -5,7 +5,7 @@ It is written against `Backend`, so that NumPy runs the very definition that PyT
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -168,13 +168,21 @@ def block_shapes(name: str, width_in: int, width_hidden: int, width_out: int) ->
     }
 
 
-def trunk_shapes(sample: Inputs, layers: int) -> Shapes:
+def trunk_shapes(sample: Inputs, hidden_units: Sequence[int]) -> Shapes:
     """The weights that `embed` and the layers of `convolve` need."""
     shapes: Shapes = {"numbers": (sample.numbers.shape[1], WIDTH), "numbers.bias": (WIDTH,)}
     edge_types = 1 + sample.neighbours.shape[1] + sample.groups.shape[1]
-    for layer in range(layers):
-        shapes |= block_shapes(f"layer{layer}", edge_types * WIDTH, WIDTH, WIDTH)
+    for layer, units in enumerate(hidden_units):
+        shapes |= block_shapes(f"layer{layer}", edge_types * WIDTH, units, WIDTH)
     return shapes
+
+
+def layer_names(weights: Weights) -> list[str]:
+    """The layers that these weights have for `convolve`, in their order."""
+    names: list[str] = []
+    while (name := f"layer{len(names)}") in weights:
+        names.append(name)
+    return names
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -17,7 +17,7 @@ from newsloom.models.loops import line_layout, line_peers
 from newsloom.models.loops.line_markup import read_markup
 from newsloom.models.loops.line_places import candidate_lines, find_landmarks
 from newsloom.models.loops.line_wording import embed_bags, line_texts, text_inputs
-from newsloom.models.network import Backend, Inputs, Shapes, Tensor, Weights, linear, softmax
+from newsloom.models.network import WIDTH, Backend, Inputs, Shapes, Tensor, Weights, linear, softmax
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Hashes, Ints
 from newsloom.page.loops.columns import Columns
@@ -28,8 +28,7 @@ ROLES = tuple(LineRole)
 """The network's outputs, in their order."""
 TOKEN_WIDTH = 12
 WORDING_WIDTH = 24
-WIDTH = 32
-LAYERS = 1
+_HIDDEN_UNITS = (32,)
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,7 @@ def role_probabilities(weights: Weights, inputs: LineInputs) -> Floats:
     words = embed_bags(inputs.text.bags, weights["word_vocabulary"], weights["word_tokens"])
     markup = embed_bags(inputs.markup, weights["markup_vocabulary"], weights["markup_tokens"])
     wording = read_wording(backend, weights, inputs.text.numbers, words)
-    graph = Inputs(inputs.numbers, inputs.markup.tokens, inputs.neighbours, inputs.groups)
-    return softmax(forward(backend, weights, graph, wording, markup))
+    return softmax(forward(backend, weights, graph_of(inputs), wording, markup))
 
 
 def find_candidates(page: Page, selected: Ints, content: Reading | None) -> Candidates:
@@ -96,19 +94,20 @@ def line_inputs(candidates: Candidates, cues: Hashes) -> LineInputs:
 
 def shapes(sample: LineInputs) -> Shapes:
     """The shape of each of the network's weights, but for the tokens'."""
-    found: Shapes = {
+    return {
         "text_numbers": (sample.text.numbers.shape[1], WORDING_WIDTH),
         "text_numbers.bias": (WORDING_WIDTH,),
         "words": (TOKEN_WIDTH, WORDING_WIDTH),
-        "numbers": (sample.numbers.shape[1], WIDTH),
-        "numbers.bias": (WIDTH,),
         "wording": (WORDING_WIDTH, WIDTH),
         "markup": (TOKEN_WIDTH, WIDTH),
+        **network.trunk_shapes(graph_of(sample), _HIDDEN_UNITS),
+        **network.block_shapes("roles", WIDTH, 2 * WIDTH, len(ROLES)),
     }
-    edge_types = 1 + sample.neighbours.shape[1] + sample.groups.shape[1]
-    for layer in range(LAYERS):
-        found |= network.block_shapes(f"layer{layer}", edge_types * WIDTH, WIDTH, WIDTH)
-    return found | network.block_shapes("roles", WIDTH, 2 * WIDTH, len(ROLES))
+
+
+def graph_of(inputs: LineInputs) -> Inputs:
+    """The lines as a graph. Their tokens are in bags, and so not among these inputs."""
+    return Inputs(inputs.numbers, inputs.neighbours[:, :0], inputs.neighbours, inputs.groups)
 
 
 def read_wording(backend: Backend, weights: Weights, text_numbers: Floats, word_sums: Tensor) -> Tensor:
@@ -122,6 +121,6 @@ def forward(backend: Backend, weights: Weights, inputs: Inputs, wording: Tensor,
     state = linear(backend, weights, "numbers", backend.tensor(inputs.numbers))
     state = state + backend.product(wording, weights["wording"]) + backend.product(markup_sums, weights["markup"])
     state = backend.activate(state)
-    for layer in range(LAYERS):
-        state = network.convolve(backend, weights, f"layer{layer}", state, inputs)
+    for layer in network.layer_names(weights):
+        state = network.convolve(backend, weights, layer, state, inputs)
     return network.decide(backend, weights, "roles", state)

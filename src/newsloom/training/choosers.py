@@ -1,8 +1,6 @@
 """Fits the fields' choosers.
 
-The network is all but always right on the pages that it was trained on, so they cannot show how far to trust it. That
-is learned from pages of other sites. The network's own pages still show what the other evidence is worth, once their
-words and class names are hidden from it.
+Each page is read by a network that has never seen its site, since only that shows how far to trust a network.
 """
 
 from __future__ import annotations
@@ -21,20 +19,14 @@ from newsloom.extraction.fields.select import MIN_PRESENCE, options_by_field
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import Option
 from newsloom.extraction.selection import FIELDS, SelectedField
-from newsloom.models import Models
 from newsloom.models.choosers import Chooser, NamedNumbers, confidence_features
 from newsloom.models.content import read_content
+from newsloom.models.network import Weights
 from newsloom.page import Page
-from newsloom.page.tags import NAMES as TAG_NAMES
 from newsloom.records import Evidence, Supplier
 from newsloom.training.undated import without_own_date
 
-# These mean something else on the network's own pages, which therefore get a further weight for each.
-_NETWORK_FEATURES = ("bias", "log_probability", "log_against", "log_absence", "log_doubt", "log_odds")
-_SEEN = "seen "
-# The following were chosen by cross-validation over the sites that the network has not seen.
-_SEEN_PAGE_WEIGHT = 0.3
-_UNDATED_PAGE_WEIGHT = 1.0
+# Chosen by cross-validation over sites.
 _PENALTY = 1.5
 # The penalty draws the weights towards these, with which a chooser would just repeat the network.
 _CHOICE_PRIOR = {"log_probability": 1.0, "log_absence": -1.0, "is_unrivalled": 4.0}
@@ -52,28 +44,24 @@ class Example:
     options: list[Option]
     tallies: list[Tally]
     """One for each option, and a last one for leaving the field empty."""
-    is_seen: bool
     is_undated: bool
 
 
-def examples_of(row: Row, *, is_seen: bool) -> Iterator[Example]:
+def examples_of(row: Row, network: Weights) -> Iterator[Example]:
     """The labelled fields of a page and, if it is dated, its time of publication once that is removed."""
     page = Page.parse(row.html(), row.url)
     labels = {field: row.labels[field] for field in FIELDS if field in row.labels}
-    for field, options, tallies in _scored_options(page, labels, is_seen=is_seen):
-        yield Example(field, row, options, tallies, is_seen, is_undated=False)
+    for field, options, tallies in _scored_options(page, labels, network):
+        yield Example(field, row, options, tallies, is_undated=False)
     if labels.get("published"):
-        for field, options, tallies in _scored_options(without_own_date(row), {"published": None}, is_seen=is_seen):
-            yield Example(field, row, options, tallies, is_seen, is_undated=True)
+        for field, options, tallies in _scored_options(without_own_date(row), {"published": None}, network):
+            yield Example(field, row, options, tallies, is_undated=True)
 
 
 def _scored_options(
-    page: Page, labels: dict[str, object], *, is_seen: bool
+    page: Page, labels: dict[str, object], network: Weights
 ) -> Iterator[tuple[str, list[Option], list[Tally]]]:
-    if is_seen:
-        tokens = page.features.tokens
-        tokens[tokens > len(TAG_NAMES)] = 0
-    output = read_content(Models().content, page)
+    output = read_content(network, page)
     values = ValueReader.for_body(page, select_body(page, output).lines, fetched_at=None)
     for field, options in options_by_field(output, values, labels).items():
         found = []
@@ -92,20 +80,19 @@ def is_exact(tally: Tally) -> bool:
 def fit(examples: Sequence[Example]) -> Chooser:
     """The chooser for the examples' one field."""
     examples = [example for example in examples if example.options]
-    options = [[_marked(option.features, example) for option in example.options] for example in examples]
+    options = [[option.features for option in example.options] for example in examples]
     choice = _fitted(options, list(map(_best_options, examples)), list(map(_choice_weight, examples)), _CHOICE_PRIOR)
 
     # Confidence is fitted to the option that is chosen.
     chooser = Chooser(choice, confidence={})
-    chosen, outcomes, weights = [], [], []
+    chosen, outcomes = [], []
     for example, offered in zip(examples, options, strict=True):
         probabilities = chooser.probabilities(offered)
         best = int(np.argmax(probabilities))
-        chosen.append([_marked(confidence_features(example.options[best].features, probabilities[best]), example)])
+        chosen.append([confidence_features(offered[best], probabilities[best])])
         outcomes.append([is_exact(example.tallies[best])])
-        weights.append(_weight(example))
-    confidence = _fitted(chosen, outcomes, weights, _CONFIDENCE_PRIOR)
-    return Chooser(_for_unseen_pages(choice), _for_unseen_pages(confidence))
+    confidence = _fitted(chosen, outcomes, [1.0] * len(chosen), _CONFIDENCE_PRIOR)
+    return Chooser(choice, confidence)
 
 
 def _best_options(example: Example) -> list[bool]:
@@ -114,26 +101,11 @@ def _best_options(example: Example) -> list[bool]:
     return [0 < score == max(scores) for score in scores]
 
 
-def _weight(example: Example) -> float:
-    weight = _UNDATED_PAGE_WEIGHT if example.is_undated else 1.0
-    return weight * _SEEN_PAGE_WEIGHT if example.is_seen else weight
-
-
 def _choice_weight(example: Example) -> float:
     """A field that is never left empty learns nothing of choosing from a page with no right option."""
     if not MIN_PRESENCE[example.field] and not any(_best_options(example)):
-        return 0
-    return _weight(example)
-
-
-def _marked(features: NamedNumbers, example: Example) -> NamedNumbers:
-    if not example.is_seen:
-        return features
-    return {**features, **{_SEEN + name: features[name] for name in _NETWORK_FEATURES if name in features}}
-
-
-def _for_unseen_pages(weights: NamedNumbers) -> NamedNumbers:
-    return {name: round(weight, 3) for name, weight in weights.items() if not name.startswith(_SEEN)}
+        return 0.0
+    return 1.0
 
 
 def _fitted(
@@ -168,4 +140,4 @@ def _fitted(
         return total
 
     optimiser.step(loss)  # type: ignore[no-untyped-call]
-    return dict(zip(names, coefficients.tolist(), strict=True))
+    return {name: round(weight, 3) for name, weight in zip(names, coefficients.tolist(), strict=True)}

@@ -16,7 +16,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from newsloom.errors import InputError
-from newsloom.evaluation.corpus import Row, read_index, read_sets
+from newsloom.evaluation.corpus import Row, read_sets
 from newsloom.models import Models, content
 from newsloom.models.content import CHOICES, Head, NodePositions, content_inputs
 from newsloom.models.network import Inputs, Weights
@@ -26,24 +26,21 @@ from newsloom.training import fitting
 from newsloom.training.augment import Alteration, boilerplate_of, in_unknown_script
 from newsloom.training.content_labels import UNKNOWN, label_nodes
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
+from newsloom.training.model_labels import with_bodies_by_roles, with_model_labels
 from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
 
 SCHEDULE = Schedule(
-    epochs=42,
+    epochs=45,
     pages_a_batch=8,
     learning_rate=0.005,
     weight_decay=0.1,
     token_decay=1,
-    dropout=0.08,
+    dropout=0.03,
     token_dropout=0.35,
     number_dropout=0.05,
 )
-FURTHER_SCHEDULE = replace(SCHEDULE, epochs=14, learning_rate=0.002)
-"""For a trained network that is given new labels. It starts at about the rate of `SCHEDULE`'s second half."""
-_FIELD_LABELS = [Path(__file__).parents[3] / "labels" / name for name in ("fields-zh.jsonl", "fields-other.jsonl")]
-"""Model-labelled fields of pages in the corpus's `unlabelled/stories`. The repository has them, and a wheel has not."""
 # Altered copies of each page. All are held in memory, which bounds their number.
 _ALTERED_COPIES = 4
 # The `sites` set has up to a hundred pages in one layout, which must not outweigh the sites that have one page.
@@ -103,25 +100,15 @@ def training_rows(corpus: Path) -> list[Row]:
     """The train split of every set that has pages, and the unlabelled pages for which the project has labels."""
     seen: Counter[str | None] = Counter()
     rows = []
-    for row in read_sets(corpus, ["articles", "saved", "sites", "others", "listings", "paging"], ["train"]):
+    given = read_sets(corpus, ["articles", "saved", "sites", "others", "listings", "paging"], ["train"])
+    for row in with_bodies_by_roles(corpus, with_model_labels(corpus, given)):
         seen[row.site] += 1
         is_of_whole_site = row.site is not None and (row.source or "").startswith("sites")
         if is_of_whole_site and seen[row.site] > _MAX_PAGES_PER_SITE:
             continue
         # A forum's labelled text is its comments, which is just what an article must leave out.
         rows.append(row if row.kind == "article" else replace(row, labels={}))
-    return rows + model_labelled_rows(corpus / "unlabelled" / "stories")
-
-
-def model_labelled_rows(folder: Path) -> list[Row]:
-    """The rows of the corpus's unlabelled articles for which the project has labels."""
-    if not folder.is_dir():
-        return []
-    if not all(file.is_file() for file in _FIELD_LABELS):
-        log.warning("%s is left out: its labels are only in newsloom's repository", folder)
-        return []
-    labels = {row.id: row.labels for file in _FIELD_LABELS for row in read_index(file)}
-    return [replace(row, labels=labels[row.id]) for row in read_index(folder) if row.id in labels]
+    return rows
 
 
 def make_examples(rows: Sequence[Row], seed: int) -> list[list[Example]]:
@@ -170,13 +157,18 @@ def _example(page: Page, row: Row, targets: Floats) -> Example:
     weights /= max(body_weight, min_weight) + 0.1 * weights.sum()
     return Example(
         compact(inputs),
-        row.site or (site_of(row.url) if row.url else row.id),
+        site_key(row),
         layout,
         targets.astype(np.float16),
         weights,
         row.kind == "article",
         _share(row),
     )
+
+
+def site_key(row: Row) -> str:
+    """What the pages of one site have in common. A page of an unknown site stands alone."""
+    return row.site or (site_of(row.url) if row.url else row.id)
 
 
 def _share(row: Row) -> float:
@@ -223,16 +215,8 @@ def _loss(
     return (soft_cap * torch.log1p(total / soft_cap)).sum(dim=1).mean()
 
 
-def _late_loss(
-    backend: TorchBackend, weights: Weights, inputs: Inputs, batch: Sequence[Example], _: float
-) -> torch.Tensor:
-    return _loss(backend, weights, inputs, batch, progress=1)
-
-
-def fit_content(
-    pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int, start: Weights | None = None
-) -> Weights:
-    """Fits a network on the examples of `make_examples`: a new one, or else the one that `start` holds."""
+def fit_content(pages: Sequence[Sequence[Example]], schedule: Schedule, seed: int) -> Weights:
+    """Fits a new network on the examples of `make_examples`."""
 
     def draw(random: np.random.Generator) -> list[Example]:
         drawn = []
@@ -245,8 +229,6 @@ def fit_content(
                 drawn.append(variants[int(random.integers(len(variants)))])
         return drawn
 
-    if start is not None:
-        return fitting.fit_further(start, draw, _late_loss, schedule, seed)
     originals = [variants[0] for variants in pages]
     return fit(content.shapes(originals[0].inputs), originals, draw, _loss, schedule, seed)
 
@@ -256,12 +238,6 @@ def train(corpus: Path, seed: int) -> Weights:
     rows = training_rows(corpus)
     log.info("labelling the nodes of %d pages", len(rows))
     return fit_content(make_examples(rows, seed), SCHEDULE, seed)
-
-
-def train_further(corpus: Path, seed: int) -> Weights:
-    """Goes on training the shipped network on a corpus, in a third of the time that `train` takes."""
-    pages = make_examples(training_rows(corpus), seed)
-    return fit_content(pages, FURTHER_SCHEDULE, seed, start=Models().content)
 
 
 def tune(rows: Sequence[Row], held_out: Sequence[Row], seed: int) -> Weights:

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from newsloom.errors import InputError
 from newsloom.models.loops.gathering import Gathering
-from newsloom.models.network import WIDTH, Inputs, Shapes, Weights
+from newsloom.models.network import WIDTH, Inputs, Shapes, Weights, layer_names
 from newsloom.page.arrays import Floats, Ints, Mask, ints
 from newsloom.page.cues import current_cue_words
 from newsloom.page.tags import NAMES
@@ -186,8 +186,8 @@ def fit(
 
 
 def _without_dead_units(weights: Weights, examples: Sequence[E], loss_of: Loss[E]) -> Weights:
-    """Drops the layers' hidden units that fire on no example. About half die in training, and they only cost time."""
-    layers = [name for name in weights if name.startswith("layer") and "." not in name]
+    """Drops the layers' hidden units that fire on no example. They would only cost time."""
+    layers = layer_names(weights)
     biases = [weights[f"{name}.bias"] for name in layers]
     is_alive = [torch.zeros(len(bias), dtype=torch.bool) for bias in biases]
     for example in examples[:: 1 + len(examples) // _MAX_PROBED_EXAMPLES]:
@@ -201,15 +201,6 @@ def _without_dead_units(weights: Weights, examples: Sequence[E], loss_of: Loss[E
             pruned[f"{name}.bias"] = weights[f"{name}.bias"][alive]
             pruned[f"{name}.out"] = weights[f"{name}.out"][alive]
     return pruned
-
-
-def fit_further(start: Weights, draw: Draw[E], loss_of: Loss[E], schedule: Schedule, seed: int) -> Weights:
-    """As `fit`, but from a trained network, whose vocabulary it keeps."""
-    with _device(seed):
-        weights = {"vocabulary": start["vocabulary"], **_tensors(start)}
-        for epoch, loss in enumerate(_epochs(weights, draw, loss_of, schedule, seed), 1):
-            log.info("epoch %d of %d: loss %.3f", epoch, schedule.epochs, loss)
-        return _arrays(weights)
 
 
 def tune(start: Weights, pages: Sequence[Sequence[E]], held_out: Sequence[E], loss_of: Loss[E], seed: int) -> Weights:
@@ -266,9 +257,16 @@ def _with_tokens(start: Weights, wanted: Mask) -> Weights:
     return {"vocabulary": vocabulary, "tokens": torch.tensor(np.pad(start["tokens"], ((0, len(added)), (0, 0))))}
 
 
-def _device(seed: int) -> torch.device:
+def prepare_torch(seed: int) -> None:
+    """Makes training repeatable, and quick on small graphs."""
     torch.manual_seed(seed)
-    torch.set_num_threads(1)  # a second thread gains little on graphs this small, and results would vary with it
+    torch.set_num_threads(1)  # a second thread gains little, and results would vary with it
+    # oneDNN plans anew for each shape of a product, and no two batches have the same.
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
+
+
+def _device(seed: int) -> torch.device:
+    prepare_torch(seed)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 

@@ -13,13 +13,15 @@ from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_has
 from newsloom.evaluation.metrics import squashed
 from newsloom.extraction.body.clusters import may_be_body
 from newsloom.extraction.body.select import select_body
-from newsloom.models import Models
 from newsloom.models.content import Head, Reading, read_content
 from newsloom.models.line_inputs import LineInputs
+from newsloom.models.network import Weights
 from newsloom.models.roles import ROLES, find_candidates, line_inputs
 from newsloom.page import Page
 from newsloom.page.arrays import Hashes, Ints, Mask, ints, where
 from newsloom.records import LineRole
+from newsloom.training.content import site_key
+from newsloom.training.halves import Halves
 from newsloom.training.role_alterations import Donor, RoleAlteration, donor_of
 
 Labels = Sequence[tuple[str, LineRole]]
@@ -56,11 +58,11 @@ class PageExamples:
     by_network: Example
     by_template: Example
     altered: list[Example]
-    is_familiar: bool
-    """Whether the content network was trained on the page, and so reads it better than it would a new one."""
 
 
-def examples_of(pages: Sequence[LabelledPage], texts: Sequence[Texts], cues: Hashes, seed: int) -> list[PageExamples]:
+def examples_of(
+    pages: Sequence[LabelledPage], texts: Sequence[Texts], halves: Halves, cues: Hashes, seed: int
+) -> list[PageExamples]:
     """`texts` has each page's blocks. A page in which the first stage finds no body is left out."""
     donors: dict[str | None, list[tuple[str | None, Donor]]] = defaultdict(list)
     for labelled, blocks in zip(pages, texts, strict=True):
@@ -70,7 +72,8 @@ def examples_of(pages: Sequence[LabelledPage], texts: Sequence[Texts], cues: Has
     examples = []
     for labelled, blocks in zip(pages, texts, strict=True):
         row = labelled.row
-        maker = _ExampleMaker(row.site or row.id, labelled.roles, blocks, cues, Page.parse(row.html(), row.url))
+        network = halves.stranger_to(row)
+        maker = _ExampleMaker(site_key(row), labelled.roles, blocks, cues, network, Page.parse(row.html(), row.url))
         by_network = maker.by_network()
         if by_network is None:
             continue
@@ -82,26 +85,25 @@ def examples_of(pages: Sequence[LabelledPage], texts: Sequence[Texts], cues: Has
             page = alteration.apply()
             if page is None:
                 break
-            copy = _ExampleMaker(by_network.site, alteration.roles, alteration.blocks, cues, page)
+            copy = _ExampleMaker(by_network.site, alteration.roles, alteration.blocks, cues, network, page)
             if random.random() < _LOST_SHARE:
                 copy.doubt(alteration.set_apart, random.uniform(0, _MAX_LOST_PROBABILITY))
             altered.append(copy.by_template() if random.random() < TEMPLATE_SHARE else copy.by_network())
-        is_familiar = labelled.folder.endswith("/train")
         by_template = maker.by_template() or by_network
-        examples.append(PageExamples(by_network, by_template, [each for each in altered if each], is_familiar))
+        examples.append(PageExamples(by_network, by_template, [each for each in altered if each]))
     return examples
 
 
 class _ExampleMaker:
     """Runs the first stage on a page."""
 
-    def __init__(self, site: str, labels: Labels, blocks: Texts, cues: Hashes, page: Page) -> None:
+    def __init__(self, site: str, labels: Labels, blocks: Texts, cues: Hashes, network: Weights, page: Page) -> None:
         self._site = site
         self._labels = labels
         self._blocks = blocks
         self._cues = cues
         self._page = page
-        self._content = read_content(Models().content, page)
+        self._content = read_content(network, page)
         self._selected = select_body(page, self._content).lines
 
     def doubt(self, keys: set[str], factor: float) -> None:

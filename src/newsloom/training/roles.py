@@ -1,6 +1,6 @@
 """Trains the line-role network.
 
-python -m newsloom.training.roles CORPUS LABELS.jsonl... --out OUT.npz
+python -m newsloom.training.roles CORPUS LABELS.jsonl... --halves FOLDER --out OUT.npz
 """
 
 from __future__ import annotations
@@ -22,10 +22,11 @@ from newsloom.models import roles, save_weights
 from newsloom.models.line_cues import CUE_KINDS, cue_table, hash_table
 from newsloom.models.line_inputs import Bags
 from newsloom.models.loops.line_wording import token_rows
-from newsloom.models.network import Inputs, Weights, linear
+from newsloom.models.network import Weights, linear
 from newsloom.page.arrays import Floats, Hashes, prefix_sums, sorted_set
 from newsloom.text.languages import every_language, line_cues
-from newsloom.training.fitting import Schedule, TorchBackend, initial_weight, side_by_side
+from newsloom.training.fitting import Schedule, TorchBackend, initial_weight, prepare_torch, side_by_side
+from newsloom.training.halves import Halves
 from newsloom.training.role_examples import TEMPLATE_SHARE, UNKNOWN, Example, PageExamples, examples_of
 
 log = logging.getLogger(__name__)
@@ -49,8 +50,6 @@ _WORDING_WEIGHT = 0.5
 """The role is also guessed from the wording alone, which the markup would otherwise spare the network from reading."""
 _LABEL_NOISE = 0.001
 """Bounds the loss of a line whose label is wrong."""
-_TEMPLATE_SHARE_IF_FAMILIAR = 0.4
-"""The content network is too sure of the pages that it was trained on, so those are more often shown without it."""
 _EXACT_ROLE_WEIGHT = 0.3
 """The exact role counts for this much beside the side that it is on: in the body or out of it."""
 _UNSELECTED_WEIGHT = 0.5
@@ -73,18 +72,17 @@ def current_cues() -> Hashes:
     return cue_table(terms)
 
 
-def train(corpus: Path, labels: Sequence[Path], seed: int = 0) -> Weights:
+def train(corpus: Path, labels: Sequence[Path], halves: Halves, seed: int = 0) -> Weights:
     """Fits the network to the pages that the files of labels name."""
     cues = current_cues()
     pages = [page for file in labels for page in read_labelled_pages(corpus, file)]
     texts = [block_texts(page.row.html()) for page in pages]
-    return {**fit(examples_of(pages, texts, cues, seed), seed), "cues": cues}
+    return {**fit(examples_of(pages, texts, halves, cues, seed), seed), "cues": cues}
 
 
 def fit(pages: Sequence[PageExamples], seed: int, schedule: Schedule = SCHEDULE) -> Weights:
     """The weights, but for the cue words."""
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)  # results would vary with the number of threads
+    prepare_torch(seed)
     random = np.random.default_rng(seed)
     examples = [page.by_network for page in pages]
     word_vocabulary, word_tokens = _vocabulary((each.site, each.inputs.text.bags) for each in examples)
@@ -146,8 +144,7 @@ def _vocabulary(pages: Iterable[tuple[str, Bags]]) -> tuple[Hashes, torch.Tensor
 def _draw(page: PageExamples, random: np.random.Generator) -> Example:
     if page.altered and random.random() < _ALTERED_SHARE:
         return page.altered[random.integers(len(page.altered))]
-    share = _TEMPLATE_SHARE_IF_FAMILIAR if page.is_familiar else TEMPLATE_SHARE
-    return page.by_template if random.random() < share else page.by_network
+    return page.by_template if random.random() < TEMPLATE_SHARE else page.by_network
 
 
 def _loss(weights: Weights, batch: Sequence[Example], schedule: Schedule, random: np.random.Generator) -> torch.Tensor:
@@ -162,7 +159,7 @@ def _loss(weights: Weights, batch: Sequence[Example], schedule: Schedule, random
     words = _bag_sums(weights, "word", [page.text.bags for page in pages], schedule.token_dropout, random)
     markup = _bag_sums(weights, "markup", [page.markup for page in pages], schedule.token_dropout, random)
     wording = roles.read_wording(backend, weights, blurred(np.vstack([page.text.numbers for page in pages])), words)
-    graph = side_by_side([Inputs(each.numbers, each.neighbours[:, :0], each.neighbours, each.groups) for each in pages])
+    graph = side_by_side(list(map(roles.graph_of, pages)))
     logits = roles.forward(backend, weights, replace(graph, numbers=blurred(graph.numbers)), wording, markup)
 
     targets = torch.as_tensor(np.concatenate([example.targets for example in batch]))
@@ -203,10 +200,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("labels", type=Path, nargs="+")
+    parser.add_argument("--halves", type=Path, required=True, help="the folder that newsloom.training.halves wrote")
     parser.add_argument("--out", type=Path, required=True)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
-    save_weights(arguments.out, train(arguments.corpus, arguments.labels))
+    save_weights(arguments.out, train(arguments.corpus, arguments.labels, Halves.load(arguments.halves)))
 
 
 if __name__ == "__main__":

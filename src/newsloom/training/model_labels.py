@@ -1,0 +1,63 @@
+"""The project's model-labelled fields and line roles, joined to the corpus's rows. `labels/README.md` describes them."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts, read_labelled_pages
+from newsloom.evaluation.corpus import Row, read_index
+from newsloom.evaluation.metrics import squashed
+
+log = logging.getLogger(__name__)
+
+LABELS = Path(__file__).parents[3] / "labels"
+"""The repository has them, and a wheel has not."""
+FIELD_LABELS = LABELS / "fields.jsonl"
+ROLE_LABELS = LABELS / "roles-fit.jsonl"
+HELD_LABELS = LABELS / "roles-held.jsonl"
+
+
+def with_model_labels(corpus: Path, rows: Sequence[Row]) -> list[Row]:
+    """These rows and the corpus's unlabelled articles, with their model-labelled fields, less the held-out sites."""
+    unlabelled = corpus / "unlabelled" / "stories"
+    if not unlabelled.is_dir():
+        return list(rows)
+    if not FIELD_LABELS.is_file():
+        log.warning("%s is left out: its labels are only in newsloom's repository", unlabelled)
+        return list(rows)
+    held_sites = {json.loads(line)["site"] for line in HELD_LABELS.read_text("utf-8").splitlines()}
+    added = [row for row in with_field_labels(read_index(unlabelled)) if row.labels]
+    return [row for row in with_field_labels(rows) + added if row.site not in held_sites]
+
+
+def with_field_labels(rows: Sequence[Row]) -> list[Row]:
+    """The rows with the model-labelled fields that their own labels lack."""
+    labels = {row.id: row.labels for row in read_index(FIELD_LABELS)}
+    return [replace(row, labels=labels.get(row.id, {}) | row.labels) for row in rows]
+
+
+def with_bodies_by_roles(corpus: Path, rows: Sequence[Row]) -> list[Row]:
+    """The rows, each with the body that its line roles give. The data sets' own hold captions and promotions."""
+    if not (corpus / "unlabelled").is_dir() or not ROLE_LABELS.is_file():
+        return list(rows)
+    pages = {page.row.id: page for page in read_labelled_pages(corpus, ROLE_LABELS)}
+    return [_with_body(row, pages[row.id]) if row.id in pages else row for row in rows]
+
+
+def _with_body(row: Row, page: LabelledPage) -> Row:
+    """A line that may be in a body or not is as the data set has it, and otherwise unknown."""
+    texts = block_texts(row.html())
+    given_body = squashed(row.labels.get("body"))
+    body = []
+    optional = list(row.labels.get("optional", ()))
+    for key, role in page.roles:
+        text = texts[key]
+        if role in NEEDED or (role in OPTIONAL and squashed(text) in given_body):
+            body.append(text)
+        elif role in OPTIONAL and not given_body:
+            optional.append(text)
+    return replace(row, labels=row.labels | {"body": "\n".join(body), "optional": optional})
