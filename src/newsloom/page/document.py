@@ -34,7 +34,7 @@ _UNSHOWN_TAGS = frozenset(_UNSHOWN.split(","))
 # This bounds the work on a page of nothing but frames.
 _MAX_UNSHOWN_SIBLINGS = 20
 _EMBEDDING_TAGS = ("iframe", "object", "embed", "video", "audio", "blockquote")
-_NOTED_TAGS = ("script", "base", "template", "math", "pre", "button", "summary", "style", *_EMBEDDING_TAGS)
+_NOTED_TAGS = ("script", "meta", "link", "title", "base", "template", "math", "pre", "button", "summary", "style")
 _SIGNATURES = {
     b"%PDF-": Reason.PDF_FILE,
     b"PK\x03\x04": Reason.ZIP_FILE,
@@ -93,7 +93,7 @@ def parse(html: bytes | str, url: str | None = None, content_type: str | None = 
         _encode_queries(root, html, content_type)
     base = resolve(_declared_base(noted["base"]), url) or url
     scripts = tuple(noted["script"])
-    metadata = read_metadata(root, scripts, url, base)
+    metadata = read_metadata(root, noted, url, base)
     unfold_panels(root, [*noted["button"], *noted["summary"]])
     embeddings = _embeddings(noted["embedding"])
     _show_as_read(root, noted)
@@ -126,7 +126,7 @@ def _encode_queries(root: Element, data: bytes, content_type: str | None) -> Non
 def _noted_elements(root: Element) -> dict[str, list[Element]]:
     """The elements that need a closer look, by tag, from one pass. The embedding ones share a list, for their order."""
     noted = defaultdict(list)
-    for element in root.iter_elements(_NOTED_TAGS):
+    for element in root.iter_elements(_NOTED_TAGS + _EMBEDDING_TAGS):
         tag = element.tag
         noted["embedding" if tag in _EMBEDDING_TAGS else tag].append(element)
     return noted

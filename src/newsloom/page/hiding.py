@@ -30,7 +30,7 @@ _MAX_SHEET_CHARS = 2000
 def is_hidden(element: Element) -> bool:
     """Whether the element's own attributes hide it. Those of its ancestors are not looked at."""
     classes = element.attr("class")
-    if classes and _are_hiding(classes):
+    if classes and are_hiding(classes):
         return True
     style = element.attr("style")
     if style and _HIDING_STYLE.search(style.lower()):
@@ -44,7 +44,8 @@ def is_named_as_folded(element: Element) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _are_hiding(classes: str) -> bool:
+def are_hiding(classes: str) -> bool:
+    """Whether this `class` attribute hides its element."""
     classes = classes.lower()
     hides = _HIDING_WORDS.search(classes) or not _HIDING_CLASSES.isdisjoint(classes.split())
     return bool(hides) and not _SHOWING_CLASS.search(classes)

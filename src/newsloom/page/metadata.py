@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -111,14 +111,20 @@ _Claim = tuple[Topic, str, str]
 """A topic, the name of a place in the page, and the raw value that it gives."""
 
 
-def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, base: str | None) -> Metadata:
-    """`base` is what relative URLs are resolved against. Where a name is repeated, its first value counts."""
-    tags = _meta_tags(root)
+def read_metadata(
+    root: Element, by_tag: Mapping[str, Sequence[Element]], url: str | None, base: str | None
+) -> Metadata:
+    """Where a name is repeated, its first value counts.
+
+    `by_tag` has the `meta`, `link`, `title` and `script` elements. `base` is what relative URLs are resolved against.
+    """
+    scripts = by_tag["script"]
+    tags = _meta_tags(by_tag["meta"])
     named = dict(reversed(tags))
-    related, feeds = _links(root, base)
+    related, feeds = _links(by_tag["link"], base)
     canonical = _url_of(related.get("canonical") or named.get("og:url"), base)
     objects = json_ld.read_objects(scripts)
-    title_element = next(root.iter_elements("title"), None)
+    title_element = next(iter(by_tag["title"]), None)
     titles = {"head": _clean(title_element.text) if title_element else "", "og": _clean(named.get("og:title", ""))}
     own_urls = [each for each in (url, canonical) if each]
     article = json_ld.article_among(objects, own_urls, " ".join(titles.values()))
@@ -149,21 +155,21 @@ def read_metadata(root: Element, scripts: Sequence[Element], url: str | None, ba
     )
 
 
-def _meta_tags(root: Element) -> list[tuple[str, str]]:
+def _meta_tags(metas: Sequence[Element]) -> list[tuple[str, str]]:
     """The name, in lower case, and the content of each meta tag that has content."""
     tags = []
-    for meta in root.iter_elements("meta"):
+    for meta in metas:
         if content := meta.attr("content"):
             name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
             tags.append((name.lower(), content))
     return tags
 
 
-def _links(root: Element, base: str | None) -> tuple[dict[str, str | None], list[str]]:
+def _links(links: Sequence[Element], base: str | None) -> tuple[dict[str, str | None], list[str]]:
     """The `href` of the canonical and the next link, by their `rel`; and the URLs of the feeds."""
     related: dict[str, str | None] = {}
     feeds = []
-    for link in root.iter_elements("link"):
+    for link in links:
         rel = (link.attr("rel") or "").lower()
         if rel in {"canonical", "next"}:
             related.setdefault(rel, link.attr("href"))

@@ -13,13 +13,12 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from newsloom.page.hiding import is_hidden, is_named_as_folded
+from newsloom.page.hiding import are_hiding, is_hidden, is_named_as_folded
 from newsloom.page.siblings import node_after, node_before
 from newsloom.page.tags import BLOCK_TAGS
 
-_SUSPECTS = (
-    ":is(span,small,sup,font,i,em,b,cite):is([class],[style],[hidden],[role],[popover]):not(:empty),a[style*=none]"
-)
+_TELLING_ATTRIBUTES = "[style],[hidden],[role],[popover]"
+_SUSPECTS = f":is(span,small,sup,font,i,em,b,cite):is([class],{_TELLING_ATTRIBUTES}):not(:empty),a[style*=none]"
 # These patterns are matched in lower case.
 _CARD_WORDS = r"tool-?tip|hover[-_]?(?:card|box)|popover|popup|rollover|preview"
 _CARD = re.compile(_CARD_WORDS)
@@ -49,6 +48,9 @@ def clear_sentences(root: Element, hidden_classes: set[str]) -> None:
     # Backwards, so that a card goes before its wrapper is judged, and a paragraph's notes keep their order.
     for element in reversed(root.select(_SUSPECTS)):
         classes = element.attr("class") or ""
+        # Most have nothing but a harmless class.
+        if _is_harmless(classes) and classes not in hidden_classes and not element.matches(_TELLING_ATTRIBUTES):
+            continue
         name = _name_in(classes)
         role = element.attr("role")
         if name is _Name.NOTE or role in _NOTE_ROLES:
@@ -71,6 +73,10 @@ def join_buttons(buttons: Sequence[Element]) -> None:
 
 
 @lru_cache(maxsize=4096)
+def _is_harmless(classes: str) -> bool:
+    return _name_in(classes) is None and not are_hiding(classes)
+
+
 def _name_in(classes: str) -> _Name | None:
     classes = classes.lower()
     if "note" in classes and _NOTE.search(classes):

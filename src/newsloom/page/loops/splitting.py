@@ -132,7 +132,7 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
 
     size = word + 1
     return Words(
-        hashes=_mix(sum_array[:size]),
+        hashes=_mix(sum_array[:size].copy()),
         initials=initial_array[:size],
         initial_kinds=initial_kind_array[:size],
         kinds_before=kind_before_array[:size],
@@ -143,9 +143,11 @@ def split(strings: list[str], camel_case: cython.bint) -> Words:
 
 
 def _mix(value: Any) -> Any:
-    """Spreads an integer, or an array of 32-bit ones, evenly over 32 bits, the same on every machine."""
-    value = value * _GOLDEN & _LOW_32_BITS
+    """Spreads an integer, or in place an array of 32-bit ones, evenly over 32 bits, the same on every machine."""
+    value *= _GOLDEN
+    value &= _LOW_32_BITS
     value ^= value >> 15
-    value = value * _MURMUR & _LOW_32_BITS
+    value *= _MURMUR
+    value &= _LOW_32_BITS
     value ^= value >> 13
     return value
