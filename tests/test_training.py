@@ -7,7 +7,7 @@ import pytest
 from newsroom import JOB, SENTENCES, list_page, story, story_page
 
 from newsloom.evaluation import evaluate
-from newsloom.evaluation.blocks import block_hash
+from newsloom.evaluation.blocks import block_hash, read_labelled_pages
 from newsloom.evaluation.corpus import read_index
 from newsloom.models import Models, network, save_weights
 from newsloom.models import content as content_model
@@ -120,6 +120,9 @@ def own_labels(monkeypatch):
     write_lines(
         Path("corpus/unlabelled/stories/index.jsonl"), [{"id": name, "kind": "article", "labels": {}} for name in "ab"]
     )
+    write_lines(Path("written/index.jsonl"), [{"id": "w", "kind": "article", "labels": {}}])
+    Path("written/roles.jsonl").touch()
+    monkeypatch.setattr(model_labels, "WRITTEN_PAGES", Path("written"))
     for name in ("FIELD_LABELS", "ROLE_LABELS", "HELD_LABELS"):
         monkeypatch.setattr(model_labels, name, Path(name))
         Path(name).touch()
@@ -132,7 +135,7 @@ def test_model_labels_fill_only_what_a_row_lacks(own_labels):
 
     rows = {row.id: row.labels for row in content.training_rows(Path("corpus"))}
 
-    assert set(rows) == {"0", "1", "2", "a"}
+    assert set(rows) == {"0", "1", "2", "a", "w"}
     assert (rows["0"]["title"], rows["0"]["source"]) == (story(0).title, "Harbour Wire")
     assert rows["a"] == labels
 
@@ -140,7 +143,7 @@ def test_model_labels_fill_only_what_a_row_lacks(own_labels):
 def test_no_page_of_a_held_out_site_is_trained_on(own_labels):
     write_lines(model_labels.HELD_LABELS, [{"id": "elsewhere", "site": "site1"}])
 
-    assert [row.id for row in content.training_rows(Path("corpus"))] == ["0", "2", "a"]
+    assert [row.id for row in content.training_rows(Path("corpus"))] == ["0", "2", "a", "w"]
 
 
 def test_line_roles_replace_the_data_sets_body(own_labels):
@@ -177,7 +180,9 @@ def test_the_role_network_learns_from_a_file_of_labels(tmp_path, monkeypatch):
             blocks = [[block_hash(text), role] for text, role in lines]
             print(json.dumps({"id": str(number), "folder": "articles/train", "blocks": blocks}), file=file)
 
-    weights = roles.train(Path("corpus"), [Path("roles.jsonl")], halves.Halves((Models().content,) * 2))
+    weights = roles.train(
+        read_labelled_pages(Path("corpus"), Path("roles.jsonl")), halves.Halves((Models().content,) * 2)
+    )
 
     unseen = story(20)
     page = Page.parse(page_of(unseen))

@@ -27,11 +27,12 @@ def test_a_network_reads_the_cue_words_of_its_file_and_not_of_the_language_files
     assert not np.array_equal(probabilities(Models.found_in(tmp_path).content), before)
 
 
-def test_a_network_of_the_first_release_gets_the_cue_words_that_it_was_trained_with(tmp_path):
+def test_a_network_without_its_cue_words_must_be_rebuilt(tmp_path):
     with np.load(SHIPPED / "content.npz") as stored:
         np.savez(tmp_path / "content.npz", **{key: stored[key] for key in set(stored) - {"cue_words", "version"}})
 
-    assert np.array_equal(probabilities(Models.found_in(tmp_path).content), probabilities(Models().content))
+    with pytest.raises(newsloom.InputError, match="newsloom rebuild"):
+        Models.found_in(tmp_path)
 
 
 def test_a_model_of_other_features_is_refused_with_the_command_that_rebuilds_it(tmp_path):

@@ -40,8 +40,6 @@ _MAX_BROKEN_SHARE = 0.1
 @dataclass(frozen=True)
 class LabelledPage:
     row: Row
-    folder: str
-    """Where the page is in the corpus, such as `articles/train`."""
     roles: list[tuple[str, LineRole]]
     """The hash and role of each block, in the page's order. A block that is not listed is boilerplate."""
 
@@ -55,8 +53,13 @@ def read_labelled_pages(corpus: Path, labels: Path, default_folder: str = "artic
         if folder not in rows:
             rows[folder] = {row.id: row for row in read_index(corpus / folder)}
         roles = [(key, LineRole(role)) for key, role in record["blocks"]]
-        pages.append(LabelledPage(rows[folder][record["id"]], folder, roles))
+        pages.append(LabelledPage(rows[folder][record["id"]], roles))
     return pages
+
+
+def read_pages_in(folder: Path) -> list[LabelledPage]:
+    """The pages of a folder that has their `roles.jsonl` beside its index."""
+    return read_labelled_pages(folder, folder / "roles.jsonl", default_folder=".")
 
 
 def block_hash(text: str) -> str:

@@ -15,14 +15,12 @@ from numpy.typing import NDArray
 
 from newsloom.errors import InputError
 from newsloom.models.familiar import is_familiar
-from newsloom.models.network import Weights, cue_words_of
+from newsloom.models.network import Weights
 from newsloom.page import Page
 from newsloom.page.features import FEATURE_VERSION
 
 SHIPPED = Path(__file__).parent / "weights"
 NAMES = ("content", "links", "noise")
-_FIRST_CUE_WORDS_CHECKSUM = 0x012271E2
-"""Networks of release 0.1.0 do not hold their cue words. They were trained with the ones that have this checksum."""
 _TELLING_KEYS = {"content": "draft", "links": "heads", "noise": "lean"}
 """A weight by which each model is known. The content network has `heads` too, so it is looked for first."""
 
@@ -110,15 +108,9 @@ def load_weights(path: Path) -> Weights:
         feature_version = int(weights.pop("feature_version"))
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError("{path} is damaged, or is no model of newsloom's; train it again", path=path) from error
-    if feature_version != FEATURE_VERSION:
+    lacks_cue_words = _model_name(weights) in {"content", "links"} and "cue_words" not in weights
+    if feature_version != FEATURE_VERSION or lacks_cue_words:
         raise _outdated(path)
-
-    is_network = _model_name(weights) in {"content", "links"}
-    if is_network and "cue_words" not in weights:
-        shipped = _ALL_SHIPPED.content
-        if zlib.crc32(cue_words_of(shipped)) != _FIRST_CUE_WORDS_CHECKSUM:
-            raise _outdated(path)
-        weights["cue_words"] = shipped["cue_words"]
     if "version" in weights:
         weights["version"] = str(weights["version"])
     else:

@@ -34,7 +34,7 @@ class LineInputs:
     neighbours: Ints
     """The line before, the line after, and the heading above."""
     groups: Ints
-    """The heading, which gathers its lines; and the first line with the same style, and with the same parent."""
+    """The heading, which gathers its lines; and the first line with the same style, parent and box."""
 
 
 @dataclass(frozen=True)

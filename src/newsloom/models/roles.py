@@ -28,7 +28,7 @@ ROLES = tuple(LineRole)
 """The network's outputs, in their order."""
 TOKEN_WIDTH = 12
 WORDING_WIDTH = 24
-_HIDDEN_UNITS = (32,)
+_HIDDEN_UNITS = (24, 24)
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,13 @@ def line_inputs(candidates: Candidates, cues: Hashes) -> LineInputs:
     columns = Columns(len(texts))
     line_layout.add_order(columns, candidates)
     line_layout.add_landmarks(columns, candidates)
+    boxes = line_layout.add_boxes(columns, candidates)
     image_before = line_layout.add_images(columns, candidates)
     line_peers.add_echoes(columns, candidates, texts)
     line_peers.add_shared_words(columns, candidates, words)
     line_layout.add_first_stage(columns, candidates)
     markup = read_markup(columns, candidates)
-    first_peers = line_peers.add_peers(columns, candidates, words, markup, image_before)
+    first_peers = line_peers.add_peers(columns, candidates, words, markup, boxes, image_before)
     neighbours, groups = line_peers.line_edges(candidates, first_peers)
     return LineInputs(text_inputs(texts, words, cues), columns.table(), markup.bags, neighbours, groups)
 

@@ -26,7 +26,7 @@ from newsloom.training import fitting
 from newsloom.training.augment import Alteration, boilerplate_of, in_unknown_script
 from newsloom.training.content_labels import UNKNOWN, label_nodes
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
-from newsloom.training.model_labels import with_bodies_by_roles, with_model_labels
+from newsloom.training.model_labels import has_model_labels, with_bodies_by_roles, with_model_labels
 from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
@@ -50,9 +50,9 @@ _MAX_NODES = 3000
 # Pages borrow boilerplate from earlier pages of their task, so a task must hold many.
 _ROWS_PER_TASK = 100
 
-# How often a page is drawn in an epoch. Chinese is a seventh of the articles and a first-class language.
+# How often a page is drawn in an epoch. Chinese is a first-class language, and each written page stands for a layout.
 # Pages that are no article teach only the kind of page.
-_CHINESE_SHARE = 1.0
+_SCARCE_SHARE = 1.0
 _ARTICLE_SHARE = 0.7
 _OTHER_PAGE_SHARE = 0.4
 # Of the draws, those that take the page as it is, besides its turn among the copies. Real pages are what is served.
@@ -101,7 +101,9 @@ def training_rows(corpus: Path) -> list[Row]:
     seen: Counter[str | None] = Counter()
     rows = []
     given = read_sets(corpus, ["articles", "saved", "sites", "others", "listings", "paging"], ["train"])
-    for row in with_bodies_by_roles(corpus, with_model_labels(corpus, given)):
+    if has_model_labels(corpus):
+        given = with_bodies_by_roles(corpus, with_model_labels(corpus, given))
+    for row in given:
         seen[row.site] += 1
         is_of_whole_site = row.site is not None and (row.source or "").startswith("sites")
         if is_of_whole_site and seen[row.site] > _MAX_PAGES_PER_SITE:
@@ -174,7 +176,8 @@ def site_key(row: Row) -> str:
 def _share(row: Row) -> float:
     if row.kind != "article":
         return _OTHER_PAGE_SHARE
-    return _CHINESE_SHARE if row.language == "zh" else _ARTICLE_SHARE
+    is_scarce = row.language == "zh" or row.source == "written"
+    return _SCARCE_SHARE if is_scarce else _ARTICLE_SHARE
 
 
 def _loss(

@@ -1,4 +1,4 @@
-"""The project's model-labelled fields and line roles, joined to the corpus's rows. `labels/README.md` describes them."""
+"""The project's model-labelled fields and line roles, joined to the corpus's rows. See `labels/README.md`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts, read_labelled_pages
+from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts, read_labelled_pages, read_pages_in
 from newsloom.evaluation.corpus import Row, read_index
 from newsloom.evaluation.metrics import squashed
 
@@ -19,19 +19,29 @@ LABELS = Path(__file__).parents[3] / "labels"
 FIELD_LABELS = LABELS / "fields.jsonl"
 ROLE_LABELS = LABELS / "roles-fit.jsonl"
 HELD_LABELS = LABELS / "roles-held.jsonl"
+WRITTEN_PAGES = LABELS.parent / "tests" / "written" / "fit"
+"""Model-written pages in layouts that the corpus seldom shows."""
+
+
+def has_model_labels(corpus: Path) -> bool:
+    """Whether this is the corpus that the labels are for, which a user's own is not, and the labels are at hand."""
+    unlabelled = corpus / "unlabelled" / "stories"
+    if unlabelled.is_dir() and not FIELD_LABELS.is_file():
+        log.warning("%s is left out: its labels are only in newsloom's repository", unlabelled)
+    return unlabelled.is_dir() and FIELD_LABELS.is_file()
 
 
 def with_model_labels(corpus: Path, rows: Sequence[Row]) -> list[Row]:
-    """These rows and the corpus's unlabelled articles, with their model-labelled fields, less the held-out sites."""
-    unlabelled = corpus / "unlabelled" / "stories"
-    if not unlabelled.is_dir():
-        return list(rows)
-    if not FIELD_LABELS.is_file():
-        log.warning("%s is left out: its labels are only in newsloom's repository", unlabelled)
-        return list(rows)
+    """These rows, the unlabelled articles and the written pages, with their fields, less the held-out sites."""
     held_sites = {json.loads(line)["site"] for line in HELD_LABELS.read_text("utf-8").splitlines()}
-    added = [row for row in with_field_labels(read_index(unlabelled)) if row.labels]
-    return [row for row in with_field_labels(rows) + added if row.site not in held_sites]
+    unlabelled = [row for row in with_field_labels(read_index(corpus / "unlabelled" / "stories")) if row.labels]
+    all_rows = [*with_field_labels(rows), *unlabelled, *read_index(WRITTEN_PAGES)]
+    return [row for row in all_rows if row.site not in held_sites]
+
+
+def pages_with_roles(corpus: Path) -> list[LabelledPage]:
+    """The pages whose line roles are for training."""
+    return read_labelled_pages(corpus, ROLE_LABELS) + read_pages_in(WRITTEN_PAGES)
 
 
 def with_field_labels(rows: Sequence[Row]) -> list[Row]:
@@ -42,9 +52,7 @@ def with_field_labels(rows: Sequence[Row]) -> list[Row]:
 
 def with_bodies_by_roles(corpus: Path, rows: Sequence[Row]) -> list[Row]:
     """The rows, each with the body that its line roles give. The data sets' own hold captions and promotions."""
-    if not (corpus / "unlabelled").is_dir() or not ROLE_LABELS.is_file():
-        return list(rows)
-    pages = {page.row.id: page for page in read_labelled_pages(corpus, ROLE_LABELS)}
+    pages = {page.row.id: page for page in pages_with_roles(corpus)}
     return [_with_body(row, pages[row.id]) if row.id in pages else row for row in rows]
 
 

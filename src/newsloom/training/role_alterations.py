@@ -17,7 +17,7 @@ from turbohtml import Element
 from newsloom.evaluation.blocks import NEEDED, LabelledPage, block_hash
 from newsloom.page import Page
 from newsloom.records import LineRole
-from newsloom.training.written import written_lines
+from newsloom.training.written import LINK, without_links, written_lines
 
 # How often each change is made.
 _BRIEF_RATE = 0.15
@@ -31,7 +31,15 @@ _FOREIGN_BOXES_RATE = 0.12
 _NEXT_ARTICLE_RATE = 0.06
 _CONSENT_RATE = 0.05
 _OWN_STRAY_RATE = 0.4
-_WRITTEN_RATES = {"promo": 0.6, "bio": 0.25, "legal": 0.15, "byline": 0.15, "caption": 0.25, "advert": 0.05}
+_WRITTEN_RATES = {
+    "text": 0.5,
+    "promo": 0.6,
+    "bio": 0.25,
+    "legal": 0.15,
+    "byline": 0.15,
+    "caption": 0.25,
+    "advert": 0.05,
+}
 
 _MIN_PARAGRAPHS = 3
 _MIN_PROSE_CHARS = 40
@@ -41,19 +49,34 @@ _TOLD_BY_WORDING = {LineRole.BIO, LineRole.LEGAL}
 _BOX_WORDS = "entry item card post block update section pick slide row unit module live list step panel part"
 _ARTICLE_WORDS = "article entry story post"
 _CLOSING_WORDS = "end rest more continued bottom after second last extra outro"
-_LINK = re.compile(r"\[(.*?)\]")
 
 
 @dataclass(frozen=True)
 class Donor:
     """The texts of another article in the same language."""
 
+    site: str | None
     headline: str
     name: str
     paragraphs: Sequence[str]
 
+    def fill(self, written: str, site: str | None) -> str:
+        """A written line with its blanks filled, as it might stand on a page of `site`."""
+        return written.format(headline=self.headline, name=self.name, outlet=(site or "").partition(".")[0].title())
 
-def donor_of(labelled: LabelledPage, blocks: Mapping[str, str]) -> Donor | None:
+
+def donors_by_language(
+    pages: Sequence[LabelledPage], texts: Sequence[Mapping[str, str]]
+) -> dict[str | None, list[Donor]]:
+    """`texts` has each page's blocks."""
+    donors: dict[str | None, list[Donor]] = {page.row.language: [] for page in pages}
+    for labelled, blocks in zip(pages, texts, strict=True):
+        if donor := _donor_of(labelled, blocks):
+            donors[labelled.row.language].append(donor)
+    return donors
+
+
+def _donor_of(labelled: LabelledPage, blocks: Mapping[str, str]) -> Donor | None:
     """None if the page has no headline or too little text."""
     headlines = [blocks[key] for key, role in labelled.roles if role is LineRole.HEADLINE]
     paragraphs = [blocks[key] for key, role in labelled.roles if role is LineRole.TEXT]
@@ -61,7 +84,7 @@ def donor_of(labelled: LabelledPage, blocks: Mapping[str, str]) -> Donor | None:
     if not headlines or len(paragraphs) < _MIN_PARAGRAPHS:
         return None
     names = labelled.row.labels.get("authors") or [_heading_from(paragraphs[-1]).title()[:12]]
-    return Donor(max(headlines, key=len), names[0], paragraphs)
+    return Donor(labelled.row.site, max(headlines, key=len), names[0], paragraphs)
 
 
 def _heading_from(paragraph: str) -> str:
@@ -142,8 +165,7 @@ class RoleAlteration:
         lines = written_lines(kind, self._row.language)
         if not lines:
             return None
-        outlet = (self._row.site or "").partition(".")[0].title()
-        return self._random.choice(lines).format(headline=self._donor.headline, name=self._donor.name, outlet=outlet)
+        return self._donor.fill(self._random.choice(lines), self._row.site)
 
     def _paragraph(self, html: str) -> str:
         """Marked up like the body's own paragraphs."""
@@ -280,8 +302,8 @@ class RoleAlteration:
         align = self._random.choice(["right", "right", "left"])
         html = ""
         for line in signature.splitlines():
-            self._line(_LINK.sub(r"\1", line), LineRole.TEXT)
-            linked = _LINK.sub(
+            self._line(without_links(line), LineRole.TEXT)
+            linked = LINK.sub(
                 rf'<a href="/files/1.{self._random.choice(["pdf", "docx", "xlsx"])}">\1</a>', escape(line)
             )
             html += f"<p>{linked}</p>" if "[" in line else f'<p style="text-align:{align}">{linked}</p>'
@@ -295,8 +317,8 @@ class RoleAlteration:
         paragraphs = items = ""
         for line in passage.splitlines():
             written = line.removeprefix("- ")
-            self._line(_LINK.sub(r"\1", written), LineRole.TEXT)
-            html = _LINK.sub(rf'<a href="/pages/{self._random.randrange(1000)}">\1</a>', escape(written))
+            self._line(without_links(written), LineRole.TEXT)
+            html = LINK.sub(rf'<a href="/pages/{self._random.randrange(1000)}">\1</a>', escape(written))
             if written == line:
                 paragraphs += self._paragraph(html)
             else:
@@ -305,16 +327,16 @@ class RoleAlteration:
 
     def _stray(self, written: str, role: LineRole) -> str:
         """A written line as HTML, with or without its links, and plain, bold or in italics."""
-        self._line(_LINK.sub(r"\1", written), role)
+        self._line(without_links(written), role)
         link = rf'<a href="/news/{self._random.randrange(10**5)}">\1</a>'
-        html = _LINK.sub(link if written.endswith("]") or self._happens(0.7) else r"\1", escape(written))
+        html = LINK.sub(link if written.endswith("]") or self._happens(0.7) else r"\1", escape(written))
         return self._random.choice(["{}", "{}", "{}", "<em>{}</em>", "<strong>{}</strong>"]).format(html)
 
     def _add_between(self, html: str) -> None:
         self._random.choice(self._paragraphs).insert_adjacent_html("afterend", html)
 
     def _add_strays(self) -> None:
-        """Sets stray lines into the body, in the markup of its paragraphs."""
+        """Sets stray lines into the body, and text that looks stray, in the markup of its paragraphs."""
         own = [(key, role) for key, role in self.roles if role in _TOLD_BY_WORDING]
         own = [(key, role) for key, role in own if len(self.blocks[key]) >= _MIN_PROSE_CHARS]
         if own and self._happens(_OWN_STRAY_RATE):
@@ -331,7 +353,7 @@ class RoleAlteration:
                 self._add_between(self._paragraph(self._image()) + html)
             elif role is LineRole.BYLINE and self._happens(0.5):
                 self._paragraphs[0].insert_adjacent_html("beforebegin", html)
-            elif role is LineRole.ADVERT or (role is LineRole.PROMO and self._happens(0.5)):
+            elif role is LineRole.ADVERT or (role in {LineRole.PROMO, LineRole.TEXT} and self._happens(0.5)):
                 self._add_between(html)
             else:
                 self._paragraphs[-1].insert_adjacent_html("afterend", html)

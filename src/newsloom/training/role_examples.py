@@ -22,7 +22,7 @@ from newsloom.page.arrays import Hashes, Ints, Mask, ints, where
 from newsloom.records import LineRole
 from newsloom.training.content import site_key
 from newsloom.training.halves import Halves
-from newsloom.training.role_alterations import Donor, RoleAlteration, donor_of
+from newsloom.training.role_alterations import RoleAlteration, donors_by_language
 
 Labels = Sequence[tuple[str, LineRole]]
 Texts = Mapping[str, str]
@@ -64,11 +64,7 @@ def examples_of(
     pages: Sequence[LabelledPage], texts: Sequence[Texts], halves: Halves, cues: Hashes, seed: int
 ) -> list[PageExamples]:
     """`texts` has each page's blocks. A page in which the first stage finds no body is left out."""
-    donors: dict[str | None, list[tuple[str | None, Donor]]] = defaultdict(list)
-    for labelled, blocks in zip(pages, texts, strict=True):
-        if donor := donor_of(labelled, blocks):
-            donors[labelled.row.language].append((labelled.row.site, donor))
-
+    donors = donors_by_language(pages, texts)
     examples = []
     for labelled, blocks in zip(pages, texts, strict=True):
         row = labelled.row
@@ -78,7 +74,7 @@ def examples_of(
         if by_network is None:
             continue
         random = Random(f"{seed} {row.id}")
-        others = [donor for site, donor in donors[row.language] if site != row.site]
+        others = [donor for donor in donors[row.language] if donor.site != row.site]
         altered = []
         for donor in random.sample(others, min(_ALTERED_COPIES, len(others))):
             alteration = RoleAlteration(labelled, blocks, donor, random)

@@ -1,6 +1,6 @@
 """Trains the line-role network.
 
-python -m newsloom.training.roles CORPUS LABELS.jsonl... --halves FOLDER --out OUT.npz
+python -m newsloom.training.roles CORPUS --halves FOLDER --out OUT.npz
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from newsloom.evaluation.blocks import NEEDED, OPTIONAL, block_texts, read_labelled_pages
+from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts
 from newsloom.models import roles, save_weights
 from newsloom.models.line_cues import CUE_KINDS, cue_table, hash_table
 from newsloom.models.line_inputs import Bags
@@ -27,27 +27,32 @@ from newsloom.page.arrays import Floats, Hashes, prefix_sums, sorted_set
 from newsloom.text.languages import every_language, line_cues
 from newsloom.training.fitting import Schedule, TorchBackend, initial_weight, prepare_torch, side_by_side
 from newsloom.training.halves import Halves
+from newsloom.training.model_labels import pages_with_roles
+from newsloom.training.role_alterations import donors_by_language
 from newsloom.training.role_examples import TEMPLATE_SHARE, UNKNOWN, Example, PageExamples, examples_of
+from newsloom.training.role_wordings import Wordings, wording_batches
 
 log = logging.getLogger(__name__)
 
-# Chosen on dev and on sites held out of the labels. Nearby values, more width and a second layer did no better.
+# Chosen on sites held out of the labels. Nearby values did no better, and twice the width little.
 SCHEDULE = Schedule(
     epochs=30,
     pages_a_batch=16,
     learning_rate=0.005,
-    weight_decay=0.4,
-    token_decay=2,
-    dropout=0.2,
+    weight_decay=0.2,
+    token_decay=4,
+    dropout=0.1,
     token_dropout=0.4,
     number_dropout=0.1,
 )
-_MIN_SITES_PER_TOKEN = 20
-"""With 10 or fewer, the network learned lines by heart and lost more true ones on new sites."""
+_MIN_SITES_PER_TOKEN = 12
+"""Rarer tokens gained next to nothing, and double the file."""
 _ALTERED_SHARE = 0.4
 """How often a page is drawn from among its altered copies."""
 _WORDING_WEIGHT = 0.5
 """The role is also guessed from the wording alone, which the markup would otherwise spare the network from reading."""
+_WRITTEN_WEIGHT = 0.8
+"""Of a batch of written lines, beside a page."""
 _LABEL_NOISE = 0.001
 """Bounds the loss of a line whose label is wrong."""
 _EXACT_ROLE_WEIGHT = 0.3
@@ -72,20 +77,24 @@ def current_cues() -> Hashes:
     return cue_table(terms)
 
 
-def train(corpus: Path, labels: Sequence[Path], halves: Halves, seed: int = 0) -> Weights:
-    """Fits the network to the pages that the files of labels name."""
+def train(pages: Sequence[LabelledPage], halves: Halves, seed: int = 0) -> Weights:
+    """Fits the network to these pages."""
     cues = current_cues()
-    pages = [page for file in labels for page in read_labelled_pages(corpus, file)]
     texts = [block_texts(page.row.html()) for page in pages]
-    return {**fit(examples_of(pages, texts, halves, cues, seed), seed), "cues": cues}
+    wordings = wording_batches(donors_by_language(pages, texts), cues, seed)
+    return {**fit(examples_of(pages, texts, halves, cues, seed), wordings, seed), "cues": cues}
 
 
-def fit(pages: Sequence[PageExamples], seed: int, schedule: Schedule = SCHEDULE) -> Weights:
+def fit(
+    pages: Sequence[PageExamples], wordings: Sequence[Wordings], seed: int, schedule: Schedule = SCHEDULE
+) -> Weights:
     """The weights, but for the cue words."""
     prepare_torch(seed)
     random = np.random.default_rng(seed)
     examples = [page.by_network for page in pages]
-    word_vocabulary, word_tokens = _vocabulary((each.site, each.inputs.text.bags) for each in examples)
+    word_bags = [(each.site, each.inputs.text.bags) for each in examples]
+    word_bags += [(f"batch {number}", batch.inputs.bags) for number, batch in enumerate(wordings)]
+    word_vocabulary, word_tokens = _vocabulary(word_bags)
     markup_vocabulary, markup_tokens = _vocabulary((each.site, each.inputs.markup) for each in examples)
     vocabularies = {"word_vocabulary": word_vocabulary, "markup_vocabulary": markup_vocabulary}
     tokens = {"word_tokens": word_tokens, "markup_tokens": markup_tokens}
@@ -96,6 +105,7 @@ def fit(pages: Sequence[PageExamples], seed: int, schedule: Schedule = SCHEDULE)
         {"params": list(tokens.values()), "weight_decay": schedule.token_decay},
         {"params": list(layers.values()), "weight_decay": schedule.weight_decay},
     ]
+    weights = {**vocabularies, **tokens, **layers}
     optimiser = torch.optim.AdamW(groups, fused=True)
 
     for epoch in range(schedule.epochs):
@@ -106,7 +116,9 @@ def fit(pages: Sequence[PageExamples], seed: int, schedule: Schedule = SCHEDULE)
             for group in optimiser.param_groups:
                 group["lr"] = schedule.learning_rate_at(progress)
             batch = drawn[start : start + schedule.pages_a_batch]
-            loss = _loss({**vocabularies, **tokens, **layers}, batch, schedule, random)
+            loss = _loss(weights, batch, schedule, random)
+            if wordings:
+                loss += _wording_loss(weights, wordings[random.integers(len(wordings))], schedule, random)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             optimiser.step()
@@ -169,6 +181,14 @@ def _loss(weights: Weights, batch: Sequence[Example], schedule: Schedule, random
     return losses @ backend.tensor(np.concatenate([_line_weights(example) for example in batch])) / len(batch)
 
 
+def _wording_loss(weights: Weights, batch: Wordings, schedule: Schedule, random: np.random.Generator) -> torch.Tensor:
+    backend = _LineBackend(schedule.dropout, random)
+    words = _bag_sums(weights, "word", [batch.inputs.bags], schedule.token_dropout, random)
+    wording = roles.read_wording(backend, weights, batch.inputs.numbers, words)
+    losses = _line_losses(linear(backend, weights, "by_wording", wording), torch.as_tensor(batch.targets))
+    return _WRITTEN_WEIGHT * losses.mean()
+
+
 def _line_losses(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     log_probabilities = logits.log_softmax(1)
     exact = log_probabilities.gather(1, targets.clamp(min=0)[:, None])[:, 0]
@@ -199,12 +219,11 @@ def _bag_sums(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("labels", type=Path, nargs="+")
     parser.add_argument("--halves", type=Path, required=True, help="the folder that newsloom.training.halves wrote")
     parser.add_argument("--out", type=Path, required=True)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
-    save_weights(arguments.out, train(arguments.corpus, arguments.labels, Halves.load(arguments.halves)))
+    save_weights(arguments.out, train(pages_with_roles(arguments.corpus), Halves.load(arguments.halves)))
 
 
 if __name__ == "__main__":

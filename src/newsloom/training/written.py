@@ -1,9 +1,13 @@
-"""Reads `written.toml` and `written_lines.toml`, the model-written examples of what the corpus lacks."""
+"""Reads `written.toml` and the folder `written_lines`, the model-written examples of what the corpus lacks."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+LINK = re.compile(r"\[(.*?)\]")
+"""In a written line, brackets mark what may be a link."""
 
 
 @cache
@@ -27,5 +31,12 @@ def page_titles(kind: str, language: str | None) -> list[str]:
 
 
 def written_lines(kind: str, language: str | None) -> list[str]:
-    """The lines of a kind in `written_lines.toml`, such as promotions, with their blanks still to be filled."""
-    return list(_written("written_lines.toml").get(language or "", {}).get(kind, []))
+    """A language's lines of a kind, such as promotions, with their blanks still to be filled."""
+    name = f"written_lines/{language}.toml"
+    if not (files(__package__) / name).is_file():
+        return []
+    return list(_written(name).get(kind, []))
+
+
+def without_links(line: str) -> str:
+    return LINK.sub(r"\1", line)

@@ -21,20 +21,20 @@ from newsloom.records import LineRole
 # These were chosen by cross-validation over sites. Losing a true line is worse than keeping a stray one, so a
 # selected line stays with this probability of being the article's rather than stray...
 _MIN_PROBABILITY_TO_STAY = 0.25
-# ...while any other needs this much to join the body.
-_MIN_PROBABILITY_TO_JOIN = 0.65
-# A whole paragraph is more to lose than a short line, and fewer strays are as long. Chosen on dev and the fitted pages.
-_MIN_PARAGRAPH_PROBABILITY_TO_STAY = 0.12
-_MIN_PARAGRAPH_WORDS = 30
+# ...while any other needs this much to join the body, and must not be all but surely a note or a standfirst.
+_MIN_PROBABILITY_TO_JOIN = 0.6
+_MIN_WANTED_PROBABILITY_TO_JOIN = 0.3
 # "Related articles:" may stay for want of certainty, and must not then keep its links.
 _MIN_PROBABILITY_TO_VOUCH = 0.5
 # A note or a standfirst may be in a body or not. A line that is either one of those or stray is better left out.
-_OPTIONAL_WEIGHT = 0.1
+_OPTIONAL_WEIGHT = 0.05
 # A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
 _MIN_STANDFIRST_PROBABILITY = 0.8
 _MAX_STANDFIRST_TEXT_PROBABILITY = 0.03
 # As in the decoder: a shorter line, such as a subheading, may recur for a good reason.
 _MIN_COPY_WORDS = 12
+# Keeps a certain line from a division by zero.
+_TINY = 1e-9
 
 _IS_NEEDED = role_mask(LineRole.TEXT, LineRole.SUBHEADING)
 _IS_EMBED = role_mask(LineRole.EMBED)
@@ -73,15 +73,14 @@ def with_roles(
 
 def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: bool) -> Mask:
     """For each line of the page, whether it is body."""
-    graph, length = page.graph, page.features.length
+    graph = page.graph
     lines = reading.lines
     needed, embed, standfirst, optional, stray = (reading.probabilities @ _KINDS).T
     welcome = needed + _OPTIONAL_WEIGHT * optional
     is_standfirst = (standfirst >= _MIN_STANDFIRST_PROBABILITY) & (needed < _MAX_STANDFIRST_TEXT_PROBABILITY)
-    is_paragraph = length[graph.line_nodes[lines]] >= _MIN_PARAGRAPH_WORDS
-    least_to_stay = np.where(is_paragraph, _MIN_PARAGRAPH_PROBABILITY_TO_STAY, _MIN_PROBABILITY_TO_STAY)
-    staying = welcome / (welcome + stray) * ~is_standfirst - least_to_stay
-    joining = (needed + embed) * may_add - _MIN_PROBABILITY_TO_JOIN
+    staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
+    wanted = (needed + embed) * may_add
+    joining = wanted / (wanted + stray + _TINY) * (wanted >= _MIN_WANTED_PROBABILITY_TO_JOIN) - _MIN_PROBABILITY_TO_JOIN
 
     # Above 0, a line is body. One without words has no role, and stays as it was.
     margins = is_selected - 0.5

@@ -1,4 +1,4 @@
-"""The features of where a line stands: among the selected lines, from the landmarks, and beside images."""
+"""The features of where a line stands: among the selected lines, from the landmarks, in its box, and beside images."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ else:
 
 _LINK = cython.declare(cython.Py_ssize_t, TagRole.LINK.value)
 _H1 = cython.declare(cython.Py_ssize_t, TagRole.H1.value)
+_HEADING = cython.declare(cython.Py_ssize_t, TagRole.HEADING.value)
+_CONTROL = cython.declare(cython.Py_ssize_t, TagRole.CONTROL.value)
 _RULE_TAG = cython.declare(cython.Py_ssize_t, NUMBER["hr"])
 _NONE = cython.declare(cython.Py_ssize_t, -1)
 _MIN_SENTENCE_WORDS = cython.declare(cython.double, 12)
@@ -159,6 +161,61 @@ def add_landmarks(columns: Columns, candidates: Candidates) -> None:
         levels_above[row] = levels * 0.3
         parent_linked[row] = linked[parent[node]] / length[parent[node]]
         parent_words[row] = _log_count(length[parent[node]] / 10)
+
+
+def add_boxes(columns: Columns, candidates: Candidates) -> Ints:
+    """What each line's box is like, such as a teaser or a form. Gives the boxes.
+
+    A line's *box* is the largest node that has the line and does not hold the body's container.
+    """
+    has_own_box: FloatView = columns.add("is_its_own_box")
+    opens_box: FloatView = columns.add("opens_box")
+    closes_box: FloatView = columns.add("closes_box")
+    box_words: FloatView = columns.add("words_in_box")
+    box_linked: FloatView = columns.add("linked_share_of_box")
+    box_images: FloatView = columns.add("images_in_box")
+    has_control: FloatView = columns.add("box_has_control")
+    has_heading: FloatView = columns.add("box_has_heading")
+
+    graph = candidates.page.graph
+    nodes: IntView = candidates.nodes.data
+    parent: IntView = graph.parent.data
+    start: IntView = graph.start.data
+    end: IntView = graph.end.data
+    atom_element: IntView = graph.outline.atom_element.data
+    tag: IntView = graph.outline.elements.tag.data
+    element_roles: IntView = graph.outline.elements.roles.data
+    length: FloatView = candidates.page.features.length.data
+    linked: FloatView = candidates.page.features.linked.data
+    is_image: ByteView = IS_IMAGE.view(np.uint8).data
+    container: cython.Py_ssize_t = candidates.landmarks.container
+    box_array = int_zeros(len(nodes))
+    boxes: IntView = box_array.data
+
+    box: cython.Py_ssize_t = 0
+    images: cython.Py_ssize_t = 0
+    any_roles: cython.Py_ssize_t = 0
+    for row in range(len(nodes)):
+        node = nodes[row]
+        if row == 0 or start[node] >= end[box]:
+            opens_box[row] = 1
+            box = node
+            while start[parent[box]] > start[container] or end[parent[box]] < end[container]:
+                box = parent[box]
+            images = 0
+            any_roles = 0
+            for atom in range(start[box], end[box]):
+                images += is_image[tag[atom_element[atom]]]
+                any_roles |= element_roles[atom_element[atom]]
+        boxes[row] = box
+        has_own_box[row] = box == node
+        closes_box[row] = end[node] == end[box]
+        box_words[row] = _log_count(length[box] / 10)
+        box_linked[row] = linked[box] / length[box]
+        box_images[row] = _log_count(images)
+        has_control[row] = any_roles & _CONTROL != 0
+        has_heading[row] = any_roles & _HEADING != 0
+    return box_array
 
 
 def add_images(columns: Columns, candidates: Candidates) -> Ints:

@@ -69,8 +69,6 @@ class Markup:
     """Equal for lines that look the same."""
     class_keys: Ints
     """Equal for lines whose blocks have the same path of tags and the same class."""
-    path_keys: Ints
-    """Equal for lines whose blocks have the same path of tags."""
 
 
 def read_markup(columns: Columns, candidates: Candidates) -> Markup:
@@ -90,6 +88,7 @@ def _add_links(columns: Columns, candidates: Candidates, hrefs: list[str]) -> No
     within_site: FloatView = columns.add("links_within_site")
     share_within_site: FloatView = columns.add("share_linked_within_site")
     off_site: FloatView = columns.add("links_off_site")
+    within_page: FloatView = columns.add("links_within_page")
     to_no_page: FloatView = columns.add("links_to_no_page")
     to_attachment: FloatView = columns.add("links_to_attachment")
     url_chars: FloatView = columns.add("link_url_chars")
@@ -108,6 +107,7 @@ def _add_links(columns: Columns, candidates: Candidates, hrefs: list[str]) -> No
         if not href:
             continue
         url_chars[row] = min(len(href), 100) * 0.01
+        within_page[row] = "#" in href and not href.endswith("#")
         if href.startswith(("#", "mailto:", "javascript:")):
             to_no_page[row] = 1
         elif href.lower().endswith(_ATTACHMENTS):
@@ -244,7 +244,7 @@ class _MarkupReader:
         is_centred: FloatView = columns.add("is_centred")
         is_right_aligned: FloatView = columns.add("is_right_aligned")
         own_elements: FloatView = columns.add("own_elements")
-        key_array = int_zeros(3, len(self.nodes))
+        key_array = int_zeros(2, len(self.nodes))
         keys: IntTable = key_array.data
         for row in range(len(self.nodes)):
             element = self.main_element[row]
@@ -264,7 +264,6 @@ class _MarkupReader:
             own_elements[row] = self.ancestors[row] * 0.25
             keys[0, row] = style
             keys[1, row] = self.path[block] ^ self.attributes[block, 0] << 16
-            keys[2, row] = self.path[block]
         return Markup(self._bags(), *key_array)
 
     @cython.cfunc

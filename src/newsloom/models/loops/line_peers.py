@@ -40,13 +40,15 @@ _LINK = cython.declare(cython.Py_ssize_t, TagRole.LINK.value)
 _STOP = cython.declare(cython.int, Char.STOP.value)
 _SEVERAL = cython.declare(cython.Py_ssize_t, -1)
 
-_GROUPINGS = ("style", "parent", "class", "path", "image")
+_GROUPINGS = ("style", "parent", "box", "class", "image")
 _TRAITS = ("lines", "share_of_body", "selected", "words", "stops", "images", "network_body", "linked")
 _PEER_NAMES = [f"{trait}_by_{grouping}" for grouping in _GROUPINGS for trait in _TRAITS]
 
 
-def add_peers(columns: Columns, candidates: Candidates, words: Words, markup: Markup, image_before: Ints) -> Ints:
-    """What the lines are like that share a line's style, parent, class or path, or that also follow an image.
+def add_peers(
+    columns: Columns, candidates: Candidates, words: Words, markup: Markup, boxes: Ints, image_before: Ints
+) -> Ints:
+    """What the lines are like that share a line's style, parent, box or class, or that also follow an image.
 
     The body's usual paragraph has most of its words. Gives a row for each grouping, with each line's first peer.
     """
@@ -75,7 +77,7 @@ def add_peers(columns: Columns, candidates: Candidates, words: Words, markup: Ma
 
     parents = page.graph.parent.take(candidates.nodes)
     by_image = markup.style_keys * 2 + (image_before >= 0)
-    keys = (markup.style_keys, parents, markup.class_keys, markup.path_keys, by_image)
+    keys = (markup.style_keys, parents, boxes, markup.class_keys, by_image)
     first_array = np.array([_first_equals(each.tolist()) for each in keys], np.intp)
     firsts: IntTable = first_array.data
     sums: FloatTable = np.zeros((len(nodes), len(_PEER_NAMES)), np.float32).data
@@ -179,7 +181,7 @@ def line_edges(candidates: Candidates, first_peers: Ints) -> tuple[Ints, Ints]:
     length: FloatView = candidates.page.features.length.data
     firsts: IntTable = first_peers.data
     neighbour_array = int_zeros(len(nodes), 3)
-    group_array = int_zeros(len(nodes), 3)
+    group_array = int_zeros(len(nodes), 4)
     neighbours: IntTable = neighbour_array.data
     groups: IntTable = group_array.data
     heading: cython.Py_ssize_t = 0
@@ -190,6 +192,7 @@ def line_edges(candidates: Candidates, first_peers: Ints) -> tuple[Ints, Ints]:
         groups[row, 0] = heading
         groups[row, 1] = firsts[0, row]
         groups[row, 2] = firsts[1, row]
+        groups[row, 3] = firsts[2, row]
         node = nodes[row]
         if roles[node] & _HEADING_OR_STRONG and not roles[node] & _LINK and length[node] < _MAX_HEADING_WORDS:
             heading = row
