@@ -152,6 +152,36 @@ def test_a_reviewer_or_a_paper_is_no_coauthor(other):
     assert english(byline).authors == ("Ida Marsh",)
 
 
+def test_an_editor_who_is_marked_up_like_a_writer_is_no_author():
+    byline = "<div class='byline'><span>Edited by</span> <a class='author' href='/author/tom'>Tom Reed</a></div>"
+    assert english(byline).authors == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"),
+    [
+        ("4 March 2024 - Helen Ashcombe", ("Helen Ashcombe",)),
+        ("4 March 2024 - Coastal Planning", ()),
+    ],
+)
+def test_a_person_in_the_dateline_is_the_author_and_a_section_is_not(line, authors):
+    assert english(f"<p>{line}</p>").authors == authors
+
+
+def test_reads_the_names_in_brackets_after_a_chinese_dateline():
+    opening = "<p>青岚网5月14日电 (谭穗 裴若谷)记者从市政部门了解到，青岚大桥的夜间施工方案已经确定，工期约两个月。</p>"
+    page = f"<title>{CHINESE_TITLE}</title><h1>{CHINESE_TITLE}</h1><div>{opening}{CHINESE_BODY}</div>"
+    assert newsloom.extract(page, URL).authors == ("谭穗", "裴若谷")
+
+
+def test_of_one_hour_in_two_zones_the_local_one_is_taken():
+    head = (
+        '<meta property="article:published_time" content="2024-03-04T19:15:00+00:00">'
+        '<meta itemprop="datePublished" content="2024-03-04T19:15:00-08:00">'
+    )
+    assert english("<p>4 March 2024</p>", head=head).published == "2024-03-04T19:15:00-08:00"
+
+
 def test_a_name_that_is_set_in_parts_is_one_author():
     byline = "<div class='byline'>By <a class='author' href='/author/ida'><span>Ida</span> <span>Marsh</span></a></div>"
     assert english(byline, head='<meta name="author" content="Ida Marsh">').authors == ("Ida Marsh",)

@@ -1,4 +1,4 @@
-"""The choosers: for each field, a log-linear model that weighs the network's word against what else the page shows.
+"""The choosers: log-linear models that weigh the network's word on fields and images against what else the page shows.
 
 The network cannot read a value. It does not know that two nodes give the same day, or that a line is a byline in a
 language that it has hardly seen. A chooser gets such evidence as named features of each value that is on offer.

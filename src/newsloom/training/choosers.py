@@ -5,7 +5,7 @@ Each page is read by a network that has never seen its site, since only that sho
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,21 +13,23 @@ import torch
 
 from newsloom.evaluation.corpus import Row
 from newsloom.evaluation.metrics import METRICS, Tally
-from newsloom.extraction.body.select import select_body
+from newsloom.extraction.body.clusters import decode_body
 from newsloom.extraction.fields.read import read_fields
 from newsloom.extraction.fields.select import MIN_PRESENCE, options_by_field
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import Option
 from newsloom.extraction.selection import FIELDS, SelectedField
 from newsloom.models.choosers import Chooser, NamedNumbers, confidence_features
-from newsloom.models.content import read_content
+from newsloom.models.content import Head, read_content
 from newsloom.models.network import Weights
 from newsloom.page import Page
 from newsloom.records import Evidence, Supplier
 from newsloom.training.undated import without_own_date
 
 # Chosen by cross-validation over sites.
-_PENALTY = 1.5
+_PENALTY = 1.0
+# Model labels lean towards the answers of the extractor that proposed them.
+_MODEL_LABEL_WEIGHT = 0.5
 # The penalty draws the weights towards these, with which a chooser would just repeat the network.
 _CHOICE_PRIOR = {"log_probability": 1.0, "log_absence": -1.0, "is_unrivalled": 4.0}
 _CONFIDENCE_PRIOR = {"log_odds": 1.0}
@@ -45,24 +47,30 @@ class Example:
     tallies: list[Tally]
     """One for each option, and a last one for leaving the field empty."""
     is_undated: bool
+    is_model_labelled: bool
+    """Whether the label is from `labels/fields.jsonl`, and not from the corpus."""
 
 
-def examples_of(row: Row, network: Weights) -> Iterator[Example]:
-    """The labelled fields of a page and, if it is dated, its time of publication once that is removed."""
+def examples_of(row: Row, network: Weights, own_fields: Collection[str]) -> Iterator[Example]:
+    """The labelled fields of a page and, if it is dated, its time of publication once that is removed.
+
+    `own_fields` are those that the corpus itself labels.
+    """
     page = Page.parse(row.html(), row.url)
     labels = {field: row.labels[field] for field in FIELDS if field in row.labels}
     for field, options, tallies in _scored_options(page, labels, network):
-        yield Example(field, row, options, tallies, is_undated=False)
+        yield Example(field, row, options, tallies, is_undated=False, is_model_labelled=field not in own_fields)
     if labels.get("published"):
         for field, options, tallies in _scored_options(without_own_date(row), {"published": None}, network):
-            yield Example(field, row, options, tallies, is_undated=True)
+            yield Example(field, row, options, tallies, is_undated=True, is_model_labelled=field not in own_fields)
 
 
 def _scored_options(
     page: Page, labels: dict[str, object], network: Weights
 ) -> Iterator[tuple[str, list[Option], list[Tally]]]:
     output = read_content(network, page)
-    values = ValueReader.for_body(page, select_body(page, output).lines, fetched_at=None)
+    body_lines = decode_body(page, output.probabilities[Head.BODY]).lines
+    values = ValueReader.for_body(page, body_lines, fetched_at=None)
     for field, options in options_by_field(output, values, labels).items():
         found = []
         for option in options:
@@ -81,9 +89,11 @@ def fit(examples: Sequence[Example]) -> Chooser:
     """The chooser for the examples' one field."""
     examples = [example for example in examples if example.options]
     options = [[option.features for option in example.options] for example in examples]
-    choice = _fitted(options, list(map(_best_options, examples)), list(map(_choice_weight, examples)), _CHOICE_PRIOR)
+    choice = fitted_weights(
+        options, list(map(_best_options, examples)), list(map(_choice_weight, examples)), _CHOICE_PRIOR
+    )
 
-    # Confidence is fitted to the option that is chosen.
+    # Confidence is fitted to the option that is chosen. Model labels agree with it too often to be counted.
     chooser = Chooser(choice, confidence={})
     chosen, outcomes = [], []
     for example, offered in zip(examples, options, strict=True):
@@ -91,7 +101,9 @@ def fit(examples: Sequence[Example]) -> Chooser:
         best = int(np.argmax(probabilities))
         chosen.append([confidence_features(offered[best], probabilities[best])])
         outcomes.append([is_exact(example.tallies[best])])
-    confidence = _fitted(chosen, outcomes, [1.0] * len(chosen), _CONFIDENCE_PRIOR)
+    confidence = fitted_weights(
+        chosen, outcomes, [float(not each.is_model_labelled) for each in examples], _CONFIDENCE_PRIOR
+    )
     return Chooser(choice, confidence)
 
 
@@ -105,10 +117,10 @@ def _choice_weight(example: Example) -> float:
     """A field that is never left empty learns nothing of choosing from a page with no right option."""
     if not MIN_PRESENCE[example.field] and not any(_best_options(example)):
         return 0.0
-    return 1.0
+    return _MODEL_LABEL_WEIGHT if example.is_model_labelled else 1.0
 
 
-def _fitted(
+def fitted_weights(
     pages: Sequence[Sequence[NamedNumbers]],
     are_right: Sequence[Sequence[bool]],
     weights: Sequence[float],

@@ -10,11 +10,13 @@ from newsloom.extraction.fields.bylines import (
     ends_list_of_names,
     has_byline_label,
     has_conjunction,
+    has_given_name,
     is_outlet,
+    is_usual_chinese_name,
     plain,
     read_names,
 )
-from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.places import CAPTION_ROLES, Places
 from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.values import ValueReader
 from newsloom.extraction.fields.voting import (
@@ -38,10 +40,14 @@ from newsloom.page.tags import TagRole
 _COAUTHOR_REACH_LINES = 6
 # Room for several names with a date. Outside Chinese, Japanese and Korean, a longer line is no byline.
 _MAX_BYLINE_WORDS = 25
+# Room for a name with a date or a job title.
+_MAX_BARE_BYLINE_WORDS = 12
 # Other names among the likeliest few nodes are enough to cast doubt.
 _CHECKED_NODES = 3
 _USUAL_NAME_WORDS = 3
 _USUAL_HAN_NAME_CHARS = 3
+_COLONS = (":", "：")
+_CLOSING_BRACKETS = tuple(")）】〕")
 _AUTHOR_MARKUP = re.compile(r"author|byline|writer|autor|reporter")
 
 Names = list[str]
@@ -49,25 +55,25 @@ Names = list[str]
 
 def author_options(ranking: Ranking, values: ValueReader, places: Places) -> list[Option]:
     """Each set of names that may be the byline, with all nodes that probably name an author."""
-    read = partial(_names_outside_comments, values, places)
+    read = partial(_writers_in, values, places)
     candidates = read_candidates(ranking, Head.AUTHOR, read)
     if not is_settled(candidates):
-        further = [*_labelled_lines(values, places), *values.facts(Topic.AUTHOR)]
+        further = [*_byline_lines(values, places), *values.facts(Topic.AUTHOR)]
         candidates = with_further_nodes(candidates, ranking, Head.AUTHOR, read, further)
     if not candidates:
         return []
     named = ranking.named_nodes()
     pools = pooled(candidates, _keys)
-    if is_unrivalled(pools) and _is_as_declared(candidates[0].value, values):
-        names = candidates[0].value
-        features = unrivalled_features(candidates) | {"is_unrivalled_site_name": values.is_site_name(names[0])}
-        features["is_unrivalled_word"] = _is_one_word(names[0])
+    names = candidates[0].value
+    if is_unrivalled(pools) and (_is_as_declared(names, values) or has_given_name(names[0])):
+        features = unrivalled_features(candidates) | _person_features(names[0], values)
         return [Option(candidates[0].node, features, named)]
     all_keys = [_keys(pool[0].value) for pool in pools]
     options = []
     for pool, keys in zip(pools, all_keys, strict=True):
         features = common_features(pool, ranking, Head.AUTHOR, places)
         features |= _byline_features(pool, values, places) | _name_features(pool[0].value, values)
+        features |= _person_features(pool[0].value[0], values)
         features["extends_other_option"] = any(other < keys for other in all_keys)
         features["has_other_named_nodes"] = any(_keys(values.names(node)) - keys for node in named[:_CHECKED_NODES])
         is_stated = any(_is_plain_byline(candidate.node, values, places) for candidate in pool)
@@ -84,19 +90,34 @@ def _keys(names: Names) -> frozenset[str]:
     return frozenset(map(plain, names))
 
 
-def _names_outside_comments(values: ValueReader, places: Places, node: int) -> Names:
+def _writers_in(values: ValueReader, places: Places, node: int) -> Names:
+    """The node's names, unless they are commenters', or its line calls them editors or the like."""
     names = values.names(node)
-    if names and places.is_in_comments(node):
+    if not names or places.is_in_comments(node):
+        return []
+    line = places.line_node_of(node)
+    if line < node and values.follows_helper_label(node) and names[0] not in values.names(line):
         return []
     return names
 
 
-def _labelled_lines(values: ValueReader, places: Places) -> list[int]:
-    nodes = places.credit_lines
-    if values.language not in UNSPACED_LANGUAGES:
-        length = values.page.features.length
-        nodes = [node for node in nodes if 1 < length.item(node) <= _MAX_BYLINE_WORDS]
-    return [node for node in nodes if has_byline_label(values.credit_text(node), values.language)]
+def _byline_lines(values: ValueReader, places: Places) -> list[int]:
+    """The lines at the article's ends that have a word such as "by", or that are short and may have a bare name."""
+    length = values.page.features.length
+    is_spaced = values.language not in UNSPACED_LANGUAGES
+    lines = []
+    for node in places.credit_lines:
+        words = length.item(node)
+        if is_spaced and not 1 < words <= _MAX_BYLINE_WORDS:
+            continue
+        text = values.credit_text(node)
+        if is_spaced:
+            may_be_bare = words <= _MAX_BARE_BYLINE_WORDS and has_given_name(text)
+        else:
+            may_be_bare = places.is_under_headline(node)
+        if may_be_bare or has_byline_label(text, values.language):
+            lines.append(node)
+    return lines
 
 
 def _is_plain_byline(node: int, values: ValueReader, places: Places) -> bool:
@@ -116,15 +137,20 @@ def _byline_features(pool: list[Candidate[Names]], values: ValueReader, places: 
     has_label = any(has_byline_label(values.credit_text(line), values.language) for line in lines)
     has_markup = bool(_AUTHOR_MARKUP.search(places.markup_of(shown[0])))
     roles = values.page.graph.roles.item(shown[0])
+    before, _, after = values.credit_text(places.line_node_of(shown[0])).partition(pool[0].value[0])
     return {
         "has_label": has_label,
         "has_label_in_chinese": has_label and is_chinese,
-        "has_label_at_headline": has_label and places.place_of(shown[0]) == "at_headline",
         "has_author_markup": has_markup,
         "is_bare": not has_label and not has_markup,
         "is_bare_in_chinese": not has_label and not has_markup and is_chinese,
         "is_beside_time": places.is_beside(shown[0], Head.PUBLISHED),
         "follows_helper_label": values.follows_helper_label(shown[0]),
+        "follows_other_label": not has_label and before.rstrip(" |").endswith(_COLONS),
+        "is_label": after.lstrip(" |").startswith(_COLONS),
+        "closes_bracket": after.lstrip(" |").startswith(_CLOSING_BRACKETS),
+        "is_whole_line": not before and not after,
+        "is_in_caption": bool(roles & CAPTION_ROLES),
         "is_profile_link": bool(roles & TagRole.PROFILE.value),
     }
 
@@ -136,14 +162,29 @@ def _name_features(names: Names, values: ValueReader) -> dict[str, float]:
     return {
         "is_declared": bool(agreeing),
         "is_declared_as_person": any("Person" in name for name in agreeing),
-        "is_declared_as_organisation": any("Organization" in name for name in agreeing),
         "others_are_declared": len(agreeing) < len(declared),
-        "has_several_names": len(names) > 1,
-        "is_one_word": _is_one_word(names[0]),
-        "is_site_name": values.is_site_name(names[0]),
-        "has_chinese_name_length": values.language == "zh" and len(names[0]) <= _USUAL_HAN_NAME_CHARS,
-        "is_long": len(names[0].split()) > _USUAL_NAME_WORDS,
-        "is_outlet": is_outlet(names[0], values.language),
+        "is_topic": names[0] in values.page.source.metadata.tags,
+        "is_in_title": any(names[0] in title for title in values.declared(Topic.TITLE)),
+    }
+
+
+def _person_features(name: str, values: ValueReader) -> dict[str, float]:
+    """Whether the name is a person's, and not an outlet's or a section's."""
+    words = name.split()
+    is_one_word = _is_one_word(name)
+    is_person = has_given_name(name)
+    return {
+        "has_given_name": is_person,
+        "is_two_capitalised_words": len(words) == 2 and name.istitle(),
+        "is_one_word": is_one_word,
+        "is_user_name": is_one_word and name.islower(),
+        "is_initialism": is_one_word and name.isupper(),
+        "is_long": len(words) > _USUAL_NAME_WORDS,
+        "is_usual_chinese_name": values.language == "zh" and is_usual_chinese_name(name),
+        "has_chinese_name_length": values.language == "zh" and len(name) <= _USUAL_HAN_NAME_CHARS,
+        "is_outlet": is_outlet(name, values.language),
+        "is_site_name": not is_person and values.is_site_name(name),
+        "shares_word_with_host": not is_person and values.shares_word_with_host(name),
     }
 
 

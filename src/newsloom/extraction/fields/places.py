@@ -24,6 +24,8 @@ _NEIGHBOUR_LINES = 2
 _MIN_LIKELY_PROBABILITY = 0.2
 # A shown headline gets little where the metadata has the same.
 _MIN_HEADLINE_PROBABILITY = 0.02
+CAPTION_ROLES = (TagRole.CAPTION | TagRole.FIGURE | TagRole.QUOTE).value
+"""A name or a date with one of these roles is most often that of a picture or a quoted post."""
 _FACT = TagRole.FACT.value
 _NO_CREDIT = (TagRole.FACT | TagRole.H1 | TagRole.CAPTION | TagRole.NAV).value
 _NO_DATELINE = (TagRole.FACT | TagRole.CAPTION | TagRole.FIGURE | TagRole.NAV).value
@@ -109,10 +111,6 @@ class Places:
         """Whether the node is in the first lines after the headline, and not past the body's first."""
         last_line = min(self._headline + _DATELINE_LINES, max(self._body_start, self._headline + 1))
         return self._headline < self.line_of(node) <= last_line and not self._graph.roles.item(node) & _NO_DATELINE
-
-    def follows_headline(self, node: int) -> bool:
-        """Whether at most one line stands between the headline and the node."""
-        return 0 < self.line_of(node) - self._headline <= _NEIGHBOUR_LINES
 
     def own_box(self, node: int) -> int:
         """The largest node around this one that has neither the headline nor an end of the body."""

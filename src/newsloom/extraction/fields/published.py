@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from newsloom.extraction.fields.places import Places
+from newsloom.extraction.fields.places import CAPTION_ROLES, Places
 from newsloom.extraction.fields.ranking import Ranking
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.times import opening_dateline
@@ -28,7 +28,7 @@ from newsloom.extraction.fields.voting import (
 )
 from newsloom.extraction.selection import SelectedField
 from newsloom.models.content import Head
-from newsloom.page.metadata import ADDRESS, SCRIPT, Topic
+from newsloom.page.metadata import SCRIPT, Topic
 from newsloom.page.tags import TagRole
 
 # Publishing systems show a missing time as about the start of the Unix epoch.
@@ -44,10 +44,13 @@ _MAX_BARE_DATE_WORDS = 7
 _MIN_DATE_DIGITS = 4
 # Metadata under these names states the time of publication. Under others, such as "date", it may be any time.
 _STATING_NAME = re.compile(r"publish|pubdate|pub_date|issued", re.IGNORECASE)
-_TIME_MARKUP = re.compile(r"date|time|publish|posted")
+_DATELINE_MARKUP = re.compile(r"datepublished|byline")
+_CAPTION_MARKUP = re.compile(r"caption|image|video")
 # A Chinese sentence or caption that tells of a day.
 _PROSE = re.compile(r"\d日.*。")
 _UPDATE_MARKUP = re.compile(r"modif|update")
+_HEADER = TagRole.HEADER.value
+_ARTICLE = TagRole.ARTICLE.value
 
 Pool = list[Candidate[Stamp]]
 
@@ -75,9 +78,7 @@ def published_options(ranking: Ranking, values: ValueReader, places: Places) -> 
         features["is_ambiguous"] = all(candidate.value.ambiguous for candidate in pool)
         features["is_update"] = _is_update(pool, values)
         features["has_replaced_update"] = len(pools) < len(all_pools) and pool is pools[0]
-        features["is_sure_alone"] = len(pools) == 1 and is_settled(pool)
         features["has_earlier_option"] = days[0] < pool[0].value.day
-        features["has_later_option"] = days[-1] > pool[0].value.day
         is_stated = any(_is_plain_dateline(candidate, values, places) for candidate in pool)
         options.append(Option(pool[0].node, features, nodes, is_stated))
     return options
@@ -184,8 +185,6 @@ def _declared_features(pool: Pool, values: ValueReader) -> dict[str, float]:
         "is_declared": is_declared,
         "another_is_declared": bool(declared) and not is_declared,
         "is_stated_in_metadata": bool(_STATING_NAME.search(names)),
-        "is_in_json_ld": "ld datePublished" in names,
-        "is_in_url": ADDRESS in names.split(),
         "is_in_script": SCRIPT in names.split(),
     }
 
@@ -205,19 +204,19 @@ def _shown_features(pool: Pool, values: ValueReader, places: Places) -> dict[str
         "is_shown": 1.0,
         "has_label": values.says_published(line) or _is_label(places.line_node_before(node), values),
         "is_beside_byline": places.is_beside(node, Head.AUTHOR),
-        "is_beside_source": places.is_beside(node, Head.SOURCE),
-        "is_in_article": bool(line_roles & TagRole.ARTICLE.value),
+        "is_in_article": bool(line_roles & _ARTICLE),
         "is_in_prose": bool(_PROSE.search(values.credit_text(line))),
-        "is_time_element": bool(page.graph.roles.item(node) & TagRole.TIME.value),
-        "has_time_markup": bool(_TIME_MARKUP.search(markup)),
+        "has_dateline_markup": bool(_DATELINE_MARKUP.search(markup)),
+        "has_caption_markup": bool(_CAPTION_MARKUP.search(markup)),
+        "is_under_headline": places.is_under_headline(node),
+        "is_in_site_header": line_roles & (_HEADER | _ARTICLE) == _HEADER,
+        "is_shown_in_chinese": values.language == "zh",
         "has_update_markup": bool(_UPDATE_MARKUP.search(markup)),
         "is_in_sentence": page.features.length.item(line) > _MAX_DATELINE_WORDS,
-        "is_in_link": bool(line_roles & TagRole.LINK.value),
-        "is_in_caption": bool(line_roles & (TagRole.CAPTION | TagRole.FIGURE | TagRole.QUOTE).value),
+        "is_in_caption": bool(line_roles & CAPTION_ROLES),
         # Teasers and comments each have a date in the same markup.
         "log_dated_peers": math.log(max(dated_peers, 1)),
         "is_short_line": page.features.length.item(line) <= _MAX_BARE_DATE_WORDS,
-        "follows_headline": places.follows_headline(node),
         # A teaser's box has its linked headline.
         "log_links_in_box": math.log1p(page.features.linked.item(box)),
         "is_in_box_of_text": places.is_with_text_alone(page.graph.parent.item(box)),
@@ -243,12 +242,17 @@ def read_published(selected: SelectedField, values: ValueReader) -> Stamp | None
     stamp = _settled(stamp, stamps)
     stamp = _before_update(stamp, witnesses, values)
     refinements = [other for other in witnesses if _refines(other, stamp)]
-    stamp = max([stamp, *refinements], key=lambda each: each.exactness)
+    stamp = max([stamp, *refinements], key=lambda each: (each.exactness, _has_local_zone(each)))
     for other in witnesses:
         zoned = stamp.zoned_across_midnight(other) or other.zoned_across_midnight(stamp)
         if zoned is not None:
             return zoned
     return stamp
+
+
+def _has_local_zone(stamp: Stamp) -> bool:
+    """Where a page gives one hour both in UTC and in another zone, it has mislabelled its local time as UTC."""
+    return stamp.clock is not None and bool(stamp.clock.utcoffset())
 
 
 def _before_update(stamp: Stamp, witnesses: list[Stamp], values: ValueReader) -> Stamp:

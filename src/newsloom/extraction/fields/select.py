@@ -20,9 +20,9 @@ from newsloom.records import Evidence, Supplier
 OPTIONS = {"title": title_options, "published": published_options, "authors": author_options, "source": source_options}
 """For each field, the function that lists its options."""
 
-MIN_PRESENCE = {"title": 0.0, "published": 0.5, "authors": 0.45, "source": 0.45}
-"""How likely it must be that one of the options is right. Every article has a headline. For the others, F1 is highest
-a little below a half."""
+MIN_PRESENCE = {"title": 0.0, "published": 0.6, "authors": 0.45, "source": 0.45}
+"""How likely it must be that one of the options is right. Every article has a headline. For authors and source, F1 is
+highest a little below a half. For the time, 0.6 costs 0.002 of F1, and gives a quarter fewer undated pages a date."""
 
 
 def select_fields(output: Reading, values: ValueReader, names: Iterable[str] = FIELDS) -> dict[str, SelectedField]:

@@ -20,10 +20,9 @@ from newsloom.extraction.fields.voting import (
 )
 from newsloom.models.content import Head
 from newsloom.page.metadata import Topic
-from newsloom.page.tags import TagRole
 from newsloom.text.languages import vocabulary
 
-_SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author")
+_SOURCE_MARKUP = re.compile(r"source|from|origin|media|publisher|laiyuan|author|info")
 # A line with more words is a sentence, which may mention an outlet without crediting it.
 _MAX_CREDIT_WORDS = 30
 # A year, a month and a day.
@@ -86,12 +85,10 @@ def _features(pool: list[Candidate[str]], ranking: Ranking, values: ValueReader,
         "has_label": has_label,
         "is_outlet": is_known_outlet,
         "is_bare_word": not has_label and not is_known_outlet,
-        "is_link": not has_label and bool(values.page.graph.roles.item(node) & TagRole.LINK.value),
         "is_beside_time": is_beside_time,
-        "is_outlet_in_dateline": is_known_outlet and is_beside_time and places.is_under_headline(node),
+        "is_under_headline": places.is_under_headline(node),
         "is_near_time": places.is_beside(node, Head.PUBLISHED),
         "is_agency_at_byline": values.language not in UNSPACED_LANGUAGES and places.is_beside(node, Head.AUTHOR),
-        "is_author": name in values.names(node),
         "is_in_sentence": values.page.features.length.item(node) > _MAX_CREDIT_WORDS,
         "is_declared": key in values.declared_keys(Topic.SOURCE),
         "is_site_name": key in values.declared_keys(Topic.SITE),

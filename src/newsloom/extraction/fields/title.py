@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from functools import partial
 
@@ -26,6 +25,7 @@ from newsloom.text.tokens import words_of
 
 _HEADLINE_MARKUP = re.compile(r"title|headline|\btit\b")
 _LESSER_MARKUP = re.compile(r"sub|intro|kicker|pre-?title|overline|topline|site|logo")
+_LIST_OR_MENU = (TagRole.ITEM | TagRole.NAV).value
 # A headline's words recur in the first paragraphs, and those of a site's name do not.
 _OPENING_LINES = 4
 # Room for an outlet's name with a date. Bytes count a Chinese character as three letters.
@@ -42,15 +42,12 @@ def title_options(ranking: Ranking, values: ValueReader, places: Places) -> list
         best = _preferred(pools[0], values)
         is_declared = any(best.value in title for title in values.declared(Topic.TITLE))
         return [Option(best.node, unrivalled_features(pools[0]) | {"is_unrivalled_as_declared": is_declared})]
-    keys = [plain(pool[0].value) for pool in pools]
     opening = _opening_words(values)
     options = []
-    for pool, key in zip(pools, keys, strict=True):
+    for pool in pools:
         best = _preferred(pool, values)
         features = common_features(pool, ranking, Head.TITLE, places)
         features |= _text_features(best.value, values, opening)
-        features["extends_other_option"] = any(other != key and other in key for other in keys)
-        features["is_end_of_other_option"] = any(other != key and other.endswith(key) for other in keys)
         if not values.is_metadata(best.node):
             features |= _markup_features(best, values, places)
         options.append(Option(best.node, features))
@@ -83,9 +80,7 @@ def _text_features(title: str, values: ValueReader, opening: set[str]) -> dict[s
     declared = values.declared_keys(Topic.TITLE)
     words = set(words_of(title))
     return {
-        "log_length": math.log(len(key.encode()) + 1) - math.log(50),
         "is_declared": key in declared,
-        "is_in_declared": any(key in each for each in declared),
         "is_site_name": values.is_site_name(title),
         "share_not_in_body": len(words - opening) / max(len(words), 1),
     }
@@ -97,11 +92,9 @@ def _markup_features(shown: Candidate[str], values: ValueReader, places: Places)
     markup = places.markup_of(shown.node)
     return {
         "is_shown": 1.0,
-        "is_h1": bool(roles & TagRole.H1.value),
         "is_heading": bool(roles & TagRole.HEADING.value),
-        "is_link": bool(roles & TagRole.LINK.value),
+        "is_in_list_or_menu": bool(roles & _LIST_OR_MENU),
         "is_part_of_line": places.line_node_of(shown.node) < shown.node,
-        "has_several_pieces": len(graph.pieces(shown.node)) > 1,
         "has_headline_markup": bool(_HEADLINE_MARKUP.search(markup)),
         "has_lesser_markup": bool(_LESSER_MARKUP.search(markup)),
         "is_just_above_body": 0 < places.lines_before_body(shown.node) <= _MAX_LINES_ABOVE_BODY,

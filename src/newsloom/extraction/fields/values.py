@@ -36,6 +36,8 @@ _LINK = TagRole.LINK.value
 _NO_LINES = ints([])
 # A pen name stands alone in its element, and is no longer than this.
 _MAX_PEN_NAME_CHARS = 7
+# A shorter word is in a host by chance.
+_MIN_HOST_WORD_CHARS = 3
 # Two words and a colon.
 _LABEL_ATOMS = 3
 # What marks a link to a section or a tag.
@@ -184,6 +186,10 @@ class ValueReader:
         """Whether the site declares this as its name, or has it as a part of its host."""
         key = plain(name)
         return key in self.declared_keys(Topic.SITE) or key.removeprefix("the") in self._host_keys
+
+    def shares_word_with_host(self, name: str) -> bool:
+        """Whether a word of the name is a part of the site's host."""
+        return any(len(word) >= _MIN_HOST_WORD_CHARS and word in self._host for word in name.lower().split())
 
     @cached_property
     def _host_keys(self) -> set[str]:

@@ -15,9 +15,10 @@ V = TypeVar("V")
 # A node that is less likely than this is not read on the network's word alone.
 _MIN_NODE_PROBABILITY = 0.005
 # Reading stops when the unread nodes have less than this share of the probability of those that gave a value.
-_MAX_UNREAD_SHARE = 0.1
+# Stopping at 0.1 costs each field about 0.002 of F1 across sites.
+_MAX_UNREAD_SHARE = 0.04
 # Where the network is this sure of one value, the page is not searched for others.
-_SURE_PROBABILITY = 0.9
+_SURE_PROBABILITY = 0.85
 # Below this the network has ruled a value out, and by how much says nothing more.
 _PROBABILITY_FLOOR = 0.002
 

@@ -119,6 +119,13 @@ def own_terms(language: str, key: str) -> Terms:
     return tuple(_read(language).get(key, [])) if language in _codes() else ()
 
 
+@cache
+def given_names() -> frozenset[str]:
+    """Common given names of many languages, in lower case."""
+    lines = Path(__file__).with_name("given_names.txt").read_text("utf-8").splitlines()
+    return frozenset(name for line in lines if not line.startswith("#") for name in line.split())
+
+
 def line_cues(kind: str) -> Terms:
     """The words of all languages that mark a kind of line, such as "captions"."""
     tables: list[Any] = [_read(code).get("line_cues", {}) for code in _codes()]

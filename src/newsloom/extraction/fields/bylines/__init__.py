@@ -12,7 +12,7 @@ from newsloom.extraction.fields.bylines.korean import KoreanNameReader
 from newsloom.extraction.fields.bylines.sources import SourceReader
 from newsloom.extraction.fields.bylines.spaced import SpacedNameReader
 from newsloom.extraction.fields.bylines.text import DATE_MARK, has_han, plain, tidy, without_times_and_contacts
-from newsloom.text.languages import any_of, vocabulary
+from newsloom.text.languages import any_of, given_names, vocabulary
 
 if TYPE_CHECKING:
     from newsloom.extraction.fields.bylines.chinese import ChineseNameReader
@@ -25,9 +25,11 @@ __all__ = [
     "ends_with_helper_label",
     "has_byline_label",
     "has_conjunction",
+    "has_given_name",
     "has_source_label",
     "is_masthead",
     "is_outlet",
+    "is_usual_chinese_name",
     "plain",
     "read_names",
     "read_source",
@@ -48,11 +50,15 @@ _OPENING_PIECES = 2
 UNSPACED_LANGUAGES = {"zh", "ja", "ko"}
 """In these, a credit often stands within the first or the last paragraph."""
 
-# 文/某某, 某某/文, 某某報導, 【某地=某某】, a name in brackets after the last sentence, and 某某新聞／某某.
+# 文/某某, 某某/文, 某某報導, 【某地=某某】, a name in brackets after the last sentence or after a dateline, and
+# 某某新聞／某某.
 _UNSPACED_CREDIT_FORMS = (
     r"[文访訪][ |]*[/:：／╱丨｜●=＝]|[/／]文|報導|^【[^】]+[=＝]|[。！？][”」]?[ |]*[（(][^）)]{2,12}[）)]\W?$"
     r"|(?:[网網报報闻聞]|中心)[ |]*[/／╱][ |]*\w{2,3}[】）)]?$"
+    r"|^.{2,25}[电電讯訊][ |]*[（(]\w{2,3}(?:[ 、]\w{2,3})*[）)]"
 )
+
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 # One reader for each vocabulary, since each compiles its patterns.
 _spaced_reader = cache(SpacedNameReader)
@@ -92,6 +98,16 @@ def has_byline_label(text: str, language: str | None) -> bool:
     if language in UNSPACED_LANGUAGES and not text.isascii():
         return bool(_unspaced_label(language).search(text))
     return _spaced_reader(vocabulary(language)).labels.has_writer_label(text)
+
+
+def has_given_name(text: str) -> bool:
+    """Whether a word of the text is a common given name."""
+    return not given_names().isdisjoint(_LETTERS.findall(text.lower()))
+
+
+def is_usual_chinese_name(name: str) -> bool:
+    """Whether the name is a common surname with a character or two after it."""
+    return _chinese_reader().is_usual(name)
 
 
 def ends_with_helper_label(text: str, language: str | None) -> bool:

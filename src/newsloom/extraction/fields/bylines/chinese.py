@@ -52,6 +52,7 @@ class ChineseNameReader:
 
     def __init__(self, words: Vocabulary) -> None:
         self._surnames = set("".join(words.surnames))
+        self._places = words.places
         self._weak_cues = words.weak_by
         # 文 alone is a cue only before a slash or a colon.
         long_cues = any_of(term for term in words.by if len(term) > 1)
@@ -69,9 +70,15 @@ class ChineseNameReader:
     def read(self, text: str, *, cued: bool) -> Iterator[str]:
         """The authors that the text credits. With `cued`, it is known to be a byline."""
         cues = list(self._by.finditer(text))
-        if cues:
-            return self._names_at_cues(text, cues)
-        return self._names_without_cue(text, cued=cued)
+        if not cues:
+            yield from self._names_without_cue(text, cued=cued)
+            return
+        names = list(self._names_at_cues(text, cues))
+        bracket = _BRACKETED.search(text, 0, cues[0].start())
+        # The text itself may open with a cue, as in 本报5月14日电(李艳)记者获悉.
+        if not names and bracket and bracket.start() and _follows_dateline(text, bracket.start()):
+            names += self._names_without_cue(text[: bracket.end()], cued=False)
+        yield from names
 
     def _names_at_cues(self, text: str, cues: list[re.Match[str]]) -> Iterator[str]:
         yield from self._names_before_cue(text[: cues[0].start()], text[cues[0].end() :])
@@ -114,7 +121,10 @@ class ChineseNameReader:
         if not credits and len(text) < _MAX_BARE_BYLINE_CHARS:
             text = self._other_field.sub("|", without_times_and_contacts(text, "zh"))
             reporters = _BEFORE_REPORT.search(text.rpartition("/")[2]) or _BEFORE_REPORT.search(text)
-            yield from self._listed_names(reporters[1] if reporters else text, allow_pen_name=cued)
+            # The report's place may stand there, with the writer before the slash, as in 李明融/台北報導.
+            if reporters and reporters[1] not in self._places:
+                text = reporters[1]
+            yield from self._listed_names(text, allow_pen_name=cued)
 
     def _listed_names(self, credit: str, *, allow_pen_name: bool) -> Iterator[str]:
         """The names with which a credit begins. A pen name is one that has no known surname."""
@@ -138,7 +148,7 @@ class ChineseNameReader:
                 continue
             if self._not_name.search(name):
                 return
-            is_usual = self._is_usual(name) or re.fullmatch(f"{_LATIN_NAME}|{_FOREIGN_NAME}", name)
+            is_usual = self.is_usual(name) or re.fullmatch(f"{_LATIN_NAME}|{_FOREIGN_NAME}", name)
             if not is_usual and not (allow_pen_name and _may_be_pen_name(name)):
                 return
             yield name
@@ -151,7 +161,7 @@ class ChineseNameReader:
     def _without_outlet(self, piece: str) -> str:
         """An outlet or a department may run straight into a name of three characters, as in 新聞中心林又旻."""
         outlet, name = piece[:-3], piece[-3:]
-        if len(outlet) > 2 and self._role_or_outlet.search(outlet) and self._is_usual(name):
+        if len(outlet) > 2 and self._role_or_outlet.search(outlet) and self.is_usual(name):
             return name
         return piece
 
@@ -168,10 +178,11 @@ class ChineseNameReader:
         if not text:
             yield []
         for length in (2, 3):
-            if length <= len(text) and self._is_usual(text[:length]):
+            if length <= len(text) and self.is_usual(text[:length]):
                 yield from ([text[:length], *rest] for rest in self._cuts_into_names(text[length:]))
 
-    def _is_usual(self, name: str) -> bool:
+    def is_usual(self, name: str) -> bool:
+        """Whether the name begins with a common surname, and has the usual length."""
         return name[:1] in self._surnames and 1 < len(name) <= _MAX_USUAL_NAME_CHARS and all(map(has_han, name))
 
 
