@@ -17,20 +17,26 @@ Terms = tuple[str, ...]
 class Vocabulary:
     by: Terms
     weak_by: Terms
+    opening_by: Terms
+    titles: Terms
     roles: Terms
     teams: Terms
     helpers: Terms
     conjunctions: Terms
+    joined_conjunctions: Terms
     articles: Terms
     name_ends: Terms
     not_names: Terms
     accounts: Terms
     places: Terms
+    place_starts: Terms
+    place_ends: Terms
     weekdays: Terms
     surnames: Terms
     outlets: Terms
     mastheads: Terms
     source: Terms
+    weak_source: Terms
     not_sources: Terms
     desks: Terms
     agencies: Terms

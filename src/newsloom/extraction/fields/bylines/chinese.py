@@ -12,6 +12,10 @@ from newsloom.text.languages import Vocabulary, any_of
 # After a name, these credit a photograph. 图 can also end a name, so it counts only where it stands apart.
 _PHOTO_MARKS = ("摄", "攝")
 _IMAGE_MARKS = (*_PHOTO_MARKS, "图", "圖")
+# Before a name, 图 is a label, as in 文/裴若谷 图/温子衿.
+_IMAGE_LABEL = r"(?<=[ |,;、])[图圖][ |]*[/:丨╱](?=[ |]*\w)"
+# Newspapers set such a mark before a writer's name.
+_BULLETS = "□■○●◎◇◆"
 _BRACKETED = re.compile(r"[(\[【〔]([^()\[\]【】〔〕]{2,50})[)\]】〕]")
 # Any letter past the European scripts. The range of Chinese characters itself is slow to compile.
 _HAN = r"[^\W\x00-\u02ff]"
@@ -59,7 +63,7 @@ class ChineseNameReader:
         self._by = re.compile(rf"{long_cues}|\bBy\b|報導(?=[/╱])|(?<![^\W版])(?<!/)文(?=[ |]*[/:丨╱|])")
         # Another kind of credit, a sentence, a closing bracket or a date.
         other_credit = any_of([*words.helpers, *words.source])
-        self._credit_end = re.compile(rf"{other_credit}|[。,;]\D{{8}}|[)】〕\]]|\d\d|\d[月日]")
+        self._credit_end = re.compile(rf"{other_credit}|{_IMAGE_LABEL}|[。,;]\D{{8}}|[)】〕\]]|\d\d|\d[月日]")
         # The writer's name may follow the time and the source with no label of its own.
         self._other_field = re.compile(rf"{any_of(words.source)}[ :|]*[^ |/:]+|(?<!\w){any_of(words.published)}+\b")
         name_ends = any_of(words.name_ends)
@@ -131,7 +135,7 @@ class ChineseNameReader:
         end = self._credit_end.search(credit)
         if end:
             credit = credit[: end.start()]
-        credit = _PADDED_NAME.sub(r"\1\2", credit.strip(" |:/丨╱"))
+        credit = _PADDED_NAME.sub(r"\1\2", credit.strip(" |:/丨╱" + _BULLETS))
         for piece, separator in _PIECE_AND_SEPARATOR.findall(credit):
             name = self._after_name.sub("", piece).strip("。.:")
             if separator.endswith(_IMAGE_MARKS) or name.endswith(_PHOTO_MARKS):

@@ -46,7 +46,7 @@ class BylineLabels:
                 text = f"{self._words.by[0]} {text[label.end :]}"
                 break
             names = _HELPER_NAMES.match(text, label.end)
-            text = f"{text[: label.start]}|{text[names.end() :] if names else ''}"
+            text = f"{_before_credit(label, text)}|{text[names.end() :] if names else ''}"
         return text
 
     def _is_writer_too(self, helper: Phrase, text: str) -> bool:
@@ -67,3 +67,11 @@ class BylineLabels:
         if after in {"|", ":"}:
             return label.term not in self._words.weak_by
         return after == " " and (label.term == self._words.by[0] or " " in label.term)
+
+
+def _before_credit(helper: Phrase, text: str) -> str:
+    """The text before a helper's credit. Labels may follow the names, as in "A (text) and B (photos)"."""
+    before = text[: helper.start]
+    if before.endswith("(") and text.startswith(")", helper.end) and ")" in before:
+        return before[: before.rindex(")") + 1]
+    return before

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from newsloom.extraction.fields.bylines.text import has_han, ignoring_case, plain, without_times_and_contacts
-from newsloom.text.languages import Vocabulary, any_of
+from newsloom.text.languages import Vocabulary, any_of, is_whole_word
 from newsloom.text.languages.phrases import Phrases
 
 _AFTER_LABEL = re.compile(r"(?: ?\|? ?[:：]|\|)[ |]*(?P<name>[^|]+)")
@@ -32,13 +32,16 @@ class SourceReader:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        self._labels = Phrases(words.source)
+        self._labels = Phrases([*words.source, *words.weak_source])
         self._outlets = Phrases(words.outlets)
         self._agencies = Phrases(words.agencies)
 
     @cached_property
     def _after_name(self) -> re.Pattern[str]:
-        person_credit = any_of(term for term in [*self._words.by, *self._words.helpers] if len(term) > 1)
+        labels = [term for term in [*self._words.by, *self._words.helpers] if len(term) > 1]
+        # A lone word such as "Pictures" or "di" is part of many names, and a label only before a colon.
+        lone_words = {term for term in labels if is_whole_word(term) and " " not in term and term != "by"}
+        person_credit = rf"(?:{any_of(term for term in labels if term not in lone_words)}|{any_of(lone_words)} ?[:=])"
         return ignoring_case(rf"(?:{person_credit}(?<!视频)|[(（\[【)）\]】,;。/╱]| \d\d).*")
 
     @cached_property
@@ -79,9 +82,15 @@ class SourceReader:
             # Only a Chinese label may run straight into the name.
             pattern = _AFTER_HAN_LABEL if has_han(label.term) else _AFTER_LABEL
             labelled = pattern.match(text, label.end)
-            if labelled and not lowered.endswith(_PICTURE_WORDS, 0, label.start):
+            if not labelled or lowered.endswith(_PICTURE_WORDS, 0, label.start):
+                continue
+            if label.term not in self._words.weak_source or self._is_outlet_after_colon(labelled):
                 return labelled["name"]
         return None
+
+    def _is_outlet_after_colon(self, labelled: re.Match[str]) -> bool:
+        has_colon = labelled[0].lstrip(" |").startswith((":", "："))
+        return has_colon and self.is_outlet(self._name_in(labelled["name"]) or "")
 
     def _agency_in(self, text: str) -> str | None:
         """In another case, a name such as AP or ANSA is an ordinary word."""
@@ -109,7 +118,10 @@ class SourceReader:
 
     def _name_in(self, text: str) -> str | None:
         name = self._after_name.sub("", _PLATFORM.sub("", text))
-        name = _AFTER_HAN_NAME.sub("", name).strip(" .:：-–—·")
+        # A Korean, Hindi or Thai name may have spaces, but a word such as 뉴스 ends it.
+        if has_han(name) or name.partition(" ")[0].endswith(self._words.outlets + self._words.agencies):
+            name = _AFTER_HAN_NAME.sub("", name)
+        name = name.strip(" .:：-–—·")
         letters = plain(name)
         has_label = ":" in name or "：" in name
         if letters in self._words.not_sources or letters in self._words.places:

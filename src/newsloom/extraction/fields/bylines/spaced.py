@@ -6,7 +6,7 @@ import re
 
 from newsloom.extraction.fields.bylines.labels import BylineLabels
 from newsloom.extraction.fields.bylines.text import DATE_MARK, plain
-from newsloom.text.languages import Vocabulary
+from newsloom.text.languages import Vocabulary, given_names
 from newsloom.text.languages.phrases import Phrases
 
 # As in Margaret (Peggy) Oyelaran.
@@ -15,8 +15,10 @@ _FAMILIAR_NAME = re.compile(r"(?<=\w )\(([A-Z][\w.]{1,12})\)(?= [A-Z])")
 _SURNAME_FIRST = re.compile(r"^([A-Z][\w'-]+), ([A-Z]\w+ [A-Z]\.)$")
 # A degree or a broadcaster after a full name, as in MD and CNN. With a vowel, it may be a surname in capitals.
 _LETTERS_AFTER_NAME = re.compile(r"^([A-Z]\S*[a-z] (?:.* )?[A-Z]\S*[a-z]) (?!NG)[B-DF-HJ-NP-TV-XZ]{2,4}$")
+# As in Margaret Oyelaran HARWICK COURIER.
+_CAPITALS_AFTER_NAME = re.compile(r"([A-Z]\S*[a-z] (?:.* )?[A-Z]\S*[a-z]) ([A-Z][A-Z .'-]+)")
 _ORGANISATION = re.compile(r"(?:[A-Z]\w+ ){1,2}(?:of|for)(?: [A-Z]\w+){1,3}")
-_SEPARATORS = re.compile(r"((?: ?(?:[|,;/·•&+()\[\]:—–]| - ))+)")
+_SEPARATORS = re.compile(r"((?: ?(?:[|│,،;؛/·•●■▪◆&+()\[\]:—–]| [-ـ] ))+)")
 _NOT_IN_NAME = re.compile(r"[!?©=<>«»{}%#]|\b\d+\b")
 # A digit, as in G1, or a capital within a word, as in HuffPost. In McCool and DeSilver it follows a short prefix.
 _BRAND = re.compile(r"\d|\b(?!Fitz)[A-Z][a-z]{3,}[A-Z]|\b[A-Z]{3,}[a-z]{2}")
@@ -67,6 +69,8 @@ class SpacedNameReader:
             first_piece = text.partition("|")[0].strip()
             if (len(text) == 1 and text.isalpha()) or first_piece.lower() in self._words.accounts:
                 return [first_piece]
+        else:
+            text = self._without_opening_label(text)
         if self.is_bare_name(text):
             return [text]
         team = self._team_in(text)
@@ -94,9 +98,22 @@ class SpacedNameReader:
         before = text.rpartition(name)[0].rstrip(" |")
         return before.rpartition("|")[2].rpartition(" ")[2].lower() in {"&", *self._words.conjunctions}
 
+    def _without_opening_label(self, text: str) -> str:
+        """A word such as "From" also brings in outlets and phrases, so a plain full name must follow it."""
+        word = text.partition(" ")[0].partition("|")[0]
+        if word.lower() not in self._words.opening_by:
+            return text
+        rest = text[len(word) :].lstrip(" |")
+        name = _SEPARATORS.split(rest)[0].strip()
+        if not name.istitle() or " " not in name or self.is_outlet(name) or self._is_place(name):
+            return text
+        return text if name.split()[0].lower() in self._words.articles else rest
+
     def _team_in(self, text: str) -> str | None:
         """A group such as "Health & Science Desk" that signs alone. Its name may have the words of a job title."""
         name = text.strip(" |" + DATE_MARK).partition("|")[0].strip(" ,·-")
+        if " & " in name:
+            name = name[: self._name_end(name)].rstrip()
         words = [word for word in name.split() if word != "&"]
         max_words = 3 if " & " in name else 2
         is_team = 1 < len(words) <= max_words and words[-1].lower() in self._words.teams and "," not in name
@@ -109,13 +126,19 @@ class SpacedNameReader:
             stands_apart = {text[word.start - 1 : word.start], text[word.end : word.end + 1]} <= {" ", "|"}
             if stands_apart and not is_initial:
                 text = f"{text[: word.start]}&{text[word.end :]}"
+        for conjunction in self._words.joined_conjunctions:
+            text = _parted_at_joined(conjunction, text)
         parts = ["", *_SEPARATORS.split(text)]
         pieces = [piece.strip(" -–*\"'“”~»›") for piece in parts[1::2]]
         return [(marks, piece) for marks, piece in zip(parts[::2], pieces, strict=True) if piece]
 
     def _listed_names(self, text: str, *, is_labelled: bool) -> list[str]:
         names: list[str] = []
-        for marks, piece in self._pieces(text):
+        pieces = self._pieces(text)
+        for place, (marks, piece) in enumerate(pieces):
+            # Any further label but a writer's begins another credit, as in "Text: A; Research: B".
+            if names and is_labelled and ":" in marks and not self.labels.has_writer_label(f"{pieces[place - 1][1]}:"):
+                break
             if piece == DATE_MARK:
                 # What follows the date is a section or a count of comments.
                 if names and " " in names[0]:
@@ -144,10 +167,14 @@ class SpacedNameReader:
             return is_labelled and "&" in marks and " " not in first_name and name.istitle()
         if name.islower() and not first_name.islower():
             return False
-        if "(" in marks or words[0].lower() in self._words.articles or _BRAND.search(name):
+        if "(" in marks or words[0].lower() in self._words.articles or _BRAND.search(name) or self._is_place(name):
             return False
         # An initialism such as BBC marks an outlet, unless the byline sets names in capitals.
         return not _has_capitals(name) or _has_capitals(first_name)
+
+    def _is_place(self, name: str) -> bool:
+        words = name.lower().split()
+        return words[0] in self._words.place_starts or words[-1] in self._words.place_ends
 
     def _name_end(self, piece: str) -> int:
         """Where a word such as "on" or "Published" begins. A short word with a capital may be part of a name."""
@@ -166,7 +193,10 @@ class SpacedNameReader:
         name = self._without_role(name, is_first=is_first)
         name = name.strip() if name.endswith(("Jr.", "Sr.")) else name.strip(" .")
         if name[-1:].isupper():
-            name = _LETTERS_AFTER_NAME.sub(r"\1", name)
+            name = self._without_closing_capitals(name)
+        title, _, rest = name.partition(" ")
+        if title.lower() in self._words.titles:
+            name = rest
         words = name.split()
         if not 1 < len(name) <= _MAX_NAME_CHARS or len(words) > _MAX_NAME_WORDS or not any(map(str.isalpha, name)):
             return None
@@ -174,6 +204,13 @@ class SpacedNameReader:
             return None
         is_phrase = len(words) > 2 and (words[0].islower() or words[-1].islower())
         return None if is_phrase else name
+
+    def _without_closing_capitals(self, name: str) -> str:
+        """Capitals after a full name may be a degree, an outlet or a place, and otherwise are a surname."""
+        parts = _CAPITALS_AFTER_NAME.fullmatch(name)
+        if parts and " " in parts[2] and (self.is_outlet(parts[2]) or self._is_place(parts[2])):
+            return parts[1]
+        return _LETTERS_AFTER_NAME.sub(r"\1", name)
 
     def _without_role(self, piece: str, *, is_first: bool) -> str:
         """The full name before or after a word such as "correspondent". In a later piece, that is all a job title."""
@@ -184,6 +221,16 @@ class SpacedNameReader:
             return ""
         runs = (piece[: roles[0].start], piece[roles[-1].end :])
         return next((run for run in runs if len(run.strip(" .").split()) > 1), "")
+
+
+def _parted_at_joined(conjunction: str, text: str) -> str:
+    """The text with `&` for a conjunction that begins a word between two full names, and is no part of a name."""
+    words = text.split(" ")
+    for place in range(2, len(words) - 1):
+        word = words[place]
+        if word.startswith(conjunction) and word not in given_names() and "&" not in words[place - 1]:
+            words[place] = f"&{word.removeprefix(conjunction)}"
+    return " ".join(words)
 
 
 def _is_after_label(name: str, marks: str, earlier: list[str]) -> bool:

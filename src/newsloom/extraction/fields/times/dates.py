@@ -23,6 +23,8 @@ _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu"}
 
 # A word with its accents and vowel signs. Compiling so wide a range to ignore case would be slow.
 _WORD = r"(?-i:[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){1,14})"
+# Four months of the Levant have two words, the second with the article, as in تشرين الثاني.
+_MONTH_WORDS = rf"{_WORD}(?: ال[^\W\d_]{{3,4}})?"
 # The longest such word, and a separator.
 _MAX_CHARS_BEFORE_DIGIT = 17
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
@@ -48,13 +50,14 @@ _FORMS = {
     "number_day": rf"(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)[日일]?[, ]{{1,2}}(?P<year>{YEAR})(?![\d年])",
     # 14th May 2024, 14 de mayo de 2024, 14-May-24. Arabic may give a month's two names, with a slash.
     "day_word": (
-        rf"(?<!\d)(?<!\d:)(?P<day>\d\d?){_ORDINAL}(?:[-./ ]{{0,3}}|, )(?:de |of )?(?P<month>{_WORD})"
-        rf"(?: ?/ ?{_WORD}(?= \d))?(?:[-.,/ ]{{1,3}}|(?='))(?:del? )?(?P<year>{YEAR}|{_SHORT_YEAR})"
+        rf"(?<!\d)(?<!\d:)(?P<day>\d\d?){_ORDINAL}(?:[-./ ]{{0,3}}|, )(?:de |of )?(?P<month>{_MONTH_WORDS})"
+        rf"(?: ?/ ?{_MONTH_WORDS}(?= \d))?(?:[-.,/ ]{{1,3}}|(?='))(?:del? )?(?P<year>{YEAR}|{_SHORT_YEAR})"
     ),
-    # May 14, 2024. Programs print May 14 16:30:00 UTC 2024.
+    # May 14, 2024 and mayo 14 de 2024. Programs print May 14 16:30:00 UTC 2024.
     "word_day": (
         rf"\b(?P<month>{_WORD})[-./ ]{{1,2}}(?P<day>\d\d?) ?{_ORDINAL}"
-        rf"(?P<clock>,? \d\d?:\d\d(?::\d\d)?(?: [A-Z]{{2,4}})?(?: ?[-+]\d{{2,4}})?)?[-,./ ]{{1,3}}(?P<year>{YEAR})"
+        rf"(?P<clock>,? \d\d?:\d\d(?::\d\d)?(?: [A-Z]{{2,4}})?(?: ?[-+]\d{{2,4}})?)?"
+        rf"[-,./ ]{{1,3}}(?:del? )?(?P<year>{YEAR})"
     ),
     # 14/05/2024, 05-14-24. The numbers may stand in another order.
     "numeric": (
