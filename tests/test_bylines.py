@@ -108,6 +108,7 @@ from newsloom.extraction.fields.times import time_reader
         ("es", "Inés Valado / Ramiro Villa", ["Inés Valado", "Ramiro Villa"]),
         ("pt", "Por Rita Valadim, da Redação", ["Rita Valadim"]),
         ("pt", "Rita Valadim (texto) e Ugo Ferlan (fotografia)", ["Rita Valadim"]),
+        ("fr", "Live animé par Odile Vantard", ["Odile Vantard"]),
         ("it", "dal nostro inviato Ugo Ferlan", ["Ugo Ferlan"]),
         ("nl", "Tekst Femke van der Lind | Beeld Joris Kestrel", ["Femke van der Lind"]),
         ("sv", "Text: Oskar Lind Foto: Moa Kestrel", ["Oskar Lind"]),

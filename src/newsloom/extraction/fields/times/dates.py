@@ -48,6 +48,8 @@ _FORMS = {
     ),
     # 5月 14, 2024
     "number_day": rf"(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)[日일]?[, ]{{1,2}}(?P<year>{YEAR})(?![\d年])",
+    # 05-14 2024 16:30. Without the clock, it could be a score or a range of days.
+    "year_apart": rf"{_NEW_NUMBER}(?P<month>\d\d)[-/](?P<day>\d\d) (?P<year>{YEAR})(?= \d\d?:\d\d)",
     # 14th May 2024, 14 de mayo de 2024, 14-May-24. Arabic may give a month's two names, with a slash.
     "day_word": (
         rf"(?<!\d)(?<!\d:)(?P<day>\d\d?){_ORDINAL}(?:[-./ ]{{0,3}}|, )(?:de |of )?(?P<month>{_MONTH_WORDS})"
@@ -139,6 +141,8 @@ class DateReader:
             # In the languages of Europe other than English, dots always come with the day first.
             is_order_known = match["numeric_mark"] == "." and self._language not in {"en", *_YEAR_FIRST_LANGUAGES}
             ambiguous = day is not None and day.day <= 12 and day.day != day.month and not is_order_known
+        elif match.lastgroup == "year_apart" and self._language not in _YEAR_FIRST_LANGUAGES:
+            return None
         else:
             month, day_of_month = self._month(_group(match, "month")), int(_group(match, "day"))
             day = _valid_date(_full_year(_group(match, "year")), month, day_of_month)
