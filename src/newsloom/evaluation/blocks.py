@@ -57,11 +57,6 @@ def read_labelled_pages(corpus: Path, labels: Path, default_folder: str = "artic
     return pages
 
 
-def read_pages_in(folder: Path) -> list[LabelledPage]:
-    """The pages of a folder that has their `roles.jsonl` beside its index."""
-    return read_labelled_pages(folder, folder / "roles.jsonl", default_folder=".")
-
-
 def block_hash(text: str) -> str:
     """The name of a block in the labels. Case, spacing and punctuation play no part in it."""
     return hashlib.sha256(squashed(text).encode()).hexdigest()[:8]

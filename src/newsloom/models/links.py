@@ -17,7 +17,8 @@ from newsloom.page.arrays import Floats, Ints, int_zeros
 from newsloom.page.cues import CueWords, current_cue_words
 from newsloom.page.loops.url_features import describe_urls
 
-_HIDDEN_UNITS = (32, 32, 32)
+_HIDDEN_UNITS = (16, 12, 16)
+"""Of each layer. Layers of 32 did no better in cross-validation."""
 
 
 class Target(IntEnum):

@@ -26,7 +26,7 @@ from newsloom.training import fitting
 from newsloom.training.augment import Alteration, boilerplate_of, in_unknown_script
 from newsloom.training.content_labels import UNKNOWN, label_nodes
 from newsloom.training.fitting import Schedule, TorchBackend, compact, fit, page_choice_loss
-from newsloom.training.model_labels import has_model_labels, with_bodies_by_roles, with_model_labels
+from newsloom.training.model_labels import has_model_labels, is_written, with_bodies_by_roles, with_model_labels
 from newsloom.urls import site_of
 
 log = logging.getLogger(__name__)
@@ -176,7 +176,7 @@ def site_key(row: Row) -> str:
 def _share(row: Row) -> float:
     if row.kind != "article":
         return _OTHER_PAGE_SHARE
-    is_scarce = row.language == "zh" or row.source == "written"
+    is_scarce = row.language == "zh" or is_written(row)
     return _SCARCE_SHARE if is_scarce else _ARTICLE_SHARE
 
 

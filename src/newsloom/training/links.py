@@ -35,7 +35,7 @@ SCHEDULE = Schedule(
     learning_rate=0.004,
     weight_decay=0.1,
     token_decay=1,
-    dropout=0.15,
+    dropout=0.07,
     token_dropout=0.3,
     number_dropout=0.1,
 )

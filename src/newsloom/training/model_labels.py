@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts, read_labelled_pages, read_pages_in
+from newsloom.evaluation.blocks import NEEDED, OPTIONAL, LabelledPage, block_texts, read_labelled_pages
 from newsloom.evaluation.corpus import Row, read_index
 from newsloom.evaluation.metrics import squashed
 
@@ -21,6 +21,10 @@ ROLE_LABELS = LABELS / "roles-fit.jsonl"
 HELD_LABELS = LABELS / "roles-held.jsonl"
 WRITTEN_PAGES = LABELS.parent / "tests" / "written" / "fit"
 """Model-written pages in layouts that the corpus seldom shows."""
+
+
+def is_written(row: Row) -> bool:
+    return row.path.parent == WRITTEN_PAGES
 
 
 def has_model_labels(corpus: Path) -> bool:
@@ -41,7 +45,7 @@ def with_model_labels(corpus: Path, rows: Sequence[Row]) -> list[Row]:
 
 def pages_with_roles(corpus: Path) -> list[LabelledPage]:
     """The pages whose line roles are for training."""
-    return read_labelled_pages(corpus, ROLE_LABELS) + read_pages_in(WRITTEN_PAGES)
+    return read_labelled_pages(corpus, ROLE_LABELS) + read_labelled_pages(WRITTEN_PAGES, WRITTEN_PAGES / "roles.jsonl")
 
 
 def with_field_labels(rows: Sequence[Row]) -> list[Row]:

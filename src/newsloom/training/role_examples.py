@@ -22,6 +22,7 @@ from newsloom.page.arrays import Hashes, Ints, Mask, ints, where
 from newsloom.records import LineRole
 from newsloom.training.content import site_key
 from newsloom.training.halves import Halves
+from newsloom.training.model_labels import is_written
 from newsloom.training.role_alterations import RoleAlteration, donors_by_language
 
 Labels = Sequence[tuple[str, LineRole]]
@@ -58,6 +59,7 @@ class PageExamples:
     by_network: Example
     by_template: Example
     altered: list[Example]
+    is_written: bool
 
 
 def examples_of(
@@ -86,7 +88,8 @@ def examples_of(
                 copy.doubt(alteration.set_apart, random.uniform(0, _MAX_LOST_PROBABILITY))
             altered.append(copy.by_template() if random.random() < TEMPLATE_SHARE else copy.by_network())
         by_template = maker.by_template() or by_network
-        examples.append(PageExamples(by_network, by_template, [each for each in altered if each]))
+        copies = [each for each in altered if each]
+        examples.append(PageExamples(by_network, by_template, copies, is_written(row)))
     return examples
 
 

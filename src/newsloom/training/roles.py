@@ -49,6 +49,8 @@ _MIN_SITES_PER_TOKEN = 12
 """Rarer tokens gained next to nothing, and double the file."""
 _ALTERED_SHARE = 0.4
 """How often a page is drawn from among its altered copies."""
+_WRITTEN_PAGE_DRAWS = 2
+"""In an epoch. These pages are short, and each stands for a layout."""
 _WORDING_WEIGHT = 0.5
 """The role is also guessed from the wording alone, which the markup would otherwise spare the network from reading."""
 _WRITTEN_WEIGHT = 0.8
@@ -108,8 +110,9 @@ def fit(
     weights = {**vocabularies, **tokens, **layers}
     optimiser = torch.optim.AdamW(groups, fused=True)
 
+    places = np.repeat(np.arange(len(pages)), [_WRITTEN_PAGE_DRAWS if page.is_written else 1 for page in pages])
     for epoch in range(schedule.epochs):
-        drawn = [_draw(pages[place], random) for place in random.permutation(len(pages))]
+        drawn = [_draw(pages[place], random) for place in random.permutation(places)]
         losses = []
         for start in range(0, len(drawn), schedule.pages_a_batch):
             progress = (epoch + start / len(drawn)) / schedule.epochs
@@ -118,7 +121,7 @@ def fit(
             batch = drawn[start : start + schedule.pages_a_batch]
             loss = _loss(weights, batch, schedule, random)
             if wordings:
-                loss += _wording_loss(weights, wordings[random.integers(len(wordings))], schedule, random)
+                loss += _wording_loss(weights, wordings[int(random.integers(len(wordings)))], schedule, random)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             optimiser.step()
