@@ -159,7 +159,7 @@ class Alteration(Editor):
         if is_notice or self._happens(_NO_METADATA_RATE):
             self.page.source.root.remove(f'{FACT}:not([class^="head"],[class^="host"])')
         if is_notice:
-            return Page(self.page.source), replace(self._row, labels={}, kind="other")
+            return Page(self.page.source), replace(self._row, labels={"body": self._labels["body"]}, kind="other")
         return Page(self.page.source), replace(self._row, labels=self._labels)
 
     def _happens(self, rate: float) -> bool:
@@ -189,7 +189,9 @@ class Alteration(Editor):
             self.remove_facts("published", "modified")
 
     def _make_notice(self) -> None:
+        """Its text is taught as the body, since that is what shows a removed article or a wall."""
         title, text = self._random.choice(notices())
+        self._labels["body"] = text
         self.erase(np.setdiff1d(where(self._targets[:, [Head.BODY, Head.PICTURE]].max(axis=1) == 1), self._body[:1]))
         self.write(self._body[0], text)
         for node in where(self._targets[:, Head.TITLE] == 1):
