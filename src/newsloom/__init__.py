@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from newsloom.templates.learn import learn_template
     from newsloom.templates.schema import Template
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Alert",
     "Article",
