@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from newsloom.page.document import Source
@@ -28,8 +28,7 @@ _MAX_CHARS = 300
 _MIN_WITNESSES = 2
 
 
-@dataclass(frozen=True, slots=True)
-class PageName:
+class PageName(NamedTuple):
     kind: Kind | None
     """The kind of service page that the title, the URL or a menu names, if any does."""
     is_unmistakable: bool

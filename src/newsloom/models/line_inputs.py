@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from newsloom.page import Page
 from newsloom.page.arrays import Floats, Hashes, Ints, Mask
 
 
-@dataclass(frozen=True)
-class Bags:
+class Bags(NamedTuple):
     """A bag of hashed tokens for each line: line `i` has those from `offsets[i]` up to `offsets[i + 1]`."""
 
     tokens: Hashes
@@ -17,16 +16,14 @@ class Bags:
     offsets: Ints
 
 
-@dataclass(frozen=True)
-class TextInputs:
+class TextInputs(NamedTuple):
     """What a line's wording says by itself, wherever it stands."""
 
     numbers: Floats
     bags: Bags
 
 
-@dataclass(frozen=True)
-class LineInputs:
+class LineInputs(NamedTuple):
     text: TextInputs
     numbers: Floats
     """The line's markup, its place, and how it compares with the other lines."""
@@ -37,8 +34,7 @@ class LineInputs:
     """The heading, which gathers its lines; and the first line with the same style, parent and box."""
 
 
-@dataclass(frozen=True)
-class Landmarks:
+class Landmarks(NamedTuple):
     headline: int
     """The headline's line, or the first selected line where the page shows none."""
     container: int
@@ -47,8 +43,7 @@ class Landmarks:
     """The smallest node that holds both of those."""
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     """The lines that get a role, with what the first stage made of them."""
 
     page: Page

@@ -6,7 +6,7 @@ its neighbours, its heading, and the lines that are like it.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,7 @@ WORDING_WIDTH = 24
 _HIDDEN_UNITS = (24, 24)
 
 
-@dataclass(frozen=True)
-class RoleReading:
+class RoleReading(NamedTuple):
     lines: Ints
     """The lines with words in and around the body."""
     probabilities: Floats

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from newsloom.page.tags import NUMBER
 from newsloom.urls import host_of, resolve, site_of
 
 
-@dataclass(frozen=True)
-class Anchors:
+class Anchors(NamedTuple):
     urls: list[str]
     """The distinct URLs that the page links to."""
     hosts: list[str]

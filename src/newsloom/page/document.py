@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import turbohtml
 from turbohtml import Element
@@ -51,8 +52,7 @@ _UTF8_SAMPLE_CHARS = 20_000
 _SAVED_IMAGE = 'img[src*="_files/"]:not([src*="//"],[src^="/"])'
 
 
-@dataclass(frozen=True, slots=True)
-class Embedding:
+class Embedding(NamedTuple):
     """A frame, a player or a quote, with its place: a frame itself is taken out of the document."""
 
     element: Element

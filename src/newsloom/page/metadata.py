@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
+from typing import NamedTuple
 
 from turbohtml import Element, unescape
 
@@ -37,8 +38,7 @@ class Topic(Enum):
     __hash__ = object.__hash__
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     topic: Topic
     name: str
     """The places that give it. The content network reads these words, so they cannot change without training."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
@@ -29,8 +29,7 @@ _MAX_LINK_SHARE = 0.3
 _MAX_WRAPPERS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class _Fold:
+class _Fold(NamedTuple):
     toggle: Element
     header: Element
     """The toggle, or the outermost element that holds nothing else."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from newsloom.errors import InputError
 from newsloom.urls import resolve
@@ -15,8 +15,7 @@ _NOTE = re.compile(r"<!-- saved from url=\(\d{4}\)(?!http://internet\.e-mail)(\S
 _HEAD_BYTES = 8000
 
 
-@dataclass(frozen=True)
-class Packed:
+class Packed(NamedTuple):
     html: bytes
     url: str | None
     content_type: str

@@ -6,8 +6,8 @@ path join it, as when adverts cut an article. Any other line needs a higher prob
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ _CODE_OR_CELL = (TagRole.CODE | TagRole.CELL).value
 _NEVER_BODY = (TagRole.FACT | TagRole.CAPTION).value
 
 
-@dataclass(frozen=True, slots=True)
-class DecodedBody:
+class DecodedBody(NamedTuple):
     lines: Ints
     confidence: float
     """The probability that the body is right in all but details."""

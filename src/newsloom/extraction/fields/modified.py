@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from newsloom.extraction.fields.stamp import Stamp
 from newsloom.extraction.fields.values import ValueReader
@@ -14,8 +14,7 @@ from newsloom.records import Evidence, Supplier
 _REACH_LINES = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Update:
+class Update(NamedTuple):
     stamp: Stamp
     evidence: Evidence
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from newsloom.extraction.fields.authors import read_authors
 from newsloom.extraction.fields.modified import read_modified
@@ -13,8 +13,7 @@ from newsloom.extraction.selection import FIELDS, SelectedField
 from newsloom.records import Evidence
 
 
-@dataclass(frozen=True, slots=True)
-class Fields:
+class Fields(NamedTuple):
     """The values of an article's fields, as `Article` has them."""
 
     title: str | None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -36,8 +36,7 @@ _EDGE_WORDS = 10
 """The drafted body begins and ends this many words in, so that a stray line does not move its edges."""
 
 
-@dataclass(frozen=True)
-class NodePositions:
+class NodePositions(NamedTuple):
     """Which of one page's nodes the network reads, and where they are, in lines."""
 
     nodes: Ints
@@ -48,8 +47,7 @@ class NodePositions:
     shown: Floats
 
 
-@dataclass(frozen=True)
-class Gathering:
+class Gathering(NamedTuple):
     """How a layer gathers its input. Each node sends a *message* along each type of edge, the first being to itself.
 
     A node sums rows of one table, which has the means of the groups' messages, and then the messages, node by node.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -61,8 +61,7 @@ _CENTRED = cython.declare(cython.int, 2)
 _RIGHT_ALIGNED = cython.declare(cython.int, 4)
 
 
-@dataclass(frozen=True)
-class Markup:
+class Markup(NamedTuple):
     bags: Bags
     """The tags and the words of the attributes."""
     style_keys: Ints

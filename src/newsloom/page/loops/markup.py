@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cython
 import numpy as np
@@ -41,8 +41,7 @@ _CLASS_MULTIPLIER = cython.declare(cython.Py_ssize_t, 0x9E3779B97F5)
 """Spreads a class's number over a path's hash. Times the most elements that a page may have, it fits in 63 bits."""
 
 
-@dataclass(frozen=True)
-class Classes:
+class Classes(NamedTuple):
     """The `class` attributes of the graph's members."""
 
     values: list[str]

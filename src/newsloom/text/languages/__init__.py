@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 Terms = tuple[str, ...]
 
@@ -96,7 +95,7 @@ def _codes() -> tuple[str, ...]:
 
 @cache
 def _read(code: str) -> dict[str, list[str]]:
-    return tomllib.loads(Path(__file__).with_name(f"{code}.toml").read_text("utf-8"))
+    return tomllib.loads((Path(__file__).parent / f"{code}.toml").read_text("utf-8"))
 
 
 @cache
@@ -133,9 +132,9 @@ def given_names() -> frozenset[str]:
 
 
 def line_cues(kind: str) -> Terms:
-    """The words of all languages that mark a kind of line, such as "captions"."""
-    tables: list[Any] = [_read(code).get("line_cues", {}) for code in _codes()]
-    return tuple(term for table in tables for term in table.get(kind, []))
+    """The words of all languages that mark a kind of line, such as "captions". Only training reads these files."""
+    files = sorted(Path(__file__).with_name("line_cues").glob("*.toml"))
+    return tuple(term for file in files for term in _read(f"line_cues/{file.stem}").get(kind, []))
 
 
 def is_whole_word(term: str) -> bool:
