@@ -7,10 +7,13 @@ from newsroom import frame, story, story_page
 import newsloom
 from newsloom.evaluation.blocks import block_hash, block_texts
 from newsloom.evaluation.cleanness import Faults, faults_of
+from newsloom.extraction import by_network
 from newsloom.extraction.body.clusters import may_be_body
+from newsloom.extraction.body.foreign import without_other_articles
 from newsloom.extraction.body.roles import with_roles
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models import Models, save_weights
+from newsloom.models.content import Head
 from newsloom.page import Page
 from newsloom.records import Evidence, LineRole, Supplier
 
@@ -115,13 +118,17 @@ def test_no_body_is_emptied():
     assert boxed(f"<p>{PROMO}</p>") == [PROMO]
 
 
-def test_what_a_users_network_takes_for_body_stays(tmp_path):
+def test_what_a_users_network_takes_for_body_stays(tmp_path, monkeypatch):
     shipped = Models().content
-    save_weights(tmp_path / "content.npz", {**shipped, "heads.out.bias": shipped["heads.out.bias"] + np.float32(0.1)})
+    bias = shipped["heads.out.bias"].copy()
+    bias[Head.BODY] += 12
+    save_weights(tmp_path / "content.npz", {**shipped, "heads.out.bias": bias})
     line = "What do you make of the new bridge? Let us know in the comments, and share this story with your friends."
 
     assert line not in read(*P, f"<p>{line}</p>").body
     assert line in read(*P, f"<p>{line}</p>", models=tmp_path).body
+    monkeypatch.setattr(by_network, "is_shipped", lambda _: True)
+    assert line not in read(*P, f"<p>{line}</p>", models=tmp_path).body
 
 
 FIRST = "The council met on Tuesday and agreed to pay for a second ferry crew."
@@ -217,3 +224,15 @@ def test_the_short_last_answer_of_an_accordion_stays():
 )
 def test_closing_lines_that_read_like_a_byline_or_a_biography_stay(lines):
     assert boxed("".join(P) + "".join(f"<p>{line}</p>" for line in lines)) == [*STORY.paragraphs, *lines]
+
+
+def test_a_second_headline_that_ends_the_body_is_left_out():
+    def section(title, text):
+        return f'<article><h1>{title}</h1><div class="text">{text}</div></article>'
+
+    page = Page.parse(frame(STORY.title, section(STORY.title, "".join(P)) + section(OTHER.title, "<p>Soon.</p>")))
+    texts = [page.graph.text(node) for node in page.graph.line_nodes]
+    own = [line for line, text in enumerate(texts) if text in STORY.paragraphs]
+    body = SelectedBody(np.array([*own, texts.index(OTHER.title)]), (), Evidence(Supplier.NETWORK, 1))
+
+    assert without_other_articles(page, body).lines.tolist() == own

@@ -83,7 +83,7 @@ def draft_by_network(page: Page, models: Models, fetched_at: datetime | None) ->
     if not is_taught:
         body = without_other_articles(page, body)
     values = ValueReader.for_body(page, body.lines, fetched_at)
-    selection = Selection(page, body, select_fields(output, values))
+    selection = Selection(page, body, select_fields(output, values, comment_lines=body.comment_lines))
     draft = assemble(selection, values, read_by=f"model {weights['version']}")
     article_probability = output.story
     if lists_articles(page, draft.body.lines, body.evidence.confidence):

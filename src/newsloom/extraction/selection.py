@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from newsloom.page import Page
@@ -34,6 +34,8 @@ class SelectedBody:
     evidence: Evidence
     other_lines: Mapping[int, LineRole] = field(default_factory=dict)
     """The role of each line in and around the body that was told apart from it, in the page's order."""
+    comment_lines: Collection[int] = ()
+    """The lines nearby that read as readers' comments or quoted posts. Their names and times are not the article's."""
 
 
 @dataclass(frozen=True, slots=True)

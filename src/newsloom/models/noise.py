@@ -62,9 +62,7 @@ def own_logit(weights: Weights, text: str, title: str | None) -> float:
 
 def markup_rows(vocabulary: Ints, tokens: Ints) -> Ints:
     """The distinct rows of the tokens that were learned."""
-    rows = vocabulary.take(tokens.ravel())
-    is_present = np.zeros(int(rows.max()) + 1, bool)
-    is_present.put(rows, True)
+    is_present = np.bincount(vocabulary.take(tokens.ravel())) > 0
     return where(is_present[1:]) + 1
 
 

@@ -25,6 +25,7 @@ _BOXES_RATE = 0.15
 _CLOSING_APART_RATE = 0.15
 _SIGNATURE_RATE = 0.08
 _PASSAGE_RATE = 0.3
+_LOOSE_TEXT_RATE = 0.15
 _POST_RATE = 0.08
 _GALLERY_RATE = 0.06
 _FOREIGN_BOXES_RATE = 0.12
@@ -44,6 +45,8 @@ _WRITTEN_RATES = {
 _MIN_PARAGRAPHS = 3
 _MIN_PROSE_CHARS = 40
 _HEADING_CHARS = 24
+_MAX_CLAUSE_CHARS = 70
+_CLAUSE_END = re.compile(r"[,.;，。；]")
 _TOLD_BY_WORDING = {LineRole.BIO, LineRole.LEGAL}
 """A promotion may be a bare headline, which only its link tells from a subheading."""
 _BOX_WORDS = "entry item card post block update section pick slide row unit module live list step panel part"
@@ -132,6 +135,8 @@ class RoleAlteration:
             self._add_consent_notice()
         if self._happens(_PASSAGE_RATE):
             self._add_passage()
+        if self._happens(_LOOSE_TEXT_RATE):
+            self._add_loose_text()
         self._add_strays()
         if self._happens(_SIGNATURE_RATE):
             self._add_signature()
@@ -324,6 +329,18 @@ class RoleAlteration:
             else:
                 items += f"<li>{html}</li>"
         self._add_between(f"{paragraphs}<ul>{items}</ul>" if items else paragraphs)
+
+    def _add_loose_text(self) -> None:
+        """Words that an editor has left between the paragraphs, with no element of their own and often no full stop."""
+        paragraph = self._random.choice(self._donor.paragraphs)
+        clause = _CLAUSE_END.split(paragraph)[0][:_MAX_CLAUSE_CHARS]
+        html = self._line(clause if self._happens(0.7) else paragraph, LineRole.TEXT)
+        if self._happens(0.5):
+            heading = self._line(_heading_from(paragraph), LineRole.SUBHEADING)
+            text = self._line(self._donor.paragraphs[0], LineRole.TEXT)
+            section = f"<h3>{heading}</h3><p>{text}</p>"
+            html = f"{html}<div>{section}</div>" if self._happens(0.5) else f"<div>{section}{html}</div>"
+        self._add_between(html)
 
     def _stray(self, written: str, role: LineRole) -> str:
         """A written line as HTML, with or without its links, and plain, bold or in italics."""

@@ -36,10 +36,10 @@ log = logging.getLogger(__name__)
 
 # Chosen on sites held out of the labels. Nearby values did no better, and twice the width little.
 SCHEDULE = Schedule(
-    epochs=30,
-    pages_a_batch=16,
+    epochs=50,
+    pages_a_batch=32,
     learning_rate=0.005,
-    weight_decay=0.2,
+    weight_decay=0.3,
     token_decay=4,
     dropout=0.1,
     token_dropout=0.4,

@@ -82,7 +82,7 @@ def without_other_articles(page: Page, body: SelectedBody) -> SelectedBody:
 def _next_article_line(page: Page, lines: Ints, tags: Ints) -> int | None:
     """The line of a second headline within the body, where each of the two has a box with its own text."""
     graph = page.graph
-    headlines = where(tags[: lines.item(-1)] & TagRole.H1.value != 0)
+    headlines = where(tags[: lines.item(-1) + 1] & TagRole.H1.value != 0)
     before = headlines[headlines <= lines.item(0)]
     if not len(before) or len(before) == len(headlines):
         return None

@@ -20,9 +20,11 @@ from newsloom.records import LineRole
 
 # These were chosen by cross-validation over sites. Losing a true line is worse than keeping a stray one, so a
 # selected line stays with this probability of being the article's rather than stray...
-_MIN_PROBABILITY_TO_STAY = 0.25
-# ...while any other needs this much to join the body, and must not be all but surely a note or a standfirst.
+_MIN_PROBABILITY_TO_STAY = 0.2
+# ...while any other needs this much to join the body, and a little less if its box has lines of the body...
 _MIN_PROBABILITY_TO_JOIN = 0.6
+_MIN_SIBLING_PROBABILITY_TO_JOIN = 0.4
+# ...and must not be all but surely a note or a standfirst.
 _MIN_WANTED_PROBABILITY_TO_JOIN = 0.3
 # "Related articles:" may stay for want of certainty, and must not then keep its links.
 _MIN_PROBABILITY_TO_VOUCH = 0.5
@@ -31,6 +33,8 @@ _OPTIONAL_WEIGHT = 0.05
 # A first paragraph that went to the summary would be lost from the text, so a standfirst must be a clear one.
 _MIN_STANDFIRST_PROBABILITY = 0.8
 _MAX_STANDFIRST_TEXT_PROBABILITY = 0.03
+# A line that is taken for a comment gives no field, so that must be more likely than not.
+_MIN_COMMENT_PROBABILITY = 0.5
 # As in the decoder: a shorter line, such as a subheading, may recur for a good reason.
 _MIN_COPY_WORDS = 12
 # Keeps a certain line from a division by zero.
@@ -38,6 +42,7 @@ _TINY = 1e-9
 
 _IS_NEEDED = role_mask(LineRole.TEXT, LineRole.SUBHEADING)
 _IS_EMBED = role_mask(LineRole.EMBED)
+_IS_BY_OTHERS = role_mask(LineRole.COMMENT, LineRole.EMBED)
 _IS_STANDFIRST = role_mask(LineRole.STANDFIRST)
 _IS_OPTIONAL = _IS_EMBED + _IS_STANDFIRST + role_mask(LineRole.NOTE)
 _KINDS = np.column_stack([_IS_NEEDED, _IS_EMBED, _IS_STANDFIRST, _IS_OPTIONAL, 1 - _IS_NEEDED - _IS_OPTIONAL])
@@ -68,7 +73,12 @@ def with_roles(
         if content is not None and is_body[reading.lines].any():
             is_body = is_body.copy()
             is_body[lines_in_further_boxes(page, reading, is_body)] = True
-    return replace(body, lines=where(is_body), other_lines=_other_lines(page, reading, is_selected, is_body))
+    return replace(
+        body,
+        lines=where(is_body),
+        other_lines=_other_lines(page, reading, is_selected, is_body),
+        comment_lines=reading.lines[reading.probabilities @ _IS_BY_OTHERS >= _MIN_COMMENT_PROBABILITY].tolist(),
+    )
 
 
 def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: bool) -> Mask:
@@ -80,7 +90,11 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     is_standfirst = (standfirst >= _MIN_STANDFIRST_PROBABILITY) & (needed < _MAX_STANDFIRST_TEXT_PROBABILITY)
     staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
     wanted = (needed + embed) * may_add
-    joining = wanted / (wanted + stray + _TINY) * (wanted >= _MIN_WANTED_PROBABILITY_TO_JOIN) - _MIN_PROBABILITY_TO_JOIN
+    joining = wanted / (wanted + stray + _TINY) * (wanted >= _MIN_WANTED_PROBABILITY_TO_JOIN)
+    boxes = graph.parent.take(graph.line_nodes)
+    has_body = np.zeros(len(graph), bool)
+    has_body[boxes[is_selected]] = True
+    joining -= np.where(has_body[boxes[lines]], _MIN_SIBLING_PROBABILITY_TO_JOIN, _MIN_PROBABILITY_TO_JOIN)
 
     # Above 0, a line is body. One without words has no role, and stays as it was.
     margins = is_selected - 0.5

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 
 from newsloom.extraction.fields.ranking import Ranking
@@ -35,7 +36,8 @@ _MARGIN = (TagRole.NAV | TagRole.ASIDE | TagRole.FOOTER).value
 class Places:
     """The parts of one page in which its fields are usually found."""
 
-    def __init__(self, page: Page, ranking: Ranking, body_lines: Ints) -> None:
+    def __init__(self, page: Page, ranking: Ranking, body_lines: Ints, comment_lines: Collection[int]) -> None:
+        self._comment_lines = comment_lines
         self._graph = page.graph
         self._ranking = ranking
         self._likely_by_head: dict[Head, list[int]] = {}
@@ -156,11 +158,13 @@ class Places:
         return [node for node in nodes if node and not graph.roles.item(node) & _NO_CREDIT]
 
     def is_in_comments(self, node: int) -> bool:
-        """Whether the node is in a box for comments. A box that has the article too is only named after them."""
+        """Whether the node reads as a comment or is in their box. One that has the article too is only named so."""
         if not self._has_body or self.line_of(node) <= self._body_start:
             return False
         if not self._is_shown(node):
             return False
+        if self.line_of(node) in self._comment_lines:
+            return True
         box = self._graph.holder_of(node).closest(_COMMENT_BOX)
         if box is None or box not in self._graph.outline.elements.index:
             return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from newsloom.extraction.fields.authors import author_options
 from newsloom.extraction.fields.places import Places
@@ -25,20 +25,24 @@ MIN_PRESENCE = {"title": 0.0, "published": 0.6, "authors": 0.45, "source": 0.45}
 highest a little below a half. For the time, 0.6 costs 0.002 of F1, and gives a quarter fewer undated pages a date."""
 
 
-def select_fields(output: Reading, values: ValueReader, names: Iterable[str] = FIELDS) -> dict[str, SelectedField]:
+def select_fields(
+    output: Reading, values: ValueReader, names: Iterable[str] = FIELDS, comment_lines: Collection[int] = ()
+) -> dict[str, SelectedField]:
     """The nodes of the named fields, less the fields that the page seems to lack."""
     selected = {}
-    for name, options in options_by_field(output, values, names).items():
+    for name, options in options_by_field(output, values, names, comment_lines).items():
         field = _select(name, options, values) if options else None
         if field is not None:
             selected[name] = field
     return selected
 
 
-def options_by_field(output: Reading, values: ValueReader, names: Iterable[str]) -> dict[str, list[Option]]:
+def options_by_field(
+    output: Reading, values: ValueReader, names: Iterable[str], comment_lines: Collection[int] = ()
+) -> dict[str, list[Option]]:
     """What the page offers for each of the named fields."""
     ranking = Ranking(output)
-    places = Places(values.page, ranking, values.body_lines)
+    places = Places(values.page, ranking, values.body_lines, comment_lines)
     return {name: OPTIONS[name](ranking, values, places) for name in names}
 
 
