@@ -236,3 +236,15 @@ def test_a_second_headline_that_ends_the_body_is_left_out():
     body = SelectedBody(np.array([*own, texts.index(OTHER.title)]), (), Evidence(Supplier.NETWORK, 1))
 
     assert without_other_articles(page, body).lines.tolist() == own
+
+
+def test_the_links_and_code_that_close_a_short_notice_are_text():
+    lines = ["Source archive", "List of changes", "To install it:", "pip install harbour==2.4.1"]
+    html = (
+        '{}<ul><li><a href="https://files.example/2.4.1">{}</a></li><li><a href="https://bugs.example/2.4.1">{}</a></li>'
+        "<li>{}</li></ul><figure><pre><code>{}</code></pre></figure>"
+    ).format("<p>This is the third release of the Harbour 2.4 series. It mends a few small faults.</p>", *lines)
+
+    body = read(html).body
+
+    assert [line for line in lines if line not in body] == []

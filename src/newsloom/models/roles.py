@@ -36,6 +36,8 @@ class RoleReading(NamedTuple):
     """The lines with words in and around the body."""
     probabilities: Floats
     """A row for each of those lines, and a column for each of `ROLES`."""
+    container: int
+    """The node whose own lines have the most selected words."""
     article_box: int
     """The smallest node that holds the headline and the body's container."""
 
@@ -51,7 +53,9 @@ def read_roles(weights: Weights, page: Page, selected: Ints, content: Reading | 
     probabilities: Floats = np.zeros((0, len(ROLES)), np.float32)
     if len(candidates.lines):
         probabilities = role_probabilities(weights, line_inputs(candidates, weights["cues"]))
-    return RoleReading(candidates.lines, probabilities, candidates.landmarks.article_box)
+    return RoleReading(
+        candidates.lines, probabilities, candidates.landmarks.container, candidates.landmarks.article_box
+    )
 
 
 def role_probabilities(weights: Weights, inputs: LineInputs) -> Floats:

@@ -14,7 +14,7 @@ from newsloom.models import Models
 from newsloom.models.content import Reading
 from newsloom.models.roles import ROLES, RoleReading, read_roles, role_mask
 from newsloom.page import Page
-from newsloom.page.arrays import Ints, Mask, where
+from newsloom.page.arrays import Floats, Ints, Mask, where
 from newsloom.page.tags import TagRole
 from newsloom.records import LineRole
 
@@ -26,6 +26,8 @@ _MIN_PROBABILITY_TO_JOIN = 0.6
 _MIN_SIBLING_PROBABILITY_TO_JOIN = 0.4
 # ...and must not be all but surely a note or a standfirst.
 _MIN_WANTED_PROBABILITY_TO_JOIN = 0.3
+# A list or code in the body's container may be a note, as long as it is probably not stray.
+_MAX_STRUCTURE_STRAY_PROBABILITY = 0.4
 # "Related articles:" may stay for want of certainty, and must not then keep its links.
 _MIN_PROBABILITY_TO_VOUCH = 0.5
 # A note or a standfirst may be in a body or not. A line that is either one of those or stray is better left out.
@@ -83,18 +85,15 @@ def with_roles(
 
 def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: bool) -> Mask:
     """For each line of the page, whether it is body."""
-    graph = page.graph
-    lines = reading.lines
+    graph, lines = page.graph, reading.lines
     needed, embed, standfirst, optional, stray = (reading.probabilities @ _KINDS).T
     welcome = needed + _OPTIONAL_WEIGHT * optional
     is_standfirst = (standfirst >= _MIN_STANDFIRST_PROBABILITY) & (needed < _MAX_STANDFIRST_TEXT_PROBABILITY)
     staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
-    wanted = (needed + embed) * may_add
-    joining = wanted / (wanted + stray + _TINY) * (wanted >= _MIN_WANTED_PROBABILITY_TO_JOIN)
-    boxes = graph.parent.take(graph.line_nodes)
-    has_body = np.zeros(len(graph), bool)
-    has_body[boxes[is_selected]] = True
-    joining -= np.where(has_body[boxes[lines]], _MIN_SIBLING_PROBABILITY_TO_JOIN, _MIN_PROBABILITY_TO_JOIN)
+    joining = _joining_margins(page, lines, is_selected, (needed + embed) * may_add, stray)
+    # The first stage often loses the lists and code that close a short text. They join it unless they are stray.
+    is_own_structure = _is_list_or_code_of_container(page, reading) & may_add
+    joining[is_own_structure] = (_MAX_STRUCTURE_STRAY_PROBABILITY - stray - standfirst)[is_own_structure]
 
     # Above 0, a line is body. One without words has no role, and stays as it was.
     margins = is_selected - 0.5
@@ -105,8 +104,10 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     moved_tags = np.bitwise_or.reduce(graph.roles[graph.line_nodes[moved]])
     if moved_tags & _CODE_OR_ITEM:
         is_text = np.zeros(len(is_selected), bool)
-        is_text[lines] = is_selected[lines] & (needed >= _MIN_PROBABILITY_TO_VOUCH)
-        margins[tied_lines(page, is_selected & (margins <= 0), is_text)] = 0.5
+        is_text[lines] = (margins[lines] > 0) & (needed >= _MIN_PROBABILITY_TO_VOUCH)
+        may_be_tied = is_selected.copy()
+        may_be_tied[lines[is_own_structure]] = True
+        margins[tied_lines(page, may_be_tied & (margins <= 0), is_text)] = 0.5
     if moved_tags & _CODE_OR_CELL:
         margins += 0.5
         average_within_units(page, margins)
@@ -114,6 +115,25 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     is_body: Mask = (margins > 0) & (is_selected | may_be_body(page))
     is_body[_copies(page, where(is_body & ~is_selected), where(is_body & is_selected))] = False
     return is_body if is_body[lines].any() else is_selected
+
+
+def _joining_margins(page: Page, lines: Ints, is_selected: Mask, wanted: Floats, stray: Floats) -> Floats:
+    """For each of these lines, by how much it is likely enough to join the body."""
+    boxes = page.graph.parent.take(page.graph.line_nodes)
+    has_body = np.zeros(len(page.graph), bool)
+    has_body[boxes[is_selected]] = True
+    least = np.where(has_body[boxes[lines]], _MIN_SIBLING_PROBABILITY_TO_JOIN, _MIN_PROBABILITY_TO_JOIN)
+    margins: Floats = wanted / (wanted + stray + _TINY) * (wanted >= _MIN_WANTED_PROBABILITY_TO_JOIN) - least
+    return margins
+
+
+def _is_list_or_code_of_container(page: Page, reading: RoleReading) -> Mask:
+    """For each line with a role. A container that is itself in a list makes none of its lines an item."""
+    graph, container = page.graph, reading.container
+    nodes = graph.line_nodes.take(reading.lines)
+    is_structure = graph.roles.take(nodes) & (_CODE_OR_ITEM & ~graph.roles.item(container)) != 0
+    is_within: Mask = (nodes > container) & (graph.end.take(nodes) <= graph.end.item(container))
+    return is_structure & is_within
 
 
 def _copies(page: Page, joining: Ints, staying: Ints) -> list[int]:

@@ -1,4 +1,4 @@
-"""Keeps the selected lines that the text around them vouches for, whatever the role network makes of their wording.
+"""Keeps the lines that the text around them vouches for, whatever the role network makes of their wording.
 
 A link to a download reads like a teaser, and a line of code like no sentence at all.
 """
