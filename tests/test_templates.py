@@ -85,6 +85,13 @@ def test_a_page_that_does_not_fit_goes_to_the_network(template, html):
     assert (result.fit, result.article) == (Fit.MISFIT, newsloom.extract(html, HOME + story(60).path))
 
 
+def test_a_post_that_is_only_a_link_to_another_site_fits(template):
+    link = '<p><a href="https://label.example/7">Hear the new record</a></p>'
+    article = read(story_page(story(60), link), template).article
+
+    assert (article.read_by, article.body) == ("template", "Hear the new record")
+
+
 def test_a_story_that_moved_to_a_new_box_is_not_cut_short(template):
     first, *rest = (f"<p>{text}</p>" for text in story(60).paragraphs)
     result = read(story_page(story(60), first, f'<div class="story-text">{"".join(rest)}</div>'), template)

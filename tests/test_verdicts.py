@@ -59,3 +59,14 @@ def test_a_supposed_list_is_an_article_only_by_its_url_or_a_sure_body():
 def test_an_overruled_verdict_leaves_no_evidence():
     accepted = accept_as_news(article(Kind.ADVERT))
     assert (accepted.kind, set(accepted.evidence)) == (Kind.NEWS, {"body"})
+
+
+@pytest.mark.parametrize(
+    ("has_proven_pattern", "date_confidence", "rejection"),
+    [(True, 0.99, None), (False, 0.99, Rejection.OTHER), (True, 0.6, Rejection.OTHER)],
+)
+def test_a_post_without_text_is_stored_if_its_date_and_its_url_vouch(has_proven_pattern, date_confidence, rejection):
+    evidence = {"kind": Evidence(Supplier.CLASSIFIER, 1), "published": Evidence(Supplier.NETWORK, date_confidence)}
+    post = replace(article(Kind.OTHER), title="A new record", blocks=(), evidence=evidence)
+
+    assert why_not_news(URL, post, replace(LISTED, has_proven_pattern=has_proven_pattern), list) is rejection

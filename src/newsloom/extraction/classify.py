@@ -239,7 +239,7 @@ def why_not_news(url: str, article: Article, referral: Referral, score_links: Li
         return rejection
     # Without a text the classifier has next to nothing to go by.
     is_dated = bool(article.published) or referral.is_dated_by_feed
-    if is_dated and not article.body and _is_media_post(article):
+    if is_dated and not article.body and (_is_media_post(article) or _is_bare_post(article, referral)):
         return None
     if not article.body or article.evidence["kind"].confidence >= _confidence_to_reject(article, referral):
         return rejection
@@ -297,6 +297,13 @@ def _looks_like_other_genre(article: Article, source: Source) -> bool:
 def _is_media_post(article: Article) -> bool:
     has_media = bool(article.images or article.embeds)
     return has_media and bool(article.title) and len(article.body) <= _MAX_CAPTION_CHARS
+
+
+def _is_bare_post(article: Article, referral: Referral) -> bool:
+    """Whether a headline and a sure date stand at an article's URL. Its picture or player may have been lost."""
+    published = article.evidence.get("published")
+    is_surely_dated = published is not None and published.confidence >= _SURE_ARTICLE_CONFIDENCE
+    return referral.has_proven_pattern and bool(article.title) and is_surely_dated
 
 
 def _may_be_post(article: Article, article_probability: float) -> bool:

@@ -32,10 +32,11 @@ from newsloom.templates.matching import (
 )
 from newsloom.templates.roles import with_site_roles
 from newsloom.templates.schema import Corrections, Layout, Template
+from newsloom.urls import site_of
 
 # A box with more text around an image is a part of the page, and not the image's caption.
 _MAX_CAPTION_CHARS = 800
-# A body that is this much links is a list of articles.
+# A body that is this much links is a list of articles, if they lead to the site's own pages.
 _MAX_LINKED_SHARE = 0.8
 # A longer text means that the headline's selector has matched something else.
 _MAX_TITLE_CHARS = 300
@@ -170,9 +171,16 @@ def _passes_checks(draft: Draft, required: tuple[str, ...]) -> bool:
         return False
     if len(article.title or "") > _MAX_TITLE_CHARS:
         return False
-    # An empty body fails this too.
     nodes = draft.page.graph.line_nodes[draft.body.lines]
-    return bool(features.linked[nodes].sum() < _MAX_LINKED_SHARE * features.length[nodes].sum())
+    is_prose = features.linked[nodes].sum() < _MAX_LINKED_SHARE * features.length[nodes].sum()
+    return bool(is_prose) or _links_only_elsewhere(article)
+
+
+def _links_only_elsewhere(article: Article) -> bool:
+    """A post may be just a link or a playlist. A list of the site's articles is not, and nor is an empty body."""
+    urls = [span.url for block in article.blocks for span in block.spans if span.url]
+    sites = {site_of(url) for url in urls if url.startswith("http")}
+    return bool(sites) and article.site is not None and article.site not in sites
 
 
 def _with_caption(image: Element) -> Element:
