@@ -11,7 +11,7 @@ from newsloom.evaluation.cleanness import cleanness, faults_of
 from newsloom.models import Models
 
 HELD = Path(__file__).parent / "written" / "held"
-MIN_F1 = {"title": 0.9, "published": 0.95, "authors": 0.85, "images": 0.9}
+MIN_F1 = {"title": 0.95, "published": 0.95, "authors": 0.88, "images": 0.93}
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_most_bodies_are_clean_and_whole(pages):
 
     shares = cleanness(faults)
 
-    assert shares.both >= 0.7
+    assert shares.both >= 0.82
     assert shares.whole >= 0.9
 
 
