@@ -9,8 +9,12 @@ from newsroom import JOB, list_page, paged_story, redesigned_page, story, story_
 
 import newsloom
 from newsloom import Template
+from newsloom.extraction.by_network import draft_by_network
 from newsloom.models import Models
 from newsloom.page import Page
+from newsloom.records.blocks import Block, BlockKind, Span
+from newsloom.templates.judge import judge
+from newsloom.templates.tally import Outcome
 from newsloom.templates.verify import Fit, read_with_template
 
 HOME = "http://courier.example"
@@ -196,3 +200,14 @@ def test_a_template_of_the_first_format_still_reads():
     template = Template.load(Path(__file__).parent / "formats" / "template-1.json")
     article = newsloom.extract(dressed(story(60)), template=template)
     assert (article.body, article.evidence["body"].supplier) == ("\n\n".join(story(60).paragraphs), "template")
+
+
+@pytest.mark.parametrize(("host", "outcome"), [("files.example", Outcome.AGREED), ("courier.example", Outcome.LOST)])
+def test_a_writers_list_that_the_network_lacks_does_not_count_against_the_template(template, host, outcome):
+    url = HOME + story(60).path
+    by_network = draft_by_network(Page.parse(story_page(story(60)), url), Models(), None).draft
+    items = [story(number).paragraphs[0] for number in range(5)]
+    bullets = [Block(BlockKind.BULLET, text, spans=(Span(0, 4, f"http://{host}/1"),)) for text in items]
+    fuller = replace(by_network.article, blocks=(*by_network.article.blocks, *bullets))
+
+    assert judge(template.layouts[0], replace(by_network, article=fuller), by_network)["body"] is outcome

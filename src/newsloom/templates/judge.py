@@ -8,7 +8,7 @@ from __future__ import annotations
 from newsloom.extraction.assemble import Draft
 from newsloom.extraction.fields.bylines import plain
 from newsloom.page.document import Source
-from newsloom.records import Article, BlockKind, LineRole
+from newsloom.records import Article, Block, BlockKind, LineRole
 from newsloom.templates.density import densest_text
 from newsloom.templates.doubts import may_lack_field
 from newsloom.templates.field_values import agrees, exactness_of, has_cue, is_declared, is_plausible, line_node_of
@@ -16,6 +16,7 @@ from newsloom.templates.matching import is_left_out, select_all
 from newsloom.templates.schema import Layout
 from newsloom.templates.tally import Outcome
 from newsloom.text.similarity import containment, similarity
+from newsloom.urls import host_of
 
 MIN_SAME_BODY_SIMILARITY = 0.7
 """Two readings of one body differ by a caption or a closing line, and still share this much."""
@@ -77,14 +78,21 @@ def _judge_body(layout: Layout, article: Article, by_network: Draft) -> Outcome:
     if _has_stray_line(article, by_network):
         return Outcome.LOST
     recall = containment(_body_without_boilerplate(other, by_network.page.source, layout), article.body)
-    # The network has seen little code, and often leaves it out.
-    prose = "\n\n".join(block.text for block in article.blocks if block.kind is not BlockKind.CODE)
+    prose = "\n\n".join(block.text for block in article.blocks if not _is_easily_missed(block, article.url))
     shared = min(recall, containment(prose, other.body))
     if shared >= _MIN_AGREEING_SHARE:
         return Outcome.AGREED
     if shared < MIN_SAME_BODY_SIMILARITY and _is_sure(other, "body"):
         return Outcome.LOST
     return Outcome.DIFFERED
+
+
+def _is_easily_missed(block: Block, url: str | None) -> bool:
+    """The network often leaves out code and a writer's lists. An item that leads to the site's pages is a teaser."""
+    if block.kind not in {BlockKind.BULLET, BlockKind.NUMBERED}:
+        return block.kind is BlockKind.CODE
+    hosts = {host_of(span.url) for span in block.spans if span.url and span.url.startswith("http")}
+    return url is not None and host_of(url) not in hosts
 
 
 def _has_stray_line(article: Article, by_network: Draft) -> bool:
