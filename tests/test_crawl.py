@@ -253,7 +253,7 @@ def test_feeds_and_sitemaps_are_found_and_their_dates_save_requests(proxy):
 def test_a_feeds_date_speaks_for_a_page_that_has_none(proxy, start):
     notice, job, *others = listed = [story(number) for number in range(6)]
     publish(proxy, listed, head='<link rel="alternate" type="application/rss+xml" href="/f">')
-    text = ["Version 2.4 is out. It fixes three faults in the importer and starts faster.", "You can download it here."]
+    text = ["New in 2.4: a faster importer.", "You can download it here."]
     proxy.pages |= {"/f": rss(listed), notice.path: text_page(notice.title, text)}
     proxy.pages[job.path] = text_page("Sales manager", JOB)
 

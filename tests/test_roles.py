@@ -248,3 +248,17 @@ def test_the_links_and_code_that_close_a_short_notice_are_text():
     body = read(html).body
 
     assert [line for line in lines if line not in body] == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "An earlier version of this story named the wrong street.",
+        "This article has been retracted. It did not meet our standards, and we apologise to our readers.",
+        "In einer früheren Version dieses Artikels stand ein falscher Name. Wir bitten um Entschuldigung.",
+        "更正：本文此前将开通日期误写为五月一日，特此向读者致歉。",
+    ],
+)
+@pytest.mark.parametrize("markup", ["<p>{}</p>", '<div class="footnote"><p><em>{}</em></p></div>'])
+def test_a_correction_stays_in_the_body(note, markup):
+    assert note in read(*P, markup.format(note)).body

@@ -8,7 +8,7 @@ import numpy as np
 
 from newsloom.extraction.body.boxes import lines_in_further_boxes
 from newsloom.extraction.body.clusters import average_within_units, may_be_body
-from newsloom.extraction.body.ties import tied_lines
+from newsloom.extraction.body.ties import correction_lines, tied_lines
 from newsloom.extraction.selection import SelectedBody
 from newsloom.models import Models
 from newsloom.models.content import Reading
@@ -92,12 +92,17 @@ def _corrected(page: Page, reading: RoleReading, is_selected: Mask, may_add: boo
     staying = welcome / (welcome + stray) * ~is_standfirst - _MIN_PROBABILITY_TO_STAY
     joining = _joining_margins(page, lines, is_selected, (needed + embed) * may_add, stray)
     # The first stage often loses the lists and code that close a short text. They join it unless they are stray.
-    is_own_structure = _is_list_or_code_of_container(page, reading) & may_add
+    is_contained = _is_in_container(page, reading) & may_add
+    # A container that is itself in a list makes none of its lines an item.
+    structures = _CODE_OR_ITEM & ~graph.roles.item(reading.container)
+    is_own_structure = is_contained & (graph.roles.take(graph.line_nodes.take(lines)) & structures != 0)
     joining[is_own_structure] = (_MAX_STRUCTURE_STRAY_PROBABILITY - stray - standfirst)[is_own_structure]
 
     # Above 0, a line is body. One without words has no role, and stays as it was.
     margins = is_selected - 0.5
     margins[lines] = np.where(is_selected[lines], staying, joining)
+    is_left_out = (is_selected[lines] | is_contained) & (margins[lines] <= 0)
+    margins[correction_lines(page, lines[is_left_out])] = 0.5
     moved = where((margins > 0) != is_selected)
     if not len(moved):
         return is_selected
@@ -127,13 +132,12 @@ def _joining_margins(page: Page, lines: Ints, is_selected: Mask, wanted: Floats,
     return margins
 
 
-def _is_list_or_code_of_container(page: Page, reading: RoleReading) -> Mask:
-    """For each line with a role. A container that is itself in a list makes none of its lines an item."""
-    graph, container = page.graph, reading.container
+def _is_in_container(page: Page, reading: RoleReading) -> Mask:
+    """For each line with a role."""
+    graph = page.graph
     nodes = graph.line_nodes.take(reading.lines)
-    is_structure = graph.roles.take(nodes) & (_CODE_OR_ITEM & ~graph.roles.item(container)) != 0
-    is_within: Mask = (nodes > container) & (graph.end.take(nodes) <= graph.end.item(container))
-    return is_structure & is_within
+    is_within: Mask = (nodes > reading.container) & (graph.end.take(nodes) <= graph.end.item(reading.container))
+    return is_within
 
 
 def _copies(page: Page, joining: Ints, staying: Ints) -> list[int]:

@@ -5,14 +5,19 @@ A link to a download reads like a teaser, and a line of code like no sentence at
 
 from __future__ import annotations
 
+from functools import cache
+
 from turbohtml import Element
 
 from newsloom.page import Page
-from newsloom.page.arrays import Mask, where
+from newsloom.page.arrays import Ints, Mask, where
 from newsloom.page.tags import TagRole
+from newsloom.text.languages import every_language
 
 _CODE = TagRole.CODE.value
 _ITEM = TagRole.ITEM.value
+# Fewer words outside links are a label, or a link to a page of corrections.
+_MIN_CORRECTION_WORDS = 5
 _COLONS = (":", "：")
 
 
@@ -31,6 +36,24 @@ def tied_lines(page: Page, is_doubted: Mask, is_text: Mask) -> list[int]:
             if verdicts[listing]:
                 tied.append(line)
     return tied
+
+
+def correction_lines(page: Page, lines: Ints) -> list[int]:
+    """Those of these lines that say that the article was corrected or retracted. They read like legal notices."""
+    graph, features = page.graph, page.features
+    found = []
+    for line, node in zip(lines.tolist(), graph.line_nodes.take(lines).tolist(), strict=True):
+        if features.length.item(node) - features.linked.item(node) < _MIN_CORRECTION_WORDS:
+            continue
+        text = graph.text(node).lower()
+        if any(map(text.__contains__, _correction_phrases())):
+            found.append(line)
+    return found
+
+
+@cache
+def _correction_phrases() -> tuple[str, ...]:
+    return every_language().corrections
 
 
 def _list_of(page: Page, line: int) -> Element | None:

@@ -62,6 +62,7 @@ class Vocabulary:
     load_more: Terms
     walls: Terms
     removed: Terms
+    corrections: Terms
     offers: Terms
     about_pages: Terms
     legal_pages: Terms
