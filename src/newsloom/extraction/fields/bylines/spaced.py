@@ -13,10 +13,12 @@ from newsloom.text.languages.phrases import Phrases
 _FAMILIAR_NAME = re.compile(r"(?<=\w )\(([A-Z][\w.]{1,12})\)(?= [A-Z])")
 # As in Oyelaran, Margaret T. Without the initial, it could be a town and its country.
 _SURNAME_FIRST = re.compile(r"^([A-Z][\w'-]+), ([A-Z]\w+ [A-Z]\.)$")
+# Two or more words, the first and the last in ordinary case.
+_FULL_NAME = r"[A-Z]\S*[a-z] (?:.* )?[A-Z]\S*[a-z]"
 # A degree or a broadcaster after a full name, as in MD and CNN. With a vowel, it may be a surname in capitals.
-_LETTERS_AFTER_NAME = re.compile(r"^([A-Z]\S*[a-z] (?:.* )?[A-Z]\S*[a-z]) (?!NG)[B-DF-HJ-NP-TV-XZ]{2,4}$")
+_LETTERS_AFTER_NAME = re.compile(rf"^({_FULL_NAME}) (?!NG)[B-DF-HJ-NP-TV-XZ]{{2,4}}$")
 # As in Margaret Oyelaran HARWICK COURIER.
-_CAPITALS_AFTER_NAME = re.compile(r"([A-Z]\S*[a-z] (?:.* )?[A-Z]\S*[a-z]) ([A-Z][A-Z .'-]+)")
+_CAPITALS_AFTER_NAME = re.compile(rf"({_FULL_NAME}) ([A-Z][A-Z .'-]+)")
 _ORGANISATION = re.compile(r"(?:[A-Z]\w+ ){1,2}(?:of|for)(?: [A-Z]\w+){1,3}")
 _SEPARATORS = re.compile(r"((?: ?(?:[|│,،;؛/·•●■▪◆&+()\[\]:—–]| [-ـ] ))+)")
 _NOT_IN_NAME = re.compile(r"[!?©=<>«»{}%#]|\b\d+\b")

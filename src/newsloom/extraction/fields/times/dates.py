@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from newsloom.text.languages import every_language, meanings, own_terms, vocabulary
+from newsloom.text.languages import Vocabulary, every_language, meanings, own_terms, vocabulary
 
 YEAR = r"(?:19|20)\d\d"
 _MIN_YEAR = 1900
@@ -102,7 +102,7 @@ class DateReader:
         self._language = language or "en"
         is_american = region in _MONTH_FIRST_REGIONS or (self._language == "en" and region is None)
         self._is_day_first = not is_american
-        self._months = {name: int(number) for name, number in meanings(vocabulary(language).months).items()}
+        self._months = _month_numbers(vocabulary(language))
         own_months = set(meanings(own_terms(self._language, "months")).values())
         self._has_all_months = len(own_months) == 12 or self._language in _NUMBERED_MONTH_LANGUAGES
 
@@ -223,9 +223,13 @@ def _valid_date(year: int, month: int, day: int) -> date | None:
         return None
 
 
+def _month_numbers(words: Vocabulary) -> dict[str, int]:
+    return {name: int(number) for name, number in meanings(words.months).items()}
+
+
 @cache
 def _months_in_files() -> dict[str, int]:
-    return {name: int(number) for name, number in meanings(every_language().months).items()}
+    return _month_numbers(every_language())
 
 
 @cache
